@@ -1,0 +1,10 @@
+"""Where the bundled files are."""
+
+from pathlib import Path
+
+
+def asset(*parts: str) -> Path:
+    """Return the path of a bundled file: inside the package when installed, beside `app/` in a checkout."""
+    package = Path(__file__).resolve().parent
+    installed = package / "assets"
+    return (installed if installed.is_dir() else package.parents[1] / "assets").joinpath(*parts)

@@ -1,0 +1,1 @@
+"""Responses, and the reading and describing of files."""

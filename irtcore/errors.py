@@ -1,0 +1,13 @@
+"""The errors that the library raises. Each message names the place, the cause and the remedy."""
+
+
+class DataError(ValueError):
+    """The data, or the description of how to read or generate them, cannot be used."""
+
+
+class ModelError(ValueError):
+    """The model is unknown, has a wrong option, or is not identified for these data."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop the work that called it."""

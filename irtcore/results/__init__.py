@@ -1,0 +1,1 @@
+"""Fits, scores, exact curves, recovery measures and comparisons."""

@@ -1,0 +1,1 @@
+"""Designs and the samples that they generate."""

@@ -1,0 +1,1 @@
+"""Monte Carlo studies: conditions × replications, their storage and their summaries."""
