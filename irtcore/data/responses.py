@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.data.replicates import Replicates
+from irtcore.wording import counted, listing
+
+if TYPE_CHECKING:
+    from irtcore.data.reading import Reading
 
 OMITTED = -1
 NOT_REACHED = -2
 NOT_ADMINISTERED = -3
+MISSING_KINDS = {OMITTED: "omitted", NOT_REACHED: "not reached", NOT_ADMINISTERED: "not administered"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Responses:
     """Persons' answers to items, with what is known about the persons and the items."""
 
@@ -38,6 +44,12 @@ class Responses:
     complete: Ints | None = None
     """The answers before any were deleted; known only for simulated data."""
     notes: tuple[str, ...] = ()
+    clusters: Ints | None = None
+    """Each person's sampling cluster, such as the school, numbered from 0."""
+    booklets: pd.Categorical | None = None
+    replicates: Replicates | None = None
+    reading: "Reading | None" = None
+    """How the file was read; None for simulated data."""
 
     @property
     def n_persons(self) -> int:
@@ -50,3 +62,19 @@ class Responses:
     @property
     def n_categories(self) -> Ints:
         return np.array([len(codes) for codes in self.categories])
+
+    def __repr__(self) -> str:
+        size = f"{counted(self.n_persons, 'person')} × {counted(self.n_items, f'{self.kind} item')}"
+        shares = {kind: np.mean(self.values == code) for code, kind in MISSING_KINDS.items()}
+        facts = {
+            "Categories": listing((f"{c[0]} to {c[-1]}" for c in sorted(set(self.categories))), last="or"),
+            "Missing": listing(f"{share:.1%} {kind}" for kind, share in shares.items() if share) or "nothing",
+            "Scales": listing(f"{name} ({len(items)})" for name, items in self.scales.items()),
+            "Reverse-keyed": listing(item for item in self.items if item in self.reverse),
+            "Groups": "" if self.groups is None else listing(self.groups.categories),
+            "Covariates": "" if self.covariates is None else listing(self.covariates.columns),
+            "Replicates": "" if self.replicates is None else self.replicates.label,
+        }
+        lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
+        weighted = "" if self.weights is None else ", weighted"
+        return "\n  ".join([f"Responses of {size}{weighted}", *lines, *self.notes])

@@ -1,0 +1,16 @@
+"""Lists and counts as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+
+def listing(things: Iterable[object], most: int = 6, last: str = "and") -> str:
+    """Return "a, b and c", cut to "a, b and 5 more" past `most`."""
+    words = [str(thing) for thing in things]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """Return "1 person" or "2,000 persons"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
