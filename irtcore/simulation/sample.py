@@ -1,0 +1,58 @@
+"""Simulated data, with the truth behind them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
+from irtcore.simulation.draws import Seed
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Sample:
+    """One draw from a design. The tables of true values are laid out like those of a fit."""
+
+    responses: Responses
+    persons: pd.DataFrame
+    items: pd.DataFrame
+    groups: pd.DataFrame
+    """The population's mean and SD of the first ability or trait."""
+    covariance: pd.DataFrame
+    """Of the latent dimensions, in the first group."""
+    design: Any
+    seed: Seed
+    abilities: tuple[str, ...]
+    """The columns of `persons` that hold abilities or traits."""
+    propensities: tuple[str, ...] = ()
+    styles: tuple[str, ...] = ()
+    scoring_weights: pd.DataFrame | None = None
+    classes: pd.DataFrame | None = None
+
+    def to_frame(self, truth: bool = True) -> pd.DataFrame:
+        """Return one row per person, to be saved as a file.
+
+        An omitted answer is 99, one not reached 98, and an item not administered is blank. Columns of true
+        values begin with "true_".
+        """
+        data = self.responses
+        values = data.values + np.array([codes[0] for codes in data.categories], np.int8)
+        values[data.values == OMITTED] = 99
+        values[data.values == NOT_REACHED] = 98
+        answers = pd.DataFrame(values, columns=list(data.items)).astype("Int8")
+        known = [column for column in ("group", "booklet", "covariate") if column in self.persons]
+        parts = [self.persons[known], answers.mask(data.values == NOT_ADMINISTERED)]
+        if truth:
+            parts.append(self.persons.drop(columns=known).add_prefix("true_"))
+        frame = pd.concat(parts, axis=1)
+        frame.insert(0, "id", np.arange(1, len(frame) + 1))
+        return frame
+
+    def __repr__(self) -> str:
+        data = self.responses
+        omitted = (data.values == OMITTED).sum() / (data.values != NOT_ADMINISTERED).sum()
+        return (
+            f"Sample of {data.n_persons:,} persons and {data.n_items} items, {omitted:.1%} omitted, "
+            f"from {self.design!r} with seed {self.seed!r}"
+        )
