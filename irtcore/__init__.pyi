@@ -15,5 +15,9 @@ from .results.sensitivity import sensitivity as sensitivity
 from .simulation.missing import MissingDesign as MissingDesign
 from .simulation.sample import Sample as Sample
 from .simulation.style import StyleDesign as StyleDesign
+from .study.analysis import Analysis as Analysis
+from .study.analysis import Estimate as Estimate
 from .study.design import Study as Study
+from .study.design_file import read_design as read_design
+from .study.results import read_study as read_study
 from .study.running import run_study as run_study
