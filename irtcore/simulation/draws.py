@@ -17,6 +17,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 # The jump of PCG64.jumped. Strides that are powers of two would leave the rows with equal low bits.
 _STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835
 _ROWS_PER_STREAM = 4096
+_CELLS_AT_ONCE = 16_000
 
 
 class Draws:
@@ -41,6 +42,12 @@ class Draws:
 
     def normal(self, stream: int, n_rows: int, n_columns: int) -> Floats:
         return ndtri(self.uniform(stream, n_rows, n_columns).clip(2.0**-54))
+
+
+def item_runs(n_items: int, n_persons: int) -> list[slice]:
+    """Cut the items into runs whose cells stay in the processor's cache."""
+    run = max(1, _CELLS_AT_ONCE // n_persons)
+    return [slice(first, min(first + run, n_items)) for first in range(0, n_items, run)]
 
 
 def scattered(n: int, step: float = _GOLDEN) -> Floats:

@@ -23,7 +23,9 @@ class GroupedDesign(Design):
     """In sorted order."""
     group_shares: tuple[float, ...] | None = None
     group_sds: tuple[float, ...] | None = None
-    """The SD of the abilities or traits in each group."""
+    """The SD of the abilities or traits in each group, relative to the first."""
+    scale_sds: tuple[float, ...] | None = None
+    """The SD of each ability or trait in the first group; 1 unless given."""
 
     def _has_gap(self) -> bool:
         raise NotImplementedError
@@ -46,9 +48,9 @@ class GroupedDesign(Design):
         shares = np.array(self.group_shares or [1.0] * self.group_count)
         return shares / shares.sum()
 
-    @property
-    def sds(self) -> Floats:
-        return np.array(self.group_sds or [1.0] * self.group_count)
+    def ability_sds(self, n_abilities: int) -> Floats:
+        """Return the SDs of the abilities or traits: (ability, group)."""
+        return np.outer(self.scale_sds or [1.0] * n_abilities, self.group_sds or [1.0] * self.group_count)
 
     def group_means(self, given: tuple[float, ...] | None, gap: float) -> Floats:
         """Return the groups' means, with the gap spread in equal steps from the first to the last."""
@@ -68,11 +70,12 @@ class GroupedDesign(Design):
             return None
         return pd.Categorical.from_codes(members, list(self.group_labels), validate=False)
 
-    def group_table(self, means: Floats) -> pd.DataFrame:
+    def group_table(self, means: Floats, sds: Floats) -> pd.DataFrame:
         index = pd.Index(self.group_labels, name="group")
-        return pd.DataFrame(np.column_stack([means, self.sds]), index, ["mean", "sd"])
+        return pd.DataFrame(np.column_stack([means, sds]), index, ["mean", "sd"])
 
-    def _check_groups(self, n_persons: int, *means: str) -> None:
+    def _check_groups(self, n_persons: int, n_abilities: int, *means: str) -> None:
+        self._check_array("scale_sds", n_abilities, per="one for each ability or trait", positive=True)
         count = self.group_count
         if n_persons < 2 * count:
             raise DataError(f"{n_persons} persons are too few for {count} groups. Simulate more persons.")

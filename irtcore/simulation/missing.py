@@ -163,9 +163,12 @@ class MissingDesign(GroupedDesign):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_size(self.n_persons, self.n_items)
-        self._check_groups(self.n_persons, "group_abilities", "group_propensities", "group_speeds")
         self._check_items()
         self._check_dimensions()
+        n_abilities, _ = missing_items.dimension_counts(self)
+        self._check_groups(
+            self.n_persons, n_abilities, "group_abilities", "group_propensities", "group_speeds"
+        )
         self._check_administration()
 
     def simulate(self, seed: Seed = 1) -> Sample:

@@ -10,27 +10,17 @@ from numpy.polynomial.hermite_e import hermegauss
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 from irtcore.simulation import administration, missing_items
-from irtcore.simulation.draws import Draws, Seed, lower_root, pick
-from irtcore.simulation.sample import Sample
+from irtcore.simulation.draws import Draws, Seed, item_runs, lower_root, pick
+from irtcore.simulation.kernel import category_probabilities, logistic
+from irtcore.simulation.sample import Sample, numbered
 
 if TYPE_CHECKING:
     from irtcore.simulation.missing import MissingDesign
 
 _ABILITY, _PROPENSITY, _BACKGROUND, _BOOKLET, _ANSWER, _INDICATOR = range(6)
-_CELLS_AT_ONCE = 16_000
-"""Items are simulated in runs of about this many cells, which stay in the processor's cache."""
 
 _NODES, _WEIGHTS = hermegauss(21)
 _WEIGHTS /= _WEIGHTS.sum()
-
-
-def _names(word: str, count: int) -> tuple[str, ...]:
-    return (word,) if count == 1 else tuple(f"{word}_{d + 1}" for d in range(count))
-
-
-def _logistic(logit: Floats) -> Floats:
-    # Several times faster than scipy.special.expit, which is not vectorised.
-    return 1 / (1 + np.exp(np.minimum(-logit, 700)))
 
 
 class MissingProcess:
@@ -39,8 +29,8 @@ class MissingProcess:
     def __init__(self, design: "MissingDesign") -> None:
         self.design = design
         n_abilities, n_propensities = missing_items.dimension_counts(design)
-        self.abilities = _names("ability", n_abilities)
-        self.propensities = _names("propensity", n_propensities)
+        self.abilities = numbered("ability", n_abilities)
+        self.propensities = numbered("propensity", n_propensities)
         self.names = tuple(f"I{i + 1:0{max(2, len(str(design.n_items)))}}" for i in range(design.n_items))
 
         self.correlations = missing_items.correlations(design)
@@ -50,7 +40,7 @@ class MissingProcess:
         propensity_means = design.group_means(design.group_propensities, design.propensity_gap)
         self.means = np.repeat([ability_means, propensity_means], counts, axis=0)
         """(dimension, group)."""
-        self.sds = np.repeat([design.sds, np.ones(design.group_count)], counts, axis=0)
+        self.sds = np.vstack([design.ability_sds(n_abilities), np.ones((n_propensities, design.group_count))])
         self.mean_speeds = design.group_means(design.group_speeds, design.speed_gap)
 
         self.difficulty, thresholds = missing_items.difficulties_and_thresholds(design)
@@ -80,15 +70,7 @@ class MissingProcess:
         trailing = (..., *[None] * (logit.ndim - 1))
         intercepts = self.intercepts[items].T[trailing]
         guessing = (self.design.guessing * (self.maximum[items] == 1))[trailing]
-        probabilities = np.zeros((len(intercepts) + 1, *logit.shape))
-        if len(intercepts) == 1:
-            probabilities[1] = _logistic(logit - intercepts[0])
-            probabilities[0] = 1 - probabilities[1]
-        else:
-            for k, intercept in enumerate(intercepts):
-                probabilities[k + 1] = probabilities[k] + logit - intercept
-            probabilities = np.exp(probabilities - probabilities.max(axis=0))
-            probabilities /= probabilities.sum(axis=0)
+        probabilities = category_probabilities(logit - intercepts)
         if self.design.guessing:
             lucky = guessing * probabilities[0]
             probabilities[0] -= lucky
@@ -98,7 +80,7 @@ class MissingProcess:
     def response_probabilities(self, logit: Floats) -> Floats:
         """Return P(D = 1 | Y = k) given each item's θ − γ. (item, ...) -> (category, item, ...)"""
         credit = np.arange(self.maximum.max() + 1)[:, None] / self.maximum
-        return _logistic(logit + self.design.dependence * credit[(..., *[None] * (logit.ndim - 1))])
+        return logistic(logit + self.design.dependence * credit[(..., *[None] * (logit.ndim - 1))])
 
     def _meet_missing_share(self, thresholds: Floats) -> tuple[Floats, Floats, Floats]:
         """Shift γ so that the expected share omitted is the one asked for.
@@ -155,7 +137,7 @@ class MissingProcess:
         logit = self.indicator_slopes[items].dot(latent[n_abilities:]) - self.thresholds[items, None]
         if self.design.dependence:
             logit += complete * (self.design.dependence / self.maximum[items, None])
-        return complete, uniforms[1] >= _logistic(logit)
+        return complete, uniforms[1] >= logistic(logit)
 
     def administer(self, values: Ints, speed: Floats, covariate: Floats, turn: Floats) -> Ints:
         """Blank the cells not given or not reached in `values` (person, item), and return the booklets.
@@ -201,10 +183,8 @@ class MissingProcess:
 
         complete = np.empty((n, design.n_items), np.int8)
         values = np.empty_like(complete)
-        run = max(1, _CELLS_AT_ONCE // n)
-        for first in range(0, design.n_items, run):
-            items = slice(first, min(first + run, design.n_items))
-            shape = (items.stop - first, n, first)
+        for items in item_runs(design.n_items, n):
+            shape = (items.stop - items.start, n, items.start)
             answers, omitted = self.answer(
                 latent, (draws.uniform(_ANSWER, *shape), draws.uniform(_INDICATOR, *shape)), items
             )
@@ -239,9 +219,8 @@ class MissingProcess:
 
     def fit_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {}
-        if any(
-            np.ptp(slopes[slopes != 0]) > 0 for slopes in (self.slopes, self.indicator_slopes) if slopes.any()
-        ):
+        indicators = self.indicator_slopes[self.indicator_slopes != 0]
+        if (self.slopes[self.slopes != 0] != 1).any() or len(set(indicators)) > 1:
             options["slopes"] = "free"
         if len(self.propensities) > 1:
             options["propensities"] = {
@@ -272,9 +251,11 @@ class MissingProcess:
 
     @cached_property
     def _group_table(self) -> pd.DataFrame:
-        return self.design.group_table(self.means[0])
+        return self.design.group_table(self.means[0], self.sds[0])
 
     @cached_property
     def _covariance_table(self) -> pd.DataFrame:
         dimensions = pd.Index(self.abilities + self.propensities)
-        return pd.DataFrame(self.correlations, dimensions, dimensions)
+        return pd.DataFrame(
+            self.correlations * np.outer(self.sds[:, 0], self.sds[:, 0]), dimensions, dimensions
+        )

@@ -81,14 +81,14 @@ def choice(default: Any, label: str, help: str, choices: tuple[Any, ...]) -> Any
     )
 
 
-def _hashable(value: Any) -> Any:
+def hashable(value: Any) -> Any:
     if hasattr(value, "to_numpy"):
         value = value.to_numpy()
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
         value = list(value.items())
-    return tuple(map(_hashable, value)) if isinstance(value, list | tuple | range) else value
+    return tuple(map(hashable, value)) if isinstance(value, list | tuple | range) else value
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -98,7 +98,7 @@ class Design:
     def __post_init__(self) -> None:
         inputs = self.inputs()
         for field in dataclasses.fields(self):
-            value = _hashable(getattr(self, field.name))
+            value = hashable(getattr(self, field.name))
             if field.name in inputs:
                 value = inputs[field.name].checked(field.name, value)
             object.__setattr__(self, field.name, value)
@@ -145,7 +145,8 @@ class Design:
             for actual, wanted in zip(array.shape, shape, strict=True)
         )
         if not fits or array.dtype.kind not in "bif" or not np.isfinite(array).all():
-            raise DataError(f"{name} needs finite numbers, {per} ({shape[0] or shape[1]} here).")
+            sizes = " × ".join(str(size) for size in shape if size)
+            raise DataError(f"{name} needs finite numbers, {per}{f' ({sizes})' if sizes else ''}.")
         if positive and (array <= 0).any():
             raise DataError(f"{name} must all be above 0.")
 
