@@ -1,0 +1,43 @@
+"""What one browser has been sent, so that each message holds only what differs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from irt_explorer.plots.chart import Chart, Picture
+from irt_explorer.plots.plot import figure_item
+
+
+def _differing(new: Mapping[str, Any], old: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in new.items() if value != old.get(key)}
+
+
+class Changes:
+    def __init__(self) -> None:
+        self._fresh = True
+        self._sections: Mapping[str, str] = {}
+        self._figures: dict[Any, str] = {}
+        self._charts: dict[str, tuple[str, Mapping[str, Any]]] = {}
+
+    def message(self, sections: Mapping[str, str], charts: Mapping[str, Chart]) -> dict[str, Any]:
+        """Return the changed sections and series. The first message tells the browser to drop its charts."""
+        message = {
+            "fresh": self._fresh,
+            "sections": _differing(sections, self._sections),
+            "charts": {name: self._chart(name, chart) for name, chart in charts.items()},
+        }
+        self._fresh, self._sections = False, sections
+        return message
+
+    def _chart(self, name: str, chart: Chart) -> dict[str, Any]:
+        plot, series = chart.plot, chart.encoded["series"]
+        item = plot.item if isinstance(plot, Picture) else figure_item(plot, self._figures)
+        old_item, old_series = self._charts.get(name, ("", {}))
+        self._charts[name] = item, series
+        same = item == old_item
+        return {
+            "figure": None if same else item,
+            "live": not isinstance(plot, Picture),
+            "order": list(series),
+            "series": _differing(series, old_series if same else {}),
+            "stale": chart.encoded["stale"],
+        }

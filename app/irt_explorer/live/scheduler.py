@@ -1,0 +1,119 @@
+"""Worker threads, shared fairly among all visitors.
+
+A job waits in its owner's queue until its lane has room. Owners take turns, and a quick job that turns out
+slow is counted as slow from then on, so that it holds up nothing.
+"""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+Pace = Literal["exact", "quick", "slow", "background"]
+
+QUICK_SECONDS = 0.3
+"""A job that has run this long is slow, whatever it was declared to be."""
+ROOM: dict[Pace, tuple[int, int]] = {"exact": (2, 1), "quick": (2, 1), "slow": (12, 2), "background": (12, 2)}
+"""How many jobs of each lane run at once: in all, and for one owner."""
+MOST_PER_OWNER = 6
+CROWD = 3
+"""With this many other owners waiting for quick jobs, the server is under load."""
+
+
+@dataclass(eq=False)
+class Job:
+    owner: object
+    pace: Pace
+    run: Callable[[], None]
+    expected: float = 0.0
+    """The seconds that the same work took last time."""
+    started: float | None = None
+
+    @property
+    def age(self) -> float:
+        return 0.0 if self.started is None else time.monotonic() - self.started
+
+    @property
+    def lane(self) -> Pace:
+        overdue = self.age > QUICK_SECONDS or self.expected > QUICK_SECONDS
+        return "slow" if overdue and self.pace in ("exact", "quick") else self.pace
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._queues: dict[object, list[Job]] = {}  # In the order of the owners' turns.
+        self._running: set[Job] = set()
+        self._threads = ThreadPoolExecutor(64, "irt-explorer")
+
+    def submit(self, job: Job) -> None:
+        """Queue a job. It starts at the next `dispatch`."""
+        with self._lock:
+            self._queues.setdefault(job.owner, []).append(job)
+
+    def withdraw(self, job: Job) -> bool:
+        """Take a job out of its queue, and say whether it was still there."""
+        with self._lock:
+            waiting = job in self._queues.get(job.owner, ())
+            if waiting:
+                self._dequeue(job)
+            return waiting
+
+    def dispatch(self) -> None:
+        """Start every job that has room. Call it now and then, as running jobs change lane by age."""
+        with self._lock:
+            while job := self._next():
+                self._dequeue(job)
+                job.started = time.monotonic()
+                self._running.add(job)
+                self._threads.submit(self._run, job)
+
+    def crowded(self, owner: object) -> bool:
+        return len(self._owners_in_a_hurry() - {owner}) >= CROWD
+
+    def give_way(self, job: Job) -> None:
+        """Pause a slow job briefly while quick ones are at work. They all share one interpreter lock."""
+        if job.lane in ("slow", "background"):
+            until = time.monotonic() + QUICK_SECONDS
+            while self._owners_in_a_hurry() and time.monotonic() < until:
+                time.sleep(0.02)
+
+    def _owners_in_a_hurry(self) -> set[object]:
+        with self._lock:
+            jobs = [*self._running, *(job for queue in self._queues.values() for job in queue)]
+        return {job.owner for job in jobs if job.lane in ("exact", "quick")}
+
+    def _next(self) -> Job | None:
+        lanes = [(job.owner, job.lane) for job in self._running]
+        in_lane = Counter(lane for _, lane in lanes)
+        of_owner = Counter(owner for owner, _ in lanes)
+        own_in_lane = Counter(lanes)
+        full = {lane for lane, (room, _) in ROOM.items() if in_lane[lane] >= room}
+        for owner, queue in self._queues.items():
+            for job in queue:
+                lane = job.lane
+                if lane in full or own_in_lane[owner, lane] >= ROOM[lane][1]:
+                    continue
+                if of_owner[owner] < MOST_PER_OWNER or lane == "exact":
+                    return job
+        return None
+
+    def _dequeue(self, job: Job) -> None:
+        queue = self._queues.pop(job.owner)
+        queue.remove(job)
+        if queue:
+            self._queues[job.owner] = queue
+
+    def _run(self, job: Job) -> None:
+        try:
+            job.run()
+        finally:
+            with self._lock:
+                self._running.remove(job)
+            self.dispatch()
+
+
+SCHEDULER = Scheduler()

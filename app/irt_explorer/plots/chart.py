@@ -1,0 +1,151 @@
+"""A plot on a page: its HTML, its data as the browser takes them, and its data as a table."""
+
+import base64
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from bokeh.embed import json_item
+from markupsafe import Markup
+
+from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, with_edge_marks
+from irt_explorer.plots.series import Series
+from irt_explorer.ui.frame import Download, current_frame
+from irt_explorer.ui.markup import Content, tag
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_POSITIONS = ("x", "y", "x0", "y0", "x1", "y1", "y2", "bottom", "top", "left", "right")
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A HoloViews object or Bokeh figure that is drawn once. Make it in a computation, with `Picture.of`."""
+
+    name: str
+    title: str
+    item: str
+    data: "pd.DataFrame"
+    height: float = 36
+
+    @staticmethod
+    def of(name: str, title: str, drawing: Any, data: "pd.DataFrame", height: float = 36) -> "Picture":
+        if hasattr(drawing, "opts"):
+            import holoviews
+
+            drawing = holoviews.render(drawing, backend="bokeh")
+        drawing.update(sizing_mode="stretch_both", toolbar_location=None, width=None, height=None)
+        return Picture(name, title, json.dumps(json_item(drawing)), data, height)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    plot: Plot | Picture
+    series: Sequence[Series]
+    encoded: dict[str, Any]
+
+
+def _encoded(values: Any) -> Any:
+    if isinstance(values, np.ndarray):
+        return base64.b64encode(values.astype("<f4").tobytes()).decode()
+    if len(values) and isinstance(values[0], np.ndarray):
+        return {"image": base64.b64encode(values[0].tobytes()).decode(), "shape": values[0].shape}
+    return values
+
+
+def _listener(key: str, callback: Callable[[Any], object] | None, kind: type) -> str | None:
+    def receive(value: Any) -> None:
+        if callback:
+            callback(kind(value))
+
+    return current_frame().register(key, receive) if callback else None
+
+
+def _message(plot: Plot | Picture, key: str, one: Series) -> dict[str, Any]:
+    return {
+        "glyph": one.glyph,
+        "label": one.style.label,
+        "properties": glyph_properties(one),
+        "columns": {name: _encoded(values) for name, values in one.columns.items()},
+        "hover": {name: _encoded(values) for name, values in one.hover.items() if one.glyph != "ImageRGBA"},
+        "click": _listener(f"{plot.name} {key} click", one.on_click, int),
+        "drag": _listener(f"{plot.name} {key} drag", one.on_drag, float),
+    }
+
+
+def plot_table(plot: Plot, drawn: Sequence[Series]) -> "pd.DataFrame":
+    """Return the values drawn, one row for each point, with those beyond the axes as they really are."""
+    import pandas as pd
+
+    named = {"x": plot.x.label or "x", "y": plot.y.label or "y"}
+    tables = []
+    for one in drawn:
+        if one.glyph == "ImageRGBA":
+            return pd.DataFrame(one.hover["cells"]).rename(columns=lambda position: position + 1)
+        if one.style.label and one.columns:
+            values = {named.get(name, name): one.columns[name] for name in _POSITIONS if name in one.columns}
+            ticks = {
+                f"{named[name]} label": [dict(axis.ticks).get(round(at)) for at in one.columns[name]]
+                for name, axis in (("x", plot.x), ("y", plot.y))
+                if axis.ticks and name in one.columns and np.isfinite(one.columns[name]).all()
+            }
+            tables.append(pd.DataFrame({"series": one.style.label, **values, **ticks, **one.hover}))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"series": []})
+
+
+def legend_of(*drawn: Drawn) -> Markup:
+    """Return the legend of some series: under their chart, or once for several charts."""
+    entries: dict[str, str] = {}
+    for one in flattened(drawn):
+        for label, picture in one.legend:
+            entries.setdefault(label, picture)
+    keyed = [tag("span", picture, label, class_="keyed") for label, picture in entries.items()]
+    return tag("div", keyed, class_="legend")
+
+
+def chart(
+    plot: Plot | Picture,
+    *drawn: Drawn,
+    legend: bool = True,
+    title: Content = None,
+    message: str | None = None,
+) -> Markup:
+    """Return a plot with these series, later ones on top. A `message` over it says why it is empty."""
+    frame = current_frame()
+    given = list(flattened(drawn))
+    encoded: dict[str, Any] = {}
+    stale = []
+    for one in with_edge_marks(plot, given) if isinstance(plot, Plot) else ():
+        key = one.key
+        while key in encoded:
+            key += "'"
+        encoded[key] = _message(plot, key, one)
+        stale += [key] if one.stale else []
+    frame.charts[plot.name] = Chart(plot, given, {"series": encoded, "stale": stale})
+
+    def table() -> "pd.DataFrame":
+        return plot.data if isinstance(plot, Picture) else plot_table(plot, given)
+
+    csv = frame.register(f"{plot.name} CSV", lambda _: Download("CSV", f"{plot.name}.csv", table))
+    tools = [
+        tag("button", kind, type="button", aria_label=f"Save {plot.title} as {kind}", **action)
+        for kind, action in (
+            ("PNG", {"data_save": "png"}),
+            ("SVG", {"data_save": "svg"}),
+            ("CSV", {"data_press": csv}),
+        )
+    ]
+    return tag(
+        "figure",
+        tag("figcaption", tag("span", title or plot.title), tag("span", tools, class_="tools")),
+        tag("div", class_="canvas", data_chart=plot.name, role="img", aria_label=plot.title),
+        legend_of(given) if legend and isinstance(plot, Plot) else None,
+        message and tag("p", message, class_="overlay", role="status"),
+        class_="chart",
+        style=f"--height: {plot.height}vh",
+        data_key=plot.name,
+        data_name=plot.name,
+    )

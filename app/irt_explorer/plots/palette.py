@@ -1,0 +1,104 @@
+"""Colours that colour-blind readers can tell apart, each with a dash and a marker as a second cue.
+
+The hues are those of Okabe & Ito (2008) and of Paul Tol's muted scheme.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import cycle
+
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import ArrayLike
+
+from irt_explorer.ui.markup import tag
+from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
+
+INK, MUTED, GRID, ACCENT = "#1d2733", "#566270", "#edf0f3", "#1f5fa8"
+
+_OKABE_ITO = ["#0072b2", "#d55e00", "#e69f00", "#b8559b", "#009e73"]  # The purple is darkened for thin lines.
+_COLORS = [*_OKABE_ITO, "#332288", "#56b4e9", "#882255", "#999933", "#117733", "#cc6677"]
+_DASHES = ((8, 3), (), (2, 3), (9, 3, 2, 3), (), (4, 4), (13, 4))
+MARKERS = {
+    "circle": "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "square": "M-3.5-3.5h7v7h-7z",
+    "diamond": "M0-5l4 5-4 5-4-5z",
+    "plus": "M-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+    "hex": "M-4.5 0l2.2-4h4.6l2.2 4-2.2 4h-4.6z",
+    "star": "M0-5l1.3 3.3 3.5.2-2.7 2.2.9 3.4L0 2.2l-3 1.9.9-3.4-2.7-2.2 3.5-.2z",
+}
+"""Outlines for legends. The triangle is kept for points beyond the axes."""
+
+
+@dataclass(frozen=True)
+class Style:
+    label: str
+    color: str = INK
+    dash: tuple[int, ...] = ()
+    marker: str = "circle"
+    width: float = 2.2
+
+    def named(self, label: str) -> "Style":
+        return replace(self, label=label)
+
+
+TRUTH = Style("Truth", "#a9b0b8", width=4)
+GUIDE = Style("", "#a9b0b8", dash=(3, 3), width=1)
+"""For zero lines and other aids, which stay out of the legend."""
+
+_CYCLE = [Style("", *cues) for cues in zip(_COLORS * 6, cycle(_DASHES), cycle(MARKERS))]
+
+
+def nth_style(position: int, label: str) -> Style:
+    """Return a style for a group, level or anything else that is not a model."""
+    return _CYCLE[position % len(_CYCLE)].named(label)
+
+
+def _model_styles() -> dict[str, Style]:
+    styles = {}
+    for family, first in ((TREATMENTS, MAIN_TREATMENTS), (RATING_MODELS, MAIN_RATING_MODELS)):
+        yardsticks = [name for name in family if getattr(family[name], "omitted", None) == "restored"]
+        others = [name for name in dict.fromkeys([*first, *family]) if name not in yardsticks]
+        styles |= {name: Style(family[name].label, "#5b6570", (1, 3)) for name in yardsticks}
+        styles |= {name: nth_style(position, family[name].label) for position, name in enumerate(others)}
+    return styles
+
+
+MODEL_STYLES = _model_styles()
+
+_DIVERGING = np.array([[33, 82, 160], [86, 160, 214], [134, 124, 160], [232, 150, 46], [178, 58, 20]])
+_SHADES = np.array(
+    [
+        "#" + "".join(f"{round(np.interp(at, range(5), channel)):02x}" for channel in _DIVERGING.T)
+        for at in np.linspace(0, 4, 61)
+    ]
+)
+
+
+def shades(values: ArrayLike, low: float, high: float) -> list[str]:
+    """Return a colour for each value, from blue at `low` to red at `high`."""
+    position = np.interp(np.nan_to_num(values, nan=(low + high) / 2), (low, high), (0, len(_SHADES) - 1))
+    return _SHADES[position.round().astype(int)].tolist()
+
+
+@lru_cache(maxsize=512)
+def swatch(style: Style, line: bool = True, marker: bool = True, area: bool = False) -> Markup:
+    """Return a small picture of a style, for legends and tables."""
+    dash = " ".join(map(str, style.dash)) or None
+    stroke = {"stroke": style.color, "stroke_width": min(style.width, 3.5), "stroke_dasharray": dash}
+    half = 13 if line else 6
+    return tag(
+        "svg",
+        tag("path", d=f"M-{half} 0H{half}", **stroke) if line else None,
+        tag("path", d=MARKERS[style.marker], fill=style.color) if marker else None,
+        tag("path", d="M-5-5h10v10h-10z", fill=style.color) if area else None,
+        class_="swatch",
+        viewBox=f"-{half} -6 {2 * half} 12",
+        aria_hidden="true",
+    )
+
+
+def model_label(name: str) -> Markup:
+    """Return a model's swatch and label, for the head of a row."""
+    style = MODEL_STYLES[name]
+    return tag("span", swatch(style), style.label, class_="keyed")

@@ -1,0 +1,105 @@
+"""The web server behind `irt-explorer serve`."""
+
+import errno
+import ipaddress
+import socket
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+from threading import Thread
+
+from irtcore.errors import DataError
+
+USUAL_PORT = 5006
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return address == "localhost"
+
+
+def host_names(address: str) -> list[str]:
+    """Return the names by which browsers may reach the server, the one to hand out first."""
+    if address not in ("0.0.0.0", "::", ""):
+        named = f"[{address}]" if ":" in address else address
+        return list(dict.fromkeys([named, "127.0.0.1", "localhost"])) if is_loopback(address) else [named]
+    import psutil
+
+    own = [
+        one.address for card in psutil.net_if_addrs().values() for one in card if one.family == socket.AF_INET
+    ]
+    name = socket.gethostname().lower()
+    return [*sorted(own, key=is_loopback), "localhost", name, f"{name.removesuffix('.local')}.local"]
+
+
+def check_exposure(file: Path | None, address: str) -> None:
+    if file and not is_loopback(address):
+        raise DataError(
+            f"Serving {file.name} on {address} would show its data to everyone on the network. "
+            "Leave out either the file or --address."
+        )
+
+
+def _free_port(address: str, wanted: int | None) -> int:
+    """Return the port asked for; or else the usual one, or any free one if that is taken."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        with socket.create_server(
+            (address, USUAL_PORT if wanted is None else wanted), family=family
+        ) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise DataError(
+                f"Cannot listen on {address}: {error.strerror}. Check --address and --port."
+            ) from error
+        if wanted is not None:
+            raise DataError(f"Port {wanted} is in use. Choose another with --port.") from error
+        return _free_port(address, 0)
+
+
+def run(
+    file: Path | None,
+    lessons: Path | None,
+    address: str,
+    port: int | None,
+    browser: bool,
+    announce: Callable[[str], object],
+) -> None:
+    """Serve the dashboard until interrupted."""
+    check_exposure(file, address)
+    port = _free_port(address, port)
+
+    from panel.io.server import get_server
+
+    from irt_explorer.shell import dashboard
+    from irt_explorer.visit import Options
+
+    hosts = host_names(address)
+    options = Options(file and file.resolve(), lessons and lessons.resolve())
+    server = get_server(
+        {"/": lambda: dashboard(options)},
+        port=port,
+        address=address,
+        websocket_origin=[f"{host}:{port}" for host in hosts],
+        title="IRT Explorer",
+        location=False,
+        check_unused_sessions_milliseconds=2000,
+        unused_session_lifetime_milliseconds=15_000,
+    )
+    server.start()
+    url = f"http://{hosts[0]}:{port}/"
+    announce(f"IRT Explorer is at {url} (Ctrl+C stops it)")
+    if not is_loopback(address):
+        announce("Anyone who can reach that address can use it, with no password and no encryption.")
+    if browser:
+        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    try:
+        server.io_loop.start()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for session in server.get_sessions():
+            session.destroy()

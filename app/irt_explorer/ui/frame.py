@@ -1,0 +1,54 @@
+"""What one rendering collects besides its HTML. Controls and charts enter themselves here."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file on offer. `make` runs in a worker on request, and returns bytes, text or a DataFrame."""
+
+    label: str
+    filename: str
+    make: Callable[[], Any]
+
+
+@dataclass
+class Frame:
+    handlers: dict[str, Callable[[Any], Download | None]] = field(default_factory=dict)
+    """By key, what to do with a value from the browser."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """By key, what a control shows. These travel apart from the HTML, which a drag then leaves unchanged."""
+    charts: dict[str, Any] = field(default_factory=dict)
+    highlights: list[str] = field(default_factory=list)
+
+    def register(self, key: str, handler: Callable[[Any], Download | None]) -> str:
+        """Return the key, made unique, under which the browser reaches the handler."""
+        while key in self.handlers:
+            key += "'"
+        self.handlers[key] = handler
+        return key
+
+
+_FRAME: ContextVar[Frame] = ContextVar("frame")
+
+
+def current_frame() -> Frame:
+    return _FRAME.get()
+
+
+@contextmanager
+def rendering() -> Iterator[Frame]:
+    token = _FRAME.set(Frame())
+    try:
+        yield _FRAME.get()
+    finally:
+        _FRAME.reset(token)
+
+
+def highlight(*names: str) -> None:
+    """Draw the eye to the charts, controls, cards or tables with these names."""
+    current_frame().highlights.extend(names)
