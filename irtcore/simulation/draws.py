@@ -67,7 +67,7 @@ def evenly_spread(n: int, step: float = _GOLDEN) -> Floats:
 
 def stretch(values: Sequence, n: int) -> tuple:
     """Return n of the values, taken evenly from first to last."""
-    return tuple(values[index] for index in (2 * np.arange(n) + 1) * len(values) // (2 * n))
+    return tuple(values[(2 * i + 1) * len(values) // (2 * n)] for i in range(n))
 
 
 def lower_root(covariance: Floats) -> Floats:

@@ -65,7 +65,13 @@ class MissingProcess:
         )
         self.thresholds, self.omitted, self.expected_score = self._meet_missing_share(thresholds)
 
-    def answer_probabilities(self, logit: Floats, items: slice = slice(None)) -> Floats:
+    def logits(self, latent: Floats, items: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        """Return a·ξ and c·θ − γ. (dimension, person) -> 2 × (item, person)"""
+        n_abilities = len(self.abilities)
+        response = self.indicator_slopes[items].dot(latent[n_abilities:]) - self.thresholds[items, None]
+        return self.slopes[items].dot(latent[:n_abilities]), response
+
+    def answer_probabilities(self, logit: Floats, items: Ints | slice = slice(None)) -> Floats:
         """Return P(Y = k) given each item's a·ξ. (item, ...) -> (category, item, ...)"""
         trailing = (..., *[None] * (logit.ndim - 1))
         intercepts = self.intercepts[items].T[trailing]
@@ -77,9 +83,9 @@ class MissingProcess:
             probabilities[1] += lucky
         return probabilities
 
-    def response_probabilities(self, logit: Floats) -> Floats:
+    def response_probabilities(self, logit: Floats, items: Ints | slice = slice(None)) -> Floats:
         """Return P(D = 1 | Y = k) given each item's θ − γ. (item, ...) -> (category, item, ...)"""
-        credit = np.arange(self.maximum.max() + 1)[:, None] / self.maximum
+        credit = np.arange(self.maximum.max() + 1)[:, None] / self.maximum[items]
         return logistic(logit + self.design.dependence * credit[(..., *[None] * (logit.ndim - 1))])
 
     def _meet_missing_share(self, thresholds: Floats) -> tuple[Floats, Floats, Floats]:
@@ -131,10 +137,8 @@ class MissingProcess:
 
     def answer(self, latent: Floats, uniforms: tuple[Floats, Floats], items: slice) -> tuple[Ints, Bools]:
         """Return the answers, and whether each is omitted. (dimension, person) -> 2 × (item, person)"""
-        n_abilities = len(self.abilities)
-        probabilities = self.answer_probabilities(self.slopes[items].dot(latent[:n_abilities]), items)
-        complete = pick(probabilities, uniforms[0])
-        logit = self.indicator_slopes[items].dot(latent[n_abilities:]) - self.thresholds[items, None]
+        answer, logit = self.logits(latent, items)
+        complete = pick(self.answer_probabilities(answer, items), uniforms[0])
         if self.design.dependence:
             logit += complete * (self.design.dependence / self.maximum[items, None])
         return complete, uniforms[1] >= logistic(logit)
@@ -192,7 +196,7 @@ class MissingProcess:
             values[:, items] = (answers + omitted * (OMITTED - answers)).T
 
         persons: dict[str, Any] = dict(zip(self.abilities + self.propensities, latent, strict=True))
-        covariate = np.zeros(n)
+        covariate: Floats = np.zeros(n)
         if design.not_reached or design.administration != "all":
             speed, covariate = self.background(standard[0], draws.normal(_BACKGROUND, 2, n), members)
             booklet = self.administer(values, speed, covariate, draws.uniform(_BOOKLET, 1, n)[0])

@@ -197,7 +197,7 @@ class StyleDesign(GroupedDesign):
     @property
     def fit_options(self) -> dict[str, Any]:
         """The options under which a fit has this generator's slopes, styles and classes."""
-        options = {
+        options: dict[str, Any] = {
             name: getattr(self, name)
             for name in ("styles", "n_styles", "n_classes")
             if name in self.entry.options and name in self.changes()

@@ -81,7 +81,8 @@ class StyleDimensions:
         self.weights = self._weights()
         """(style, category), or None where the model has none."""
 
-        self.slopes, self.sds = np.ones(count), self.strength
+        self.slopes: Floats = np.ones(count)
+        self.sds = self.strength
         if self.has_levels:
             self.sds = np.sqrt([LEVEL_SHARES @ _LEVELS**2])
         elif entry.shifts == "estimated" or entry.style_slopes == "item":

@@ -1,0 +1,97 @@
+"""What each recovery measure means."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    help: str
+    ideal: float | None = 0.0
+    """The value of a perfect estimator, if it has one."""
+
+
+MEASURES: Mapping[str, Measure] = {
+    "difficulty_bias": Measure("Bias of difficulty", "Estimated minus true difficulty, averaged over items."),
+    "difficulty_rmse": Measure("RMSE of difficulty", "The typical error of an item's difficulty, in logits."),
+    "difficulty_correlation": Measure(
+        "r of difficulty", "Correlation of estimated and true difficulties.", 1
+    ),
+    "difficulty_slope": Measure(
+        "Slope of difficulty", "Of estimated on true difficulty. Below 1, the items are drawn together.", 1
+    ),
+    **{
+        f"difficulty_bias_{block}": Measure(
+            f"Bias, {block} block", f"Bias of difficulty in the {block} block."
+        )
+        for block in ("easy", "common", "hard")
+    },
+    "difficulty_coverage": Measure(
+        "Coverage of difficulty", "The share of 95% intervals that hold the true difficulty.", 0.95
+    ),
+    "discrimination_bias": Measure(
+        "Bias of discrimination", "Estimated minus true slope, averaged over items."
+    ),
+    "discrimination_rmse": Measure("RMSE of discrimination", "The typical error of an item's slope."),
+    "ability_bias": Measure(
+        "Bias of scores",
+        "Estimate minus truth, averaged over persons. In one group, EAPs have none by design.",
+    ),
+    "ability_rmse": Measure("RMSE of scores", "The typical error of a person's estimate, in logits."),
+    "ability_correlation": Measure("r of scores", "Correlation of persons' estimates with the truth.", 1),
+    "ability_slope": Measure("Slope of scores", "Of the estimate on the truth. Below 1, it is shrunken.", 1),
+    "ability_variance": Measure("Variance of scores", "The variance of persons' estimates.", None),
+    "ability_coverage": Measure(
+        "Coverage of scores", "The share of 95% intervals that hold the truth.", 0.95
+    ),
+    "bias_low": Measure("Bias, lowest third", "Bias of the estimates of the truly lowest third of persons."),
+    "bias_high": Measure(
+        "Bias, highest third", "Bias of the estimates of the truly highest third of persons."
+    ),
+    "reliability_claimed": Measure(
+        "Claimed reliability", "What the model's own standard errors imply.", None
+    ),
+    "reliability_true": Measure("True reliability", "The squared correlation of estimate and truth.", 1),
+    "n_unscored": Measure("Persons left out", "Persons with no finite estimate, who are in no measure."),
+    "weight_ability": Measure(
+        "Weight of ability", "Standardised regression of the estimate on ability, given the propensity.", 1
+    ),
+    "weight_propensity": Measure(
+        "Weight of propensity", "Standardised regression of the estimate on the propensity, given ability."
+    ),
+    "propensity_correlation": Measure(
+        "r with propensity", "Correlation of the ability estimates with the true propensity to answer.", None
+    ),
+    "correlation_estimate": Measure(
+        "Estimated Cor(ξ, θ)", "The model's correlation between ability and the propensity to answer.", None
+    ),
+    "gap": Measure("Estimated gap", "The last group's mean minus the first's.", None),
+    "gap_true": Measure("True gap", "The last group's true mean minus the first's.", None),
+    "gap_bias": Measure("Bias of the gap", "The estimated gap between the groups minus the true one."),
+    "gap_se": Measure("SE of the gap", "The standard error that the model claims for the gap.", None),
+    "gap_coverage": Measure("Coverage of the gap", "Whether the 95% interval holds the true gap.", 0.95),
+    "style_error": Measure(
+        "Error due to style", "The SD of the part of the trait's error that style explains."
+    ),
+    "trait_correlation": Measure(
+        "Correlation of traits", "As estimated, averaged over pairs of traits.", None
+    ),
+    "trait_correlation_bias": Measure(
+        "Bias of that correlation", "Estimated minus true correlation of traits."
+    ),
+    "shift_correlation": Measure(
+        "r of shifts", "Correlation of estimated and true shifts, averaged over the thresholds that move.", 1
+    ),
+    "shift_rmse": Measure("RMSE of shifts", "The typical error of a person's threshold shift, in logits."),
+    **{
+        f"shift_{k}_correlation": Measure(
+            f"r of shift {k}", f"Correlation of threshold {k}'s shifts with the truth.", 1
+        )
+        for k in range(1, 11)
+    },
+    **{
+        f"shift_{k}_bias": Measure(f"Bias of shift {k}", f"Estimated minus true shift of threshold {k}.")
+        for k in range(1, 11)
+    },
+}

@@ -1,0 +1,192 @@
+"""What a comparison shows, in words: the worst distortion, then the best model if there is one."""
+
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from irtcore.models.entries import RatingModel
+from irtcore.simulation.sample import Sample
+from irtcore.wording import listing
+
+if TYPE_CHECKING:
+    from irtcore.results.comparison import Comparison
+
+_Z = 3.0
+"""Standard errors beyond which a difference is told. It is high because the largest of several is picked."""
+_WORTH_TELLING = 0.1
+"""Logits, or units of correlation or slope."""
+_BETTER = 0.02
+"""The share by which a winner's squared error must be the lower."""
+_BIC_MARGIN = 10
+
+_PHRASES = {
+    "ignore": "ignoring omissions",
+    "incorrect": "scoring omissions wrong",
+    "partial": "giving omissions partial credit",
+    "omission-category": "making omission a category",
+    "unidimensional": "one dimension for both",
+    "between": "the two-dimensional model",
+    "within-difference": "the within-item difference model",
+    "within-residual": "the within-item residual model",
+    "within-relaxed": "the relaxed within-item model",
+    "joint": "the joint model",
+    "mislevy-wu": "the Mislevy–Wu model",
+    "listwise": "using complete cases only",
+    "item-mean": "filling in the item's mean",
+    "person-mean": "filling in the person's mean",
+}
+
+
+def summarise(comparison: "Comparison") -> str:
+    labels = [
+        label for label, fit in comparison.fits.items() if getattr(fit.model, "omitted", "") != "restored"
+    ]
+    if not labels:
+        if comparison.refused:
+            return f"No model could be fitted. {next(iter(comparison.refused.values()))}"
+        return (
+            "Only the complete data have been fitted." if comparison.fits else "Nothing has been fitted yet."
+        )
+    if comparison.treatments_coincide:
+        return "Nothing was omitted, so the treatments coincide."
+    trusted = [label for label in labels if comparison.fits[label].converged]
+    parts = []
+    if trusted and comparison.sample is not None:
+        parts = [_distortion(comparison, comparison.sample, trusted), _winner(comparison, trusted)]
+    elif trusted:
+        parts = [_best_fitting(comparison, trusted), _disagreement(comparison, trusted)]
+    if failed := [_phrase(comparison, label) for label in labels if label not in trusted]:
+        parts.append(f"{listing(failed)} did not converge")
+    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts if part)
+
+
+def _phrase(comparison: "Comparison", label: str) -> str:
+    model = comparison.fits[label].model
+    if label != model.name:
+        return f"“{label}”"
+    if isinstance(model, RatingModel) and "," in model.label:
+        return "the {} model with{}".format(*model.label.lower().split(",", 1))
+    return _PHRASES.get(label, f"the {model.label.lower()} model")
+
+
+def _signed(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> str:
+    """Tell the first of these that some model gets wrong beyond noise: gap, correlation, items, style."""
+
+    def worst(measure: str, noise: float, ideal: float = 0.0) -> tuple[str, dict[str, float]] | None:
+        sizes = [abs(comparison.measures(label).get(measure, np.nan) - ideal) for label in labels]
+        label = labels[int(np.nan_to_num(sizes).argmax())]
+        measures = dict(comparison.measures(label))
+        # Unreliable scores and the persons that a model drops both add to the noise.
+        share = max(1 - measures["n_unscored"] / len(sample.persons), 1e-6)
+        noise /= np.sqrt(share * np.nan_to_num(measures["reliability_true"], nan=1.0).clip(0.05))
+        beyond = np.nan_to_num(sizes).max() > max(_Z * noise, _WORTH_TELLING)
+        return (_phrase(comparison, label), measures) if beyond else None
+
+    counts = np.bincount(sample.design.members(len(sample.persons)))
+    sds = sample.groups["sd"].to_numpy()
+    mean_errors = sds / np.sqrt(counts)
+    if found := worst("gap_bias", np.hypot(mean_errors[0], mean_errors[-1])):
+        who, measures = found
+        if measures["gap_true"] == 0:
+            return f"{who} invents a gap of {abs(measures['gap']):.2f} logits between equal groups"
+        return f"{who} turns a true gap of {_signed(measures['gap_true'])} into {_signed(measures['gap'])}"
+    if found := worst("trait_correlation_bias", counts[0] ** -0.5):
+        who, measures = found
+        estimate = measures["trait_correlation"]
+        truth = estimate - measures["trait_correlation_bias"]
+        return (
+            f"{who} finds a correlation of {_signed(estimate)} between traits that correlate {_signed(truth)}"
+        )
+    if comparison.of_ratings:
+        if found := worst("style_error", 0.0):
+            who, measures = found
+            return f"under {who}, style puts a typical trait off by {measures['style_error']:.2f} logits"
+        return "style adds little to the error of the trait estimates"
+    item_noise = np.sqrt(8 / len(sample.persons) / len(sample.items))
+    if found := worst("difficulty_bias", np.hypot(mean_errors[0], item_noise)):
+        who, measures = found
+        bias = measures["difficulty_bias"]
+        return f"{who} makes items look {abs(bias):.1f} logits {'harder' if bias > 0 else 'easier'}"
+    spread = max(sample.items["difficulty"].to_numpy().std(), 1e-9)
+    if found := worst("difficulty_slope", 1.5 * item_noise / spread, ideal=1.0):
+        who, measures = found
+        slope = measures["difficulty_slope"]
+        verb = "stretches" if slope > 1 else "shrinks"
+        return f"{who} {verb} the spread of difficulties to {slope:.0%} of the truth"
+    return "the difficulties show no clear bias"
+
+
+def _winner(comparison: "Comparison", labels: list[str]) -> str:
+    """Compare squared errors of EAPs person by person, since every model scores the same persons."""
+    errors = {}
+    for label in labels:
+        persons = comparison.estimates(label)
+        squared = ((persons.estimate - persons.truth) ** 2).mean(axis=0)
+        # A model that scores only a few, chosen persons is not in the race.
+        if np.isfinite(squared).mean() > 0.9:
+            errors[label] = squared
+    if len(errors) < 2:
+        return ""
+    table = np.array([*errors.values()])
+    table = table[:, np.isfinite(table).all(axis=0)]
+    means = table.mean(axis=1)
+    excess = table - table[means.argmin()]
+    noise = excess.std(axis=1) / np.sqrt(table.shape[1])
+    level = excess.mean(axis=1) <= np.maximum(_Z * noise, _BETTER * means.min())
+    best = [_phrase(comparison, label) for label, tied in zip(errors, level, strict=True) if tied]
+    what = "traits" if comparison.of_ratings else "abilities"
+    if len(best) == 1:
+        return f"{best[0]} comes closest to the true {what}"
+    if level.all() or len(best) > 3:
+        return f"no {'model' if comparison.of_ratings else 'treatment'} is clearly closest to the true {what}"
+    return f"{listing(best)} come about equally close to the true {what}"
+
+
+def _best_fitting(comparison: "Comparison", labels: list[str]) -> str:
+    if not comparison.of_ratings or len(labels) < 2:
+        return ""
+    first, second = sorted(labels, key=lambda label: comparison.fits[label].bic)[:2]
+    margin = comparison.fits[second].bic - comparison.fits[first].bic
+    if margin < _BIC_MARGIN:
+        return f"{_phrase(comparison, first)} and {_phrase(comparison, second)} fit about equally well by BIC"
+    return f"{_phrase(comparison, first)} fits best, with a BIC {margin:,.0f} below the next"
+
+
+def _disagreement(comparison: "Comparison", labels: list[str]) -> str:
+    """Without a truth, tell how far the estimates depend on the model."""
+    if len(labels) < 2:
+        return f"only {_phrase(comparison, labels[0])} has been fitted"
+    kind = "model" if comparison.of_ratings else "treatment"
+    means = comparison.groups.xs("mean", axis=1, level=1)[labels].dropna()
+    if len(means) > 1:
+        gaps = {
+            pair: (means.loc[pair[0]] - means.loc[pair[1]]).to_numpy()
+            for pair in combinations(means.index, 2)
+        }
+        reversal = {pair: min(gap.max(), -gap.min()) for pair, gap in gaps.items()}
+        pair = max(reversal, key=reversal.__getitem__)
+        if reversal[pair] <= 0:
+            change = max(np.ptp(gap) for gap in gaps.values())
+            return f"the groups keep their order under every {kind}, and no gap moves by over {change:.2f}"
+        gap = gaps[pair]
+        return (
+            f"the estimates of {pair[0]} and {pair[1]} change places: {pair[0]} is {gap.max():.2f} logits "
+            f"ahead by {_phrase(comparison, labels[gap.argmax()])}, and {-gap.min():.2f} behind by "
+            f"{_phrase(comparison, labels[gap.argmin()])}"
+        )
+    difficulty = comparison.items[labels].dropna().mean()
+    if comparison.of_ratings or difficulty.isna().any():
+        return ""
+    hardest, easiest = difficulty.idxmax(), difficulty.idxmin()
+    difference = difficulty[hardest] - difficulty[easiest]
+    if difference < _WORTH_TELLING:
+        return f"the treatments agree on the mean difficulty to within {max(difference, 0.01):.2f} logits"
+    return (
+        f"{_phrase(comparison, hardest)} makes items look {difference:.1f} logits harder than "
+        f"{_phrase(comparison, easiest)} does"
+    )
