@@ -11,6 +11,7 @@ from .results.comparison import compare as compare
 from .results.fit import Fit as Fit
 from .results.fitting import fit as fit
 from .results.group_comparison import compare_groups as compare_groups
+from .results.like_mine import design_like as design_like
 from .results.sensitivity import sensitivity as sensitivity
 from .simulation.missing import MissingDesign as MissingDesign
 from .simulation.sample import Sample as Sample
