@@ -1,5 +1,6 @@
 """What a comparison shows, in words: the worst distortion, then the best model if there is one."""
 
+from collections.abc import Mapping
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -77,15 +78,19 @@ def _signed(value: float) -> str:
 def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> str:
     """Tell the first of these that some model gets wrong beyond noise: gap, correlation, items, style."""
 
-    def worst(measure: str, noise: float, ideal: float = 0.0) -> tuple[str, dict[str, float]] | None:
-        sizes = [abs(comparison.measures(label).get(measure, np.nan) - ideal) for label in labels]
-        label = labels[int(np.nan_to_num(sizes).argmax())]
-        measures = dict(comparison.measures(label))
-        # Unreliable scores and the persons that a model drops both add to the noise.
-        share = max(1 - measures["n_unscored"] / len(sample.persons), 1e-6)
-        noise /= np.sqrt(share * np.nan_to_num(measures["reliability_true"], nan=1.0).clip(0.05))
-        beyond = np.nan_to_num(sizes).max() > max(_Z * noise, _WORTH_TELLING)
-        return (_phrase(comparison, label), measures) if beyond else None
+    def worst(measure: str, noise: float, ideal: float = 0.0) -> tuple[str, Mapping[str, float]] | None:
+        beyond = {}
+        for label in labels:
+            measures = comparison.measures(label)
+            # Unreliable scores and the persons that a model drops both add to the noise.
+            share = (1 - measures["n_unscored"] / len(sample.persons)) * measures["reliability_true"]
+            size = abs(measures.get(measure, np.nan) - ideal)
+            if size > _WORTH_TELLING and size * np.sqrt(share) > _Z * noise:
+                beyond[label] = size
+        if not beyond:
+            return None
+        label = max(beyond, key=beyond.__getitem__)
+        return _phrase(comparison, label), comparison.measures(label)
 
     counts = np.bincount(sample.design.members(len(sample.persons)))
     sds = sample.groups["sd"].to_numpy()

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import irtcore
+from irtcore import MissingDesign, ModelError
+
+SAMPLE = MissingDesign(
+    n_persons=1500,
+    n_items=12,
+    correlation=0.3,
+    missing=0.15,
+    ability_gap=0.15,
+    propensity_gap=-1.8,
+    not_reached=0.05,
+).simulate(1)
+
+
+@pytest.fixture(scope="module")
+def curve():
+    return irtcore.sensitivity(SAMPLE)
+
+
+def test_the_curve_runs_from_the_two_dimensional_model_to_scoring_wrong(curve):
+    start = irtcore.fit(SAMPLE, "between")
+    end = irtcore.fit(SAMPLE, "incorrect", score_not_reached="ignore")
+    assert curve.converged.all()
+    assert curve.loglik[0] == pytest.approx(start.loglik, abs=0.05)
+    np.testing.assert_allclose(curve.means.loc[0], start.groups["mean"], atol=0.005)
+    np.testing.assert_allclose(curve.difficulties.loc[0], start.items["difficulty"], atol=0.005)
+    np.testing.assert_allclose(curve.means.iloc[-1], end.groups["mean"], atol=0.05)
+    np.testing.assert_allclose(curve.difficulties.iloc[-1], end.items["difficulty"], atol=0.08)
+
+
+def test_the_groups_are_level_at_the_crossing(curve):
+    ((where, rises, falls),) = curve.crossings.to_numpy()
+    assert (rises, falls) == ("A", "B")
+    assert curve.ranks["A"].iloc[[0, -1]].tolist() == [2, 1]
+    assert irtcore.fit(SAMPLE, "mislevy-wu", dependence=where).groups.loc["B", "mean"] == pytest.approx(
+        0, abs=0.003
+    )
+    assert str(curve).startswith(f"A passes B at λ = {where:.1f}")
+
+
+def test_a_change_beyond_the_last_value_is_told_as_such():
+    curve = irtcore.sensitivity(SAMPLE, [-1, -0.5])
+    assert curve.crossings["dependence"].tolist() == [np.inf]
+    assert "only beyond" in curve.sentence
+
+
+def test_one_group_gets_a_sentence_on_difficulty():
+    curve = irtcore.sensitivity(MissingDesign(n_persons=300, n_items=8).simulate(1), [0, 2], slopes="free")
+    assert "mean difficulty goes from" in curve._repr_html_()
+    assert curve.difficulties.loc[2].mean() > curve.difficulties.loc[0].mean()
+
+
+def test_a_curve_that_cannot_be_drawn_is_refused():
+    with pytest.raises(ModelError, match="Nothing was omitted"):
+        irtcore.sensitivity(MissingDesign(missing=0).simulate(1))
+    with pytest.raises(ModelError, match="at least two"):
+        irtcore.sensitivity(SAMPLE, [1, 1])
