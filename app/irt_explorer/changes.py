@@ -34,10 +34,14 @@ class Changes:
         old_item, old_series = self._charts.get(name, ("", {}))
         self._charts[name] = item, series
         same = item == old_item
+        known = old_series if same else {}
         return {
             "figure": None if same else item,
             "live": not isinstance(plot, Picture),
             "order": list(series),
-            "series": _differing(series, old_series if same else {}),
+            "series": {
+                key: {**one, "columns": _differing(one["columns"], known.get(key, {}).get("columns", {}))}
+                for key, one in _differing(series, known).items()
+            },
             "stale": chart.encoded["stale"],
         }

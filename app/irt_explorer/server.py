@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import signal
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -74,7 +75,7 @@ def run(
 
     from panel.io.server import get_server
 
-    from irt_explorer.shell import dashboard
+    from irt_explorer.shell import dashboard, end_visits
     from irt_explorer.visit import Options
 
     hosts = host_names(address)
@@ -96,10 +97,8 @@ def run(
         announce("Anyone who can reach that address can use it, with no password and no encryption.")
     if browser:
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    try:
-        server.io_loop.start()
-    except KeyboardInterrupt:
-        pass
-    finally:
-        for session in server.get_sessions():
-            session.destroy()
+    loop = server.io_loop
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.asyncio_loop.call_soon_threadsafe(loop.stop))
+    loop.start()
+    end_visits()

@@ -1,5 +1,6 @@
 """The Panel application: a template, and one component that carries a visit's messages both ways."""
 
+import atexit
 import json
 from functools import cache
 from typing import Any
@@ -16,6 +17,8 @@ from irt_explorer.visit import Options, Visit
 
 STYLES = ("page.css", "controls.css", "results.css")
 SCRIPTS = ("morph.js", "controls.js", "charts.js", "saving.js", "page.js")
+
+_VISITS: set[Visit] = set()
 
 
 def as_json(message: dict[str, Any]) -> str:
@@ -38,6 +41,18 @@ class Bridge(JSComponent):
         self.visit.receive(json.loads(data))
 
 
+def _end(visit: Visit) -> None:
+    _VISITS.discard(visit)
+    visit.close()
+
+
+@atexit.register
+def end_visits() -> None:
+    """Stop the visitors' work and remove their folders."""
+    for visit in list(_VISITS):
+        _end(visit)
+
+
 @cache
 def _read(*names: str) -> str:
     return "\n".join(asset("web", name).read_text(encoding="utf-8") for name in names)
@@ -47,7 +62,8 @@ def dashboard(options: Options | None = None) -> pn.Template:
     """Return the dashboard for the visitor who is arriving."""
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     bridge = Bridge(urlencode(arguments), options or Options())
-    pn.state.on_session_destroyed(lambda _: bridge.visit.close())
+    _VISITS.add(bridge.visit)
+    pn.state.on_session_destroyed(lambda _: _end(bridge.visit))
     template = pn.Template(_read("page.html"))
     template.add_panel("bridge", bridge)
     template.add_variable("pages", PAGES)

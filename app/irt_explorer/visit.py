@@ -172,7 +172,7 @@ class Visit:
         return {**views, "dialog": self._dialog and chrome.dialog(self._dialog, shown)}
 
     def _render(self) -> None:
-        with rendering() as frame:
+        with rendering(self.frame) as frame:
             try:
                 views = self._views()
             except Exception as error:

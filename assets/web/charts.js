@@ -42,7 +42,7 @@ class Chart {
   async embed(item, live) {
     this.remove()
     this.size = null
-    this.document = Bokeh.require("document").Document.from_json(item.doc)
+    this.document = Bokeh.require("document").Document.from_json(item)
     this.plot = this.document.roots()[0]
     if (!live) return this.show()
     this.hover = make("HoverTool", {tooltips: (source, at) => this.tooltip(source, at), renderers: [], limit: 1})
@@ -68,7 +68,10 @@ class Chart {
     const layer = this.layers.get(key) ?? {}
     const {location, ...properties} = given.properties
     const look = JSON.stringify([given.glyph, properties])
-    const data = mapValues(given.columns, decoded)
+    // Only the columns that changed are sent.
+    const fields = Object.keys(properties).filter((name) => properties[name]?.field)
+    const data = Object.fromEntries(fields.map((name) =>
+      [name, name in given.columns ? decoded(given.columns[name]) : layer.source.data[name]]))
     if (look !== layer.look) {
       Object.assign(layer, {look}, given.drag ? this.handle(layer, given) : this.glyph(given, data))
     } else if (!given.drag) {
@@ -136,7 +139,7 @@ class Chart {
     for (const [key, layer] of this.layers) {
       if (layer.given.glyph !== "Text") continue
       layer.look = null
-      this.setLayer(key, layer.given)
+      this.setLayer(key, {...layer.given, columns: {}})
       this.arrange()
     }
   }

@@ -70,12 +70,6 @@ const link = {
       })
     })
   },
-
-  greet() {
-    Object.assign(this, {received: this.sent, underWay: new Map()})
-    byId("offline").hidden = true
-    this.send("hello", null)
-  },
 }
 
 const address = {
@@ -183,7 +177,7 @@ window.irtExplorer = {
     link.model = model
     model.on("msg:custom", (text) => link.receive(text))
     bokehDocument.on_event("connection_lost", {execute: () => (byId("offline").hidden = false)})
-    bokehDocument.on_event("client_reconnected", {execute: () => link.greet()})
-    bokehDocument.is_idle ? link.greet() : bokehDocument.idle.connect(() => link.greet())
+    const greet = () => link.send("hello", null)
+    bokehDocument.is_idle ? greet() : bokehDocument.idle.connect(greet)
   },
 }

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-PATIENCE = 90_000
+PATIENCE = int(os.environ.get("PATIENCE", 90_000))
 SERVE = [
     sys.executable,
     "-c",
@@ -68,7 +67,7 @@ def serving(*arguments, command=SERVE):
                 time.sleep(0.01)
             yield Server(found[0], process, log)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
             try:
                 process.wait(10)
             except subprocess.TimeoutExpired:
@@ -107,7 +106,7 @@ class Dashboard:
         found = self.page.get_by_role(role, name=name, **named)
         if not found.count():
             start = re.escape(name).replace("/", r"\/")
-            found = self.page.get_by_role(role, name=re.compile(f"^{start} "), include_hidden=True)
+            found = found.or_(self.page.get_by_role(role, name=re.compile(f"^{start} "), include_hidden=True))
         found.evaluate("e => { for (let d = e; (d = d.parentNode.closest('details')); ) d.open = true }")
         return found
 

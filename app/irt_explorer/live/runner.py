@@ -111,7 +111,11 @@ class Runner:
 
     def result(self, name: str) -> Result[Any]:
         task = self.tasks.get(name)
-        return Result() if task is None else replace(task.result, fraction=task.request.fraction)
+        if task is None:
+            return Result()
+        # An error outlasts its settings for a moment, or it would blink while a drag repeats it.
+        error = task.result.error if task.waited < QUICK_SECONDS else None
+        return replace(task.result, fraction=task.request.fraction, error=error)
 
     def cancel(self, name: str) -> None:
         task = self.tasks.get(name)
@@ -146,7 +150,7 @@ class Runner:
     def _renew(self, task: Task) -> None:
         if not task.result.pending:
             task.since = time.monotonic()
-        task.result = Result(task.result.value, stale=True, pending=True, error=None)
+        task.result = replace(task.result, stale=True, pending=True, cancelled=False)
 
     def _advance(self, task: Task, wait: bool) -> None:
         if task.job is None:
@@ -208,6 +212,6 @@ class Runner:
         if not request.stopped and task.result.pending:
             if request is task.request:
                 task.result = result
-            elif result.value is not None:
+            elif not result.cancelled:
                 task.result, task.since = replace(result, stale=True, pending=True), time.monotonic()
         self._changed(task)

@@ -8,7 +8,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,7 +46,6 @@ class Scheduler:
         self._lock = threading.Lock()
         self._queues: dict[object, list[Job]] = {}  # In the order of the owners' turns.
         self._running: set[Job] = set()
-        self._threads = ThreadPoolExecutor(64, "irt-explorer")
 
     def submit(self, job: Job) -> None:
         """Queue a job. It starts at the next `dispatch`."""
@@ -64,12 +62,16 @@ class Scheduler:
 
     def dispatch(self) -> None:
         """Start every job that has room. Call it now and then, as running jobs change lane by age."""
+        admitted = []
         with self._lock:
             while job := self._next():
                 self._dequeue(job)
                 job.started = time.monotonic()
                 self._running.add(job)
-                self._threads.submit(self._run, job)
+                admitted.append(job)
+        for job in admitted:
+            # Not a pool, whose threads would keep the server from stopping until a long job ends.
+            threading.Thread(target=self._run, args=(job,), daemon=True).start()
 
     def crowded(self, owner: object) -> bool:
         return len(self._owners_in_a_hurry() - {owner}) >= CROWD

@@ -1,16 +1,14 @@
 """A plot on a page: its HTML, its data as the browser takes them, and its data as a table."""
 
 import base64
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from bokeh.embed import json_item
 from markupsafe import Markup
 
-from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, with_edge_marks
+from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, serialised, with_edge_marks
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.frame import Download, current_frame
 from irt_explorer.ui.markup import Content, tag
@@ -38,7 +36,7 @@ class Picture:
 
             drawing = holoviews.render(drawing, backend="bokeh")
         drawing.update(sizing_mode="stretch_both", toolbar_location=None, width=None, height=None)
-        return Picture(name, title, json.dumps(json_item(drawing)), data, height)
+        return Picture(name, title, serialised(drawing), data, height)
 
 
 @dataclass(frozen=True, eq=False)

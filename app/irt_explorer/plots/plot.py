@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import bokeh.models
 import numpy as np
-from bokeh import models
-from bokeh.embed import json_item
+from bokeh.document import Document
 
 from irt_explorer.plots.palette import GRID, INK, MUTED
 from irt_explorer.plots.series import Series, points
+
+models: Any = bokeh.models  # Bokeh's type stubs lack many of its models.
 
 FONT = "Inter, system-ui, Helvetica, Arial, sans-serif"
 
@@ -153,9 +155,15 @@ def _figure(x: Axis, y: Axis) -> Any:
     return figure
 
 
+def serialised(figure: Any) -> str:
+    document = Document()
+    document.add_root(figure)
+    return json.dumps(document.to_json(deferred=False))
+
+
 @lru_cache(maxsize=128)
 def _shared_item(x: Axis, y: Axis) -> str:
-    return json.dumps(json_item(_figure(x, y)))
+    return serialised(_figure(x, y))
 
 
 def figure_item(plot: Plot, known: dict[Any, str]) -> str:

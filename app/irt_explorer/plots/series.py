@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from irt_explorer.plots.palette import GUIDE, INK, TRUTH, Style, swatch
 
+Properties = dict[str, Any]
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -63,7 +65,7 @@ def series(
     )
 
 
-def _stroke(style: Style) -> dict[str, Any]:
+def _stroke(style: Style) -> Properties:
     return {"line_color": style.color, "line_width": style.width, "line_dash": list(style.dash)}
 
 
@@ -74,17 +76,22 @@ def line(x: ArrayLike, y: ArrayLike, style: Style, **options: Any) -> Series:
 
 def points(x: ArrayLike, y: ArrayLike, style: Style, size: Any = 7, **options: Any) -> Series:
     """Return points. Those beyond fixed axes are marked at the edge."""
-    look = {"marker": style.marker, "fill_color": style.color, "fill_alpha": 0.9, "line_color": None}
+    look: Properties = {
+        "marker": style.marker,
+        "fill_color": style.color,
+        "fill_alpha": 0.9,
+        "line_color": None,
+    }
     return series("Scatter", style, x=np.atleast_1d(x), y=np.atleast_1d(y), size=size, **look | options)
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style, **options: Any) -> Series:
-    look = {"fill_color": style.color, "fill_alpha": 0.16, "legend": False}
+    look: Properties = {"fill_color": style.color, "fill_alpha": 0.16, "legend": False}
     return series("VArea", style, x=x, y1=low, y2=high, **look | options)
 
 
 def bars(x: ArrayLike, top: ArrayLike, style: Style, width: float = 0.8, **options: Any) -> Series:
-    look = {"fill_color": style.color, "line_color": None, "bottom": 0}
+    look: Properties = {"fill_color": style.color, "line_color": None, "bottom": 0}
     return series("VBar", style, x=np.atleast_1d(x), top=np.atleast_1d(top), width=width, **look | options)
 
 
@@ -93,14 +100,17 @@ def segments(
 ) -> Series:
     """Return straight lines, such as error bars."""
     ends = np.broadcast_arrays(np.atleast_1d(x0), y0, x1, y1)
-    look = {**_stroke(style), "line_dash": [], "legend": False}
-    return series(
-        "Segment", style, **dict(zip(("x0", "y0", "x1", "y1"), ends, strict=True)), **look | options
-    )
+    look = {**_stroke(style), "line_dash": [], "legend": False, **options}
+    return series("Segment", style, x0=ends[0], y0=ends[1], x1=ends[2], y1=ends[3], **look)
 
 
 def labels(x: ArrayLike, y: ArrayLike, text: Sequence[str], color: Any = INK, **options: Any) -> Series:
-    look = {"text_color": color, "text_align": "center", "text_baseline": "bottom", "y_offset": -3}
+    look: Properties = {
+        "text_color": color,
+        "text_align": "center",
+        "text_baseline": "bottom",
+        "y_offset": -3,
+    }
     x, y = np.broadcast_arrays(np.atleast_1d(x), y)
     return series("Text", Style(""), x=x, y=y, text=list(text), **look | options)
 

@@ -73,7 +73,15 @@ def _boxes(parameter: Any, key: str, label: str, shown: int | None) -> Markup:
     return tag("div", boxes[:shown], folded, class_="boxes", role="group", aria_label=label)
 
 
-def _control(parameter: Any, key: str, name: str, bare: bool, disabled: bool, shown: int | None) -> Markup:
+def _control(parameter: Any, *look: Any) -> Markup:
+    options = tuple(options_of(parameter).items()) if isinstance(parameter, param.Selector) else None
+    changeable = parameter.label, parameter.doc, getattr(parameter, "bounds", None), options
+    return current_frame().remembered((look, changeable), lambda: _new_control(parameter, *look))
+
+
+def _new_control(
+    parameter: Any, key: str, name: str, bare: bool, disabled: bool, shown: int | None
+) -> Markup:
     look = parameter.metadata or {}
     symbol = look.get("symbol")
     label = f"{parameter.label} {symbol}" if symbol else parameter.label
@@ -113,7 +121,7 @@ def controls(
 def field(parameter: Any, on_change: Callable[[Any], object], bare: bool = False) -> Markup:
     """Return a control that belongs to no state, such as one in a table's row. It shows the default."""
     key = _bind(parameter.label, parameter, parameter.default, on_change)
-    return _control(parameter, key, parameter.label, bare, disabled=False, shown=None)
+    return _control(parameter, key, parameter.label, bare, False, None)
 
 
 def button(

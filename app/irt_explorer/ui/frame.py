@@ -1,10 +1,12 @@
 """What one rendering collects besides its HTML. Controls and charts enter themselves here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Frame:
     """By key, what a control shows. These travel apart from the HTML, which a drag then leaves unchanged."""
     charts: dict[str, Any] = field(default_factory=dict)
     highlights: list[str] = field(default_factory=list)
+    made: dict[Hashable, Any] = field(default_factory=dict)
+    made_before: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return what the last rendering made under this key, or else make it."""
+        self.made[key] = self.made_before[key] if key in self.made_before else make()
+        return self.made[key]
 
     def register(self, key: str, handler: Callable[[Any], Download | None]) -> str:
         """Return the key, made unique, under which the browser reaches the handler."""
@@ -41,8 +50,8 @@ def current_frame() -> Frame:
 
 
 @contextmanager
-def rendering() -> Iterator[Frame]:
-    token = _FRAME.set(Frame())
+def rendering(last: Frame) -> Iterator[Frame]:
+    token = _FRAME.set(Frame(made_before=last.made))
     try:
         yield _FRAME.get()
     finally:

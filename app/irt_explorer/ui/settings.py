@@ -56,7 +56,7 @@ def set_options(state: param.Parameterized, name: str, options: Mapping[Any, str
 
 
 def options_of(parameter: Any) -> dict[Any, str]:
-    return {value: label for label, value in parameter.get_range().items()}
+    return {value: label for label, value in (parameter.names or parameter.get_range()).items()}
 
 
 def written(value: Any) -> str:

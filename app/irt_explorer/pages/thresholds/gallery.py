@@ -51,10 +51,9 @@ def respondents(model: str, thresholds: tuple[float, ...], style_sd: float, seed
 
 def gallery_view(result: Result[Respondents], model: str) -> Content:
     def respondent(n: int) -> Content:
-        shifts = result.value and "  ".join(
-            number(shift, 1, sign=True) for shift in result.value.drawn.shifts[n]
-        )
-        title = [PLOTS[n].title, shifts and tag("span", f" δ = {shifts}", class_="muted")]
+        drawn = result.value.drawn.shifts[n] if result.value else ()
+        shifts = ", ".join(number(shift, 1) for shift in drawn)
+        title = [PLOTS[n].title, shifts and tag("span", f"\N{EN SPACE}δ = {shifts}", class_="muted")]
         return chart(PLOTS[n], result.series(lambda value: value.curves[n]), legend=False, title=title)
 
     entry = RATING_MODELS[model]

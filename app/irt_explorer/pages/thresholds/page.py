@@ -44,7 +44,7 @@ print("The respondents' shifts:", drawn.shifts, "Covariance:", drawn.covariance.
 
 def _curve_table(*settings: Any) -> pd.DataFrame:
     item = curves.item_for(*settings)
-    table = {}
+    table: dict[str, Any] = {}
     for prefix, one in (("", item.shifted), ("unshifted_", item.plain)):
         table |= {f"{prefix}threshold_{k}": curve for k, curve in enumerate(one.threshold, 1)}
         table |= {f"{prefix}category_{k}": curve for k, curve in enumerate(one.category)}
