@@ -94,7 +94,7 @@ def run(
     url = f"http://{hosts[0]}:{port}/"
     announce(f"IRT Explorer is at {url} (Ctrl+C stops it)")
     if not is_loopback(address):
-        announce("Anyone who can reach that address can use it, with no password and no encryption.")
+        announce(f"Anyone who can reach {', '.join(hosts)} can use it, with no password and no encryption.")
     if browser:
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     loop = server.io_loop

@@ -84,9 +84,7 @@ class Visit:
 
     @property
     def address(self) -> str:
-        page = self._pages.get(self.current)
-        settings = {name: written(value) for name, value in (page.linked() if page else {}).items()}
-        return "?" + urlencode({"page": self.current, **settings}, safe=",")
+        return "?" + urlencode({"page": self.current, **self._linked(self.current)}, safe=",")
 
     @property
     def pending(self) -> list[Task]:
@@ -119,6 +117,10 @@ class Visit:
             vars(page).clear()
         self._pages, self._used, self.frame, self.sections, self._changes = {}, {}, Frame(), {}, None
 
+    def _linked(self, name: str) -> dict[str, str]:
+        settings = self._pages[name].linked() if name in self._pages else {}
+        return {setting: written(value) for setting, value in settings.items()}
+
     def _handle(self, key: str, value: Any) -> None:
         if key == "hello":
             self._changes = Changes()
@@ -136,7 +138,9 @@ class Visit:
     def _follow(self, query: str) -> None:
         settings = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
         name = settings.pop("page", "data" if self.options.file else FIRST_PAGE)
-        if name in PAGES:
+        if name in self._pages and settings == self._linked(name):
+            self.open(name)  # Back to a page as it was left, with what its address does not hold.
+        elif name in PAGES:
             self._attempt(self.open, name, settings)
         else:
             self.open(FIRST_PAGE)

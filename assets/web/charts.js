@@ -1,5 +1,6 @@
 // Persistent Bokeh figures. The server describes each series; here it becomes a glyph and a data source.
 
+const USUAL_TYPE = 14
 const CLICK_RADIUS = 14
 const GHOSTS = ["Line", "Scatter", "Segment", "VBar"]
 const bytesOf = (text) => Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0))
@@ -85,14 +86,23 @@ class Chart {
 
   glyph({glyph, properties}, data, changes = {}) {
     const source = make("ColumnDataSource", {data})
-    const drawn = make(glyph, {...properties, ...changes})
+    const drawn = make(glyph, {...this.scaled(properties), ...changes})
     if (glyph === "Text") drawn.setv({text_font: {value: this.plot.below[0].axis_label_text_font}})
     if (glyph === "Text" && !properties.text_font_size) drawn.text_font_size = {value: `${0.85 * this.size}px`}
     return {source, renderer: make("GlyphRenderer", {data_source: source, glyph: drawn, muted_glyph: "auto"})}
   }
 
+  // Lines and points grow with the type.
+  scaled(properties) {
+    const grown = (value, name) => {
+      if (name === "line_dash" && Array.isArray(value)) return value.map((length) => Math.round(grown(length, "size")))
+      return typeof value === "number" && ["size", "line_width"].includes(name) ? (value * this.size) / USUAL_TYPE : value
+    }
+    return Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, grown(value, name)]))
+  }
+
   handle(layer, {properties, drag}) {
-    const renderer = make("Span", {...properties, dimension: "height", editable: true, hover_line_width: 5,
+    const renderer = make("Span", {...this.scaled(properties), dimension: "height", editable: true, hover_line_width: 5,
       hover_line_color: properties.line_color, hover_line_alpha: 0.6})
     renderer.properties.location.change.connect(() => {
       if (renderer.location === layer.echo) return
@@ -137,11 +147,10 @@ class Chart {
       axis.setv({axis_label_text_font_size: `${0.85 * this.size}px`, major_label_text_font_size: `${0.8 * this.size}px`})
     }
     for (const [key, layer] of this.layers) {
-      if (layer.given.glyph !== "Text") continue
       layer.look = null
       this.setLayer(key, {...layer.given, columns: {}})
-      this.arrange()
     }
+    if (this.layers.size) this.arrange()
   }
 
   tooltip(source, {index}) {
@@ -150,7 +159,7 @@ class Chart {
     const rows = new Map()
     for (const [name, column] of Object.entries({...source.data, ...mapValues(given.hover, decoded)})) {
       if (!(name in axes || name in given.hover)) continue
-      const value = typeof column === "object" ? column[index] : column
+      const value = column[index]
       const tick = axes[name]?.major_label_overrides.get?.(Math.round(value))
       const number = typeof value === "number" && (Number.isInteger(value) ? String(value) : value.toFixed(2))
       rows.set(axes[name] ? axes[name].axis_label ?? "" : name, tick?.text ?? (number ? number.replace("-", "−") : value))

@@ -80,6 +80,7 @@ document.addEventListener("focusout", ({target}) => typing.delete(target))
 document.addEventListener("click", ({target}) => {
   const button = target.closest("[data-press]")
   if (button) link.send(button.dataset.press, button.value)
+  if (button?.role === "tab") link.reveal = button.closest(".tabs")
 })
 
 document.addEventListener("keydown", (event) => {

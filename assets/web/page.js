@@ -126,6 +126,8 @@ async function draw({page, fresh, sections, values, highlights, files, backgroun
       element.toggleAttribute("data-dimmed", dim && element.hasAttribute("data-stale")))
   }
   showHighlights(highlights)
+  if (!link.underWay.size) link.reveal?.scrollIntoView({block: "nearest"})
+  if (!link.underWay.size && !message.pending) link.reveal = null
   address.follow(page, message.address)
   document.body.dataset.background = background ? "running" : "idle"
   files.forEach(({name, content}) => save(name, new Blob([bytesOf(content)])))

@@ -45,7 +45,7 @@ _STOCK = """async (values) => {
 
 
 def slider_times(page: Dashboard, label: str, low: float, high: float, moves: int = 25) -> list[float]:
-    """Return the seconds until everything is redrawn, for each move of a slider to a position not seen before."""
+    """Return the seconds until everything is redrawn, for each move of a slider to a new position."""
     values = np.linspace(low, high, WARM_UP + moves).round(6).tolist()
     slider = page.find("slider", label)
     slider.evaluate("slider => slider.step = 'any'")

@@ -79,7 +79,9 @@ class Dashboard:
 
     def __init__(self, browser, url, size=(1366, 768)):
         self.problems = []
-        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]})
+        self.context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce"
+        )
         self.context.set_default_timeout(PATIENCE)
         outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(url).netloc)}/|blob:|data:))")
         self.context.route(outside, self._block)

@@ -4,6 +4,7 @@ Every function here takes the options of `series`. Any other keyword is a proper
 array among them gives one value for each point.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -33,9 +34,16 @@ class Series:
     on_drag: Callable[[float], object] | None = None
 
 
-def _column(values: Any) -> Any:
-    array = np.asarray(values)
-    return array.astype(float) if array.dtype.kind in "fiub" else [str(one) for one in array.tolist()]
+def _column(values: Any, length: int) -> Any:
+    array = np.asarray(values) if np.ndim(values) else np.full(length, values)
+    return array if array.dtype.kind in "fiu" else [str(one) for one in array.tolist()]
+
+
+def _varies(name: str, value: Any) -> bool:
+    """NaN can travel only in a column."""
+    if isinstance(value, float):
+        return not math.isfinite(value)
+    return name != "line_dash" and not isinstance(value, str) and np.ndim(value) > 0
 
 
 def series(
@@ -50,17 +58,18 @@ def series(
     **properties: Any,
 ) -> Series:
     """Return any Bokeh glyph. `key` tells it from others of its label; `on_click` gets a point's position."""
-    varying = {name for name, value in properties.items() if name != "line_dash" and np.ndim(value)}
+    varying = {name for name, value in properties.items() if _varies(name, value)}
+    length = max((np.size(properties[name]) for name in varying), default=0)
     kind = {"line": glyph in ("Line", "Segment"), "marker": glyph == "Scatter"}
     entry = style.label, swatch(style, **kind, area=not any(kind.values()))
     return Series(
         glyph,
         style,
         {name: value for name, value in properties.items() if name not in varying},
-        {name: _column(value) for name, value in properties.items() if name in varying},
+        {name: _column(value, length) for name, value in properties.items() if name in varying},
         key or f"{glyph} {style.label}",
         (entry,) if legend and style.label else (),
-        {name: _column(values) for name, values in (hover or {}).items()},
+        {name: _column(values, length) for name, values in (hover or {}).items()},
         on_click=on_click,
     )
 

@@ -18,7 +18,7 @@ EDGE = 5
 TRAIT = np.linspace(-EDGE, EDGE, 101)
 TRAIT_AXIS = Axis("Trait θ (logits)", -EDGE, EDGE)
 PROBABILITY = Axis("Probability", 0, 1.12, ticks=((0, "0"), (0.5, "0.5"), (1, "1")))
-UNSHIFTED = Style("Without the shifts", TRUTH.color, width=1.5)
+UNSHIFTED = Style("Without the shifts", "#bcc2c9", width=1.2)
 PERSON = Style("This person", ACCENT, width=2.6)
 
 LEGEND = legend_of(
@@ -129,7 +129,15 @@ def threshold_series(item: Item, drag: Callable[[int, float], None]) -> list[Ser
             line_color="white",
             hover={"Threshold": names},
         ),
-        labels(shifted, 0.99, names, colors, x_offset=8, y_offset=0, text_font_style="bold"),
+        labels(
+            shifted,
+            0.99,
+            names,
+            colors,
+            x_offset=np.resize([-8, 8], len(names)),
+            y_offset=0,
+            text_font_style="bold",
+        ),
         *(
             handle(at, grip, partial(drag, k))
             for k, (at, grip) in enumerate(zip(shifted, grips, strict=True))
@@ -140,7 +148,7 @@ def threshold_series(item: Item, drag: Callable[[int, float], None]) -> list[Ser
 def category_curves(category: Floats, unshifted: Floats) -> list[Series]:
     """Return the curves with their numbers at the peaks, over those of the unshifted item."""
     styles = _styles("Category", 0, len(category))
-    inner = np.flatnonzero(abs(TRAIT) <= EDGE - 0.4)
+    inner = np.flatnonzero(abs(TRAIT) <= EDGE - 0.3)
     peaks = inner[category[:, inner].argmax(axis=1)]
     names, heights = [str(k) for k in range(len(category))], category[range(len(category)), peaks]
     return [

@@ -118,7 +118,7 @@ class ThresholdsState(param.Parameterized):
 
     @param.depends("n_categories", watch=True)
     def _lay_out_scale(self) -> None:
-        spaced = np.linspace(-1, 1, self.n_categories - 1) * min(0.7 * (self.n_categories - 2), 2.5)
+        spaced = np.linspace(-1, 1, self.n_categories - 1) * min(0.7 * (self.n_categories - 2), 3.0)
         self.param.update(dict(zip(self.threshold_names, spaced.round(2).tolist(), strict=True)))
         self._set_shifts(
             style_shifts({name: getattr(self, name) for name in self.style_names}, self.n_categories)
