@@ -1,0 +1,214 @@
+"""The Sweep tab of both simulation pages: a measure as one slider runs over its range."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import param
+
+from irt_explorer.live.cache import shared
+from irt_explorer.live.workers import SWEEP_WORKERS
+from irt_explorer.pages.base import Page
+from irt_explorer.plots.chart import chart
+from irt_explorer.plots.effects import effect_series, looks_of, rivals
+from irt_explorer.plots.palette import INK, Style
+from irt_explorer.plots.plot import Axis, Plot
+from irt_explorer.plots.series import Series, rule
+from irt_explorer.ui.controls import controls, download_button
+from irt_explorer.ui.frame import Download
+from irt_explorer.ui.markup import Content, columns, dimmed, note, progress_bar, row, stack, text
+from irt_explorer.ui.settings import choice, options_of
+from irtcore.simulation.missing import MissingDesign
+from irtcore.simulation.settings import hashable
+from irtcore.simulation.style import StyleDesign
+from irtcore.study.design import Study
+from irtcore.study.design_file import design_text
+from irtcore.study.effects import along, describe_measure, verdict
+from irtcore.study.results import describe_fits
+from irtcore.study.sweep import sweep_study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PRESENT = Style("Present setting", INK, dash=(4, 3), width=1.5)
+_SETTLE_SECONDS = 0.4
+_PERSON_MEASURES = ("ability_rmse", "ability_correlation", "bias_low", "bias_high", "ability_coverage")
+_RELIABILITIES = ("reliability_claimed", "reliability_true")
+
+
+def _input(design: Any, default: str) -> Any:
+    labels = {
+        name: f"{described.label} {described.symbol}".strip()
+        for name, described in design.inputs().items()
+        if described.slider and name != "moved_item"
+    }
+    return choice(default, labels, "Slider to sweep", "It runs over its whole range while the others stay.")
+
+
+def _measure(*names: str) -> Any:
+    labels = {
+        name: describe_measure(name).label for name in (*names, *_RELIABILITIES, "gap_bias", "converged")
+    }
+    return choice(names[0], labels, "Measure", "What is compared with the truth.")
+
+
+def _samples() -> Any:
+    sizes = {size: str(size) for size in (5, 10, 20, 50)}
+    return choice(10, sizes, "Samples per point", "More samples narrow the bands.", look="buttons")
+
+
+class MissingSweepState(param.Parameterized):
+    sweep_input = _input(MissingDesign, "correlation")
+    sweep_measure = _measure(
+        "difficulty_bias", "difficulty_rmse", "discrimination_bias", *_PERSON_MEASURES, "weight_propensity"
+    )
+    sweep_samples = _samples()
+
+
+class StyleSweepState(param.Parameterized):
+    sweep_input = _input(StyleDesign, "style_sd")
+    sweep_measure = _measure(
+        *_PERSON_MEASURES, "shift_correlation", "difficulty_rmse", "trait_correlation_bias"
+    )
+    sweep_samples = _samples()
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Two requests that differ only in where the swept slider stands are equal."""
+
+    name: str
+    others: tuple[Any, ...]
+    models: tuple[str, ...]
+    option_values: tuple[Any, ...]
+    score: str
+    replications: int
+    seed: int
+    design: Any = field(compare=False)
+    options: Mapping[str, Any] = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _Sweep:
+    name: str
+    study: Study
+    summary: "pd.DataFrame"
+    status: str
+    troubled: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Drawing:
+    name: str
+    measure: str
+    series: list[Series]
+    sentence: str
+
+
+def sweep_tab(
+    page: Page,
+    design: MissingDesign | StyleDesign,
+    models: Sequence[str],
+    options: Mapping[str, Any] | None = None,
+    *,
+    score: str = "eap",
+    share: bool = False,
+) -> Content:
+    """Return the tab for a page whose state has the sweep's settings.
+
+    With `share`, visitors with the same settings share the work. Never share a design made from a file.
+    """
+    state = page.state
+    name, measure = state.sweep_input, state.sweep_measure
+    choices = columns(controls(state, "sweep_input", "sweep_measure", "sweep_samples"), least=12)
+    if not models:
+        return stack(choices, note("Choose at least one model to sweep."))
+    if name in getattr(design, "unused", ()):
+        return stack(choices, note("The generating model does not use this slider. Choose another."))
+
+    others = (type(design), *(item for item in design.changes().items() if item[0] != name))
+    request = _Request(
+        name,
+        others,
+        tuple(models),
+        hashable(options),
+        score,
+        state.sweep_samples,
+        state.seed,
+        design,
+        options or {},
+    )
+    run = page.compute("sweep", _shared_sweep if share else _sweep, request, label="Sweep", pace="background")
+    drawing = run.value and page.compute("sweep drawing", _draw, run.value, measure, pace="exact").value
+    # A drawing that lags the newest batch by a moment is not stale: dimming it would flicker.
+    stale = bool(run.stale or (drawing and drawing.measure != measure))
+    if drawing and drawing.name != name:
+        drawing = None
+
+    described = design.inputs()[name]
+    low, high = described.slider or (0, 1)
+    margin = 0.02 * (high - low)
+    x = Axis(options_of(state.param.sweep_input)[name], low - margin, high + margin)
+    title = "Mean over the samples, with 95% Monte Carlo bands"
+    plot = Plot("sweep", title, x, Axis(describe_measure(measure).label), height=36)
+    present = getattr(design, name)
+    present = getattr(design.filled(), name) if present is None else present
+    return stack(
+        choices,
+        dimmed(text(drawing.sentence if drawing else "The curves fill in as samples are fitted."), stale),
+        chart(
+            plot,
+            [replace(one, stale=stale) for one in drawing.series] if drawing else None,
+            rule(x=present, style=PRESENT, legend=True),
+            message=run.error
+            or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
+        ),
+        progress_bar(run.fraction or 0, "Sweep") if run.pending else _footer(run.current),
+    )
+
+
+def _footer(sweep: _Sweep | None) -> Content:
+    if sweep is None:
+        return None
+    design = Download("Sweep as a study design", "sweep.toml", lambda: design_text(sweep.study))
+    summary = Download("Every measure as CSV", "sweep_summary.csv", lambda: sweep.summary)
+    status = note(sweep.status, "warning") if sweep.troubled else text(sweep.status, muted=True)
+    return row(download_button(summary), download_button(design), status)
+
+
+def _sweep(request: _Request, progress: Callable[..., None], publish: Callable[[_Sweep], None]) -> _Sweep:
+    # During a drag each position is given up here, before it has cost anything.
+    for _ in range(4):
+        time.sleep(_SETTLE_SECONDS / 4)
+        progress()
+    study = sweep_study(
+        request.design,
+        request.name,
+        request.models,
+        request.options,
+        score=request.score,
+        replications=request.replications,
+        seed=request.seed,
+    )
+
+    def show(state: Any) -> None:
+        if state.done >= study.n_conditions:
+            publish(_Sweep(request.name, study, state.summary(), "", False))
+
+    results = SWEEP_WORKERS.run(study, None, progress, show)
+    status = describe_fits(*results.counts)
+    if len(results.failures):
+        first = results.failures.iloc[0]
+        status += f" The first, at {first[request.name]:g} with seed {first['seed']}: {first['message']}"
+    return _Sweep(request.name, study, results.summary, status, bool(len(results.failures)))
+
+
+_shared_sweep = shared(_sweep)
+
+
+def _draw(sweep: _Sweep, measure: str) -> _Drawing:
+    looks = looks_of(sweep.study)
+    table = along(sweep.summary, measure, [sweep.name])
+    series = effect_series(table, table[sweep.name], looks, describe_measure(measure).ideal)
+    return _Drawing(sweep.name, measure, series, verdict(sweep.summary, measure, rivals(looks)))

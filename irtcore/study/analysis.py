@@ -1,0 +1,94 @@
+"""One way of analysing each sample of a study, and the measures that it gives."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from irtcore.errors import DataError
+
+SCORES = ("eap", "map", "ml", "wml")
+_Z_95 = 1.959963984540054
+# A name goes into column headings and spreadsheet cells, where a leading = + - or @ would start a formula.
+_NAME = re.compile(r"\w[\w .,()=+/%-]{0,79}")
+
+
+def check_name(name: object, what: str) -> None:
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise DataError(
+            f"{str(name)[:90]!r} cannot name {what}. Use up to 80 letters, digits, spaces and _ . , ( ) = + "
+            "/ % -, beginning with a letter or a digit."
+        )
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    named = getattr(function, "func", function)  # A partial has the name of what it wraps.
+    return getattr(named, "__name__", type(named).__name__).strip("<>")
+
+
+class StoredFunction:
+    """Stands for a user's function in a study that was read back. Only its name was stored."""
+
+    def __init__(self, name: str) -> None:
+        check_name(name, "a function")
+        self.__name__ = name
+
+    def refuse(self) -> NoReturn:
+        raise DataError(
+            f"This study uses the Python function {self.__name__}, and stored studies hold no code. "
+            "Run it from the script that defines it."
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        self.refuse()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A model with its options, or your own estimator."""
+
+    model: str | Callable[[Any], Any]
+    """A name from the catalogue, or `estimator(sample)` returning a Fit or {name: number or Estimate}."""
+    label: str = ""
+    """Its name in the results; by default the model's."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    score: str = "eap"
+    """The person estimate that is judged. Analyses that differ only in this share one fit."""
+    where: Mapping[str, Any] = field(default_factory=dict)
+    """Limits it to the conditions that have these levels, one for each factor named."""
+
+    def __post_init__(self) -> None:
+        if not self.label:
+            object.__setattr__(
+                self, "label", function_name(self.model) if callable(self.model) else self.model
+            )
+        check_name(self.label, "a model")
+        if self.score not in SCORES:
+            raise DataError(f"There is no score {self.score!r}. Choose from {', '.join(SCORES)}.")
+
+    def applies(self, condition: Mapping[str, Any]) -> bool:
+        return all(condition[factor] == level for factor, level in self.where.items())
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What your own estimator found, as a number or a vector, beside the truth."""
+
+    value: ArrayLike
+    truth: ArrayLike
+    error: ArrayLike | None = None
+    """Standard errors, for the coverage of 95% intervals."""
+
+    def measures(self) -> dict[str, float]:
+        value, truth = np.broadcast_arrays(np.ravel(self.value).astype(float), np.ravel(self.truth))
+        miss = value - truth
+        measures = {"bias": float(miss.mean()), "rmse": float(np.sqrt(np.mean(miss**2)))}
+        if np.isfinite(miss).all() and np.ptp(value) > 0 and np.ptp(truth) > 0:
+            measures["correlation"] = float(np.corrcoef(value, truth)[0, 1])
+        if self.error is not None:
+            slack = _Z_95 * np.ravel(self.error) - np.abs(miss)
+            measures["coverage"] = float(np.where(np.isnan(slack), np.nan, slack >= 0).mean())
+        return measures

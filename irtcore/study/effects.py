@@ -1,0 +1,81 @@
+"""A summary read one measure at a time: along a factor, and as a sentence."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from irtcore.results.measures import MEASURES, Measure
+from irtcore.wording import counted, listing
+
+_STUDY_MEASURES = {
+    "gap_rmse": Measure(
+        "RMSE of the group gap", "The typical error of the estimated gap between groups.", 0.0
+    ),
+    "converged": Measure("Share converged", "The share of fits that converged. A failed fit has not.", 1.0),
+    "at_boundary": Measure("Share at a boundary", "The share of fits with a parameter at its limit.", 0.0),
+}
+
+
+def describe_measure(name: str) -> Measure:
+    return MEASURES.get(name) or _STUDY_MEASURES.get(name) or Measure(name, "", None)
+
+
+def along(summary: pd.DataFrame, measure: str, factors: Sequence[str] = ()) -> pd.DataFrame:
+    """Return a measure by model and by the levels of `factors`, averaged over the other factors.
+
+    Conditions have independent samples, so the mean of k of them has the error √(Σ se²) / k.
+    `low` and `high` bound its 95% Monte Carlo interval, by Student's t.
+    """
+    rows = summary[summary["measure"] == measure]
+    rows = rows.assign(variance=rows["mc_error"] ** 2)
+    groups = rows.groupby([*factors, "model"], sort=False, dropna=False)
+    table = groups[["n_values", "n_fits", "n_unconverged", "n_failed"]].sum()
+    n_conditions, estimate = groups.size(), groups["estimate"].mean()
+    error = np.sqrt(groups["variance"].sum(skipna=False)) / n_conditions
+    margin = stdtrit(table["n_values"] - n_conditions, 0.975) * error
+    interval = {"low": estimate - margin, "high": estimate + margin}
+    return table.assign(
+        estimate=estimate, mc_error=error, **interval, n_conditions=n_conditions
+    ).reset_index()
+
+
+def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> str:
+    """Say which of the named models is closest to a measure's ideal, if Monte Carlo noise allows."""
+    described = describe_measure(measure)
+    rows = summary[(summary["measure"] == measure) & summary["model"].isin(names)]
+    if rows.empty:
+        return f"{described.label}: no fit has given a value."
+    factors = list(summary.columns[: summary.columns.get_loc("model")])
+    by_model = rows.groupby("model", sort=False)
+    same_conditions = by_model.size().nunique() == 1 and (
+        not factors or len(rows[factors].drop_duplicates()) == by_model.size().iloc[0]
+    )
+    if described.ideal is None or by_model.ngroups == 1 or not same_conditions:
+        ranges = (f"{_span(own['estimate'])} under {names[str(model)]}" for model, own in by_model)
+        return f"{described.label} is {listing(ranges, most=4)}."
+
+    distances = rows.assign(estimate=(rows["estimate"] - described.ideal).abs())
+    table = along(distances, measure).set_index("model").sort_values("estimate")
+    if table["mc_error"].isna().any():
+        return f"{described.label}: more replications are needed to tell the models from noise."
+    margin = table["high"] - table["estimate"]
+    close = table["estimate"] - table["estimate"].iloc[0] <= np.hypot(margin, margin.iloc[0])
+    best = [names[model] for model in table.index[close]]
+    n_conditions = int(by_model.size().iloc[0])
+    where = f", averaged over {counted(n_conditions, 'condition')}," if n_conditions > 1 else ""
+    if close.all():
+        return f"{described.label}{where} does not tell the models apart beyond Monte Carlo noise."
+    worst = table[~close].iloc[-1]
+    tie = ", which noise does not tell apart" if len(best) > 1 else ""
+    return (
+        f"{described.label}{where} is closest to {described.ideal:g} under {listing(best, most=4)}{tie} "
+        f"(off by {table['estimate'].iloc[0]:.3f}), and furthest under {names[str(worst.name)]} "
+        f"({worst['estimate']:.3f})."
+    )
+
+
+def _span(values: pd.Series) -> str:
+    low, high = (format(value, "z.3f").replace("-", "−") for value in (values.min(), values.max()))
+    return low if low == high else f"between {low} and {high}"

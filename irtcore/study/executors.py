@@ -1,0 +1,92 @@
+"""Where replications run. A `concurrent.futures.Executor` is the only seam."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+
+import loky
+
+from irtcore.errors import DataError
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A worker left idle exits, so none outlives a study that was killed. The pool starts it again when needed.
+_IDLE_SECONDS = 60
+
+
+class WorkerDied(DataError):
+    """A worker process ended abruptly, and its pool can no longer be used."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "A worker process died, perhaps for want of memory. The results so far are kept: "
+            "run the study again to go on, with fewer workers if need be."
+        )
+
+
+@contextmanager
+def reporting_deaths() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise WorkerDied from error
+
+
+def n_cores() -> int:
+    """Return the cores that this process may use, within any limit set by a container."""
+    return int(loky.cpu_count())
+
+
+def process_pool(workers: int, *, background: bool = False) -> Executor:
+    """Return local worker processes, which with `background` yield to every other program.
+
+    Unlike the standard library's, they need no `if __name__ == "__main__"` in the user's script, and they
+    take functions defined in a notebook.
+    """
+    return loky.ProcessPoolExecutor(
+        workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_give_way if background else None
+    )
+
+
+def _give_way() -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+
+
+@contextmanager
+def open_executor(
+    workers: int | None, scheduler: str | None, executor: Executor | None
+) -> Iterator[tuple[Executor, int]]:
+    """Yield the executor that was asked for, and how many workers to keep busy."""
+    if workers is not None and workers < 1:
+        raise DataError(f"A study needs at least 1 worker, not {workers}.")
+    if executor is not None and scheduler is not None:
+        raise DataError("A study runs on a scheduler or on an executor. Give only one of them.")
+    if scheduler is not None:
+        with _cluster(scheduler) as (remote, n_threads):
+            yield remote, workers or max(n_threads, 1)
+        return
+    workers = workers or n_cores()
+    if executor is not None:
+        yield executor, workers
+        return
+    with ThreadPoolExecutor(1) if workers == 1 else process_pool(workers) as local:
+        yield local, workers
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DataError(
+            "A scheduler needs Dask. Install it with: pip install 'irt-explorer[cluster]'"
+        ) from None
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DataError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address, and that it is running."
+        ) from None
+    with client:
+        yield client.get_executor(pure=False), sum(client.nthreads().values())

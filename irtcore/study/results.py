@@ -1,0 +1,159 @@
+"""What a study found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from irtcore.errors import DataError
+from irtcore.study.columns import FIT_COLUMNS
+from irtcore.study.design import Study
+from irtcore.study.effects import along
+from irtcore.study.replication import analyse
+from irtcore.study.storage import FAILURES, SUMMARY, Directory, StudyFolder
+from irtcore.study.summary import Tally, paired_with, with_convergence
+
+_PLACE = [name for name in FIT_COLUMNS if name != "cpu_seconds"]
+MAIN_MEASURES = (
+    "difficulty_bias",
+    "difficulty_rmse",
+    "ability_rmse",
+    "ability_correlation",
+    "ability_coverage",
+    "shift_correlation",
+    "gap_bias",
+)
+
+
+@dataclass(frozen=True)
+class Replay:
+    sample: Any
+    fit: Any
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyResults:
+    """The results stored for a study, finished or not. Each table is read when first asked for."""
+
+    study: Study
+    folder: StudyFolder
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """By condition, model and measure: the estimate, its Monte Carlo error, and how the fits ended.
+
+        Unconverged fits are in the estimates, since leaving them out would select samples.
+        """
+        tally = Tally(self.study)
+        for part in self.folder.parts(self.study):
+            tally.add(with_convergence(part))
+        return tally.table()
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """A row for each fit, with its levels, seed, status and measures."""
+        return self._joined(part.drop(columns="cpu_seconds") for part in self.folder.parts(self.study))
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The fits that failed or did not converge, with their seeds and the reasons."""
+        troubled = (part.loc[part["status"] != "converged", _PLACE] for part in self.folder.parts(self.study))
+        return self._joined(part for part in troubled if len(part))
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The processor time that went into simulating, fitting and scoring."""
+        return float(sum(part["cpu_seconds"].sum() for part in self.folder.parts(self.study)))
+
+    @property
+    def n_done(self) -> int:
+        """How many of the study's samples have been analysed."""
+        return self.study.n_samples - sum(map(len, self.folder.gaps(self.study)))
+
+    def write_tables(self) -> None:
+        """Put the summary and the failures into the folder, as CSV files."""
+        self.folder.files[SUMMARY] = self.summary.to_csv(index=False).encode()
+        self.folder.files[FAILURES] = self.failures.to_csv(index=False).encode()
+
+    def along(self, measure: str, *factors: str) -> pd.DataFrame:
+        """Return a measure by model and by the levels of these factors, averaged over the other factors."""
+        for name, known in (
+            (measure, self.summary["measure"].unique()),
+            *((one, self.study.conditions.columns) for one in factors),
+        ):
+            if name not in known:
+                raise DataError(f"The results have no {name!r}. Choose from {', '.join(known)}.")
+        return along(self.summary, measure, factors)
+
+    def differences(self, reference: str) -> pd.DataFrame:
+        """Summarise each model's measures minus the reference model's, paired by sample."""
+        self._position(reference)
+        tally = Tally(self.study, pool_rmse=False)
+        for part in self.folder.parts(self.study):
+            tally.add(paired_with(part, reference))
+        return tally.table()
+
+    def replay(self, condition: int, replication: int, model: str) -> Replay:
+        """Draw one sample again and fit one model to it, in this process. A failed fit raises its error."""
+        if not 0 <= condition < self.study.n_conditions:
+            raise DataError(
+                f"There is no condition {condition}. They run from 0 to {self.study.n_conditions - 1}."
+            )
+        analysis = self.study.analyses[self._position(model)]
+        levels = self.study.condition(condition)
+        sample = self.study.simulate(levels, self.study.seed_of(levels, int(replication)))
+        return Replay(sample, analyse(self.study, analysis, sample))
+
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        """The numbers of fits: in all, unconverged, and failed."""
+        cells = self.summary[self.summary["measure"] == "converged"]
+        n_fits, n_unconverged, n_failed = cells[["n_fits", "n_unconverged", "n_failed"]].sum().tolist()
+        return n_fits, n_unconverged, n_failed
+
+    @property
+    def status(self) -> str:
+        """How far the study has come, and how its fits ended."""
+        return f"{self.n_done:,} of {self.study.n_samples:,} samples analysed. {describe_fits(*self.counts)}"
+
+    @property
+    def overview(self) -> pd.DataFrame:
+        """The main measures by model, averaged over the conditions."""
+        means = self.summary.pivot_table("estimate", "model", "measure", sort=False)
+        main = [name for name in MAIN_MEASURES if name in means] or [
+            name for name in means if name != "converged"
+        ][:6]
+        return means.reindex(columns=[*main, "converged"])
+
+    def __repr__(self) -> str:
+        means = self.overview.to_string(float_format="{:.3f}".format)
+        return f"{self.status}\nMeans over the conditions:\n{means}"
+
+    def _repr_html_(self) -> str:
+        means = self.overview.to_html(float_format="{:.3f}".format)
+        return f"<p>{self.status} Means over the conditions:</p>{means}"
+
+    def _position(self, label: str) -> int:
+        if label not in self.study.labels:
+            raise DataError(f"The study has no model {label!r}. Choose from {', '.join(self.study.labels)}.")
+        return self.study.labels.index(label)
+
+    def _joined(self, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        fits = pd.concat(list(parts) or [pd.DataFrame(columns=_PLACE)], ignore_index=True)
+        levels = self.study.conditions.iloc[fits["condition"].astype(int)].reset_index(drop=True)
+        return pd.concat([levels, fits], axis=1)
+
+
+def describe_fits(n_fits: int, n_unconverged: int, n_failed: int) -> str:
+    if n_unconverged or n_failed:
+        return f"Of {n_fits:,} fits, {n_failed:,} failed and {n_unconverged:,} did not converge."
+    return f"All {n_fits:,} fits converged." if n_fits else "No fit has ended."
+
+
+def read_study(path: str | PathLike[str]) -> StudyResults:
+    """Return the results in a study's folder, without running anything."""
+    folder = StudyFolder(Directory(path))
+    return StudyResults(folder.study(), folder)

@@ -1,0 +1,199 @@
+"""Running a study: hand out the samples that its folder lacks, and store the fits as they arrive."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
+from dataclasses import dataclass
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from irtcore.errors import DataError
+from irtcore.study.analysis import StoredFunction
+from irtcore.study.columns import FIT_COLUMNS, STATUSES
+from irtcore.study.design import Study
+from irtcore.study.design_file import read_design
+from irtcore.study.executors import open_executor, reporting_deaths
+from irtcore.study.parts import decode_part, sample_numbers
+from irtcore.study.replication import Batch, run_batch
+from irtcore.study.results import StudyResults
+from irtcore.study.storage import Directory, StudyFolder
+from irtcore.study.summary import Tally, with_convergence
+
+_POLL_SECONDS = 0.2
+_MAX_BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    """Samples analysed, in this run or an earlier one."""
+    total: int
+    seconds_left: float | None
+    n_fits: int
+    n_unconverged: int
+    n_failed: int
+    summary: Callable[[], pd.DataFrame]
+    """Returns the summary so far. Call it before the callback returns."""
+
+
+def run_study(
+    study: Study | str | PathLike[str],
+    out: str | PathLike[str] | StudyFolder | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    batch_seconds: float = 1.0,
+    time_limit: float | None = None,
+) -> StudyResults:
+    """Run a study or a design file, or whatever of it the folder `out` does not hold yet.
+
+    It runs on `workers` local processes (by default one for each core), on the Dask `scheduler` at that
+    address, or on any `executor`. The results are the same. With no `out` they stay in memory.
+    `progress` is called several times a second, and may raise Cancelled; what has arrived is kept.
+    Results arrive about every `batch_seconds` from each worker. A sample whose fits take more than
+    `time_limit` seconds stops the run.
+    """
+    if not isinstance(study, Study):
+        study = read_design(study)
+    for function in study.functions:
+        if isinstance(function, StoredFunction):
+            function.refuse()
+    folder = out if isinstance(out, StudyFolder) else StudyFolder(None if out is None else Directory(out))
+    folder.check(study)
+    tally = Tally(study)
+    for part in folder.parts(study):
+        tally.add(with_convergence(part))
+    gaps = folder.gaps(study)
+    done = study.n_samples - sum(map(len, gaps))
+
+    def report(seconds_left: float | None) -> None:
+        if progress is not None:
+            converged, unconverged, failed = map(tally.count, STATUSES)
+            n_fits = converged + unconverged + failed
+            progress(Progress(done, study.n_samples, seconds_left, n_fits, unconverged, failed, tally.table))
+
+    with open_executor(workers, scheduler, executor) as (pool, n_workers), reporting_deaths():
+        if study.functions:
+            _check_unchanged(study, folder, pool)
+        folder.claim(study)
+        queue = _Queue(gaps, n_workers, batch_seconds)
+        report(None)
+        with closing(_arrivals(study, queue, pool, time_limit)) as arrivals:
+            for batches in arrivals:
+                for batch in batches:
+                    folder.add(batch.samples, batch.part)
+                    tally.add(with_convergence(decode_part(batch.part, study, batch.samples)))
+                    done += len(batch.samples)
+                report(queue.seconds_for(study.n_samples - done))
+    results = StudyResults(study, folder)
+    results.write_tables()
+    return results
+
+
+def seconds_per_sample(
+    study: Study,
+    executor: Executor,
+    time_limit: float | None = None,
+    progress: Callable[[], None] | None = None,
+) -> float:
+    """Return the processor time of one sample, from a trial of up to five conditions across the design."""
+    seconds = []
+    for number in np.unique(np.linspace(0, study.n_conditions - 1, 5).round().astype(int)).tolist():
+        if progress is not None:
+            progress()
+        with reporting_deaths():
+            batch = executor.submit(run_batch, study, range(number, number + 1), time_limit).result()
+        seconds.append(decode_part(batch.part, study, batch.samples)["cpu_seconds"].sum())
+        if sum(seconds) > 3:
+            break
+    return float(np.mean(seconds))
+
+
+class _Queue:
+    """The samples still to hand out, in batches sized by how long the last ones took."""
+
+    def __init__(self, gaps: list[range], n_workers: int, batch_seconds: float) -> None:
+        self.n_workers = n_workers
+        self._gaps = deque(gaps)
+        self._batch_seconds = batch_seconds
+        self._size = 1
+        self._first_start: float | None = None
+        self._n_timed = 0
+        self._seconds_each = 0.0
+
+    def __bool__(self) -> bool:
+        return bool(self._gaps)
+
+    def take(self) -> range:
+        # Batches shrink toward the end, so that the workers finish together.
+        size = max(1, min(self._size, sum(map(len, self._gaps)) // (2 * self.n_workers)))
+        gap = self._gaps.popleft()
+        if gap[size:]:
+            self._gaps.appendleft(gap[size:])
+        return gap[:size]
+
+    def learn(self, batch: Batch) -> None:
+        n_samples = len(batch.samples)
+        fitting = n_samples * self._batch_seconds / max(batch.seconds, 1e-6)
+        self._size = max(1, int(min(fitting, 4 * n_samples, _MAX_BATCH)))
+        if self._first_start is None:  # The time that workers took to start says nothing of the rest.
+            self._first_start = time.perf_counter() - batch.seconds
+        self._n_timed += n_samples
+        self._seconds_each = (time.perf_counter() - self._first_start) / self._n_timed
+
+    def seconds_for(self, n_samples: int) -> float | None:
+        return n_samples * self._seconds_each if self._n_timed else None
+
+
+def _arrivals(
+    study: Study, queue: _Queue, pool: Executor, time_limit: float | None
+) -> Generator[list[Batch], None, None]:
+    """Yield the batches that have ended, a few times a second. Each worker has at most one batch waiting."""
+    pending: set[Future[Batch]] = set()
+    try:
+        while queue or pending:
+            while queue and len(pending) < 2 * queue.n_workers:
+                pending.add(pool.submit(run_batch, study, queue.take(), time_limit))
+            ended, pending = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
+            batches = [future.result() for future in ended]
+            for batch in batches:
+                queue.learn(batch)
+            yield batches
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _check_unchanged(study: Study, folder: StudyFolder, pool: Executor) -> None:
+    """Refuse to resume if the user's functions no longer give what is stored: only their names are on record.
+
+    The first stored sample of each model is analysed again.
+    """
+    unseen = set(study.labels)
+    for part in folder.parts(study):
+        numbers = sample_numbers(part, study)
+        for number in np.unique(numbers[part["model"].isin(unseen) & ~part["model"].duplicated()]).tolist():
+            batch = pool.submit(run_batch, study, range(number, number + 1)).result()
+            if not _agree(part[numbers == number], decode_part(batch.part, study, batch.samples)):
+                raise DataError(
+                    "The study's functions no longer give the results that the folder holds. Either they "
+                    "have changed, or they draw random numbers that do not come from the seed. Choose "
+                    "another folder."
+                )
+        unseen -= set(part["model"])
+        if not unseen:
+            return
+
+
+def _agree(stored: pd.DataFrame, again: pd.DataFrame) -> bool:
+    names = [name for name in stored.columns.union(again.columns) if name not in FIT_COLUMNS]
+    old, new = (fits.reindex(columns=names).to_numpy(dtype=float) for fits in (stored, again))
+    return list(stored["status"]) == list(again["status"]) and np.allclose(
+        old, new, 1e-4, 1e-6, equal_nan=True
+    )

@@ -1,0 +1,25 @@
+import pytest
+
+from irtcore.study.archive import from_zip
+
+SMALL = {"factor_2": "n_persons", "levels_2": "150, 300", "factor_3": "n_items", "levels_3": "8"}
+
+
+def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
+    first = dashboard("studies", **SMALL, models="ignore,incorrect", replications=5000)
+    first.type("Levels of factor 1", "0, 0.8").press("Run")
+    first.page.get_by_text("closest to 0 under Ignored").wait_for()
+    first.go("Thresholds").go("Studies").press("Pause")
+    packed = first.download("The study as a zip")
+    replications = int(from_zip(packed.read_bytes()).fits["replication"].max()) + 2
+
+    second = dashboard("studies").upload("Open a study", packed)
+    second.page.get_by_text("of 20,000 samples done").wait_for()
+    second.type("Replications", replications).press("Resume")
+    second.page.get_by_text("Finished").wait_for()
+    results = from_zip(second.download("The study as a zip").read_bytes())
+    means = results.fits.query("model == 'incorrect' and n_persons == 300").groupby("correlation")
+    assert means.size().tolist() == [replications] * 2
+    drawn = second.series("study-2")["Scatter Scored wrong (IAS)"]["y"]
+    assert drawn == pytest.approx(means["difficulty_bias"].mean().tolist(), abs=1e-5)
+    assert second.violations() == []

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import irtcore
+from irtcore.study.effects import along, verdict
+from irtcore.study.sweep import spread_levels
+from tests.study.toys import toy_study
+
+NAMES = {"a": "A", "b": "B", "c": "C"}
+
+
+def summary(estimates, error):
+    rows = [
+        (level, model, value) for model, values in estimates.items() for level, value in enumerate(values)
+    ]
+    counts = {"n_values": 50, "n_fits": 50, "n_unconverged": 0, "n_failed": 0}
+    table = pd.DataFrame(rows, columns=["level", "model", "estimate"])
+    return table.assign(measure="difficulty_bias", mc_error=error, **counts)
+
+
+def test_one_conditions_interval_is_students():
+    results = irtcore.run_study(toy_study(replications=6), workers=1)
+    values = results.fits.query("n == 4 and model == 'sample_mean'")["mean_bias"]
+    found = results.along("mean_bias", "n").iloc[0]
+    assert (found["low"], found["high"]) == pytest.approx(
+        tuple(stats.ttest_1samp(values, 0).confidence_interval())
+    )
+    with pytest.raises(irtcore.DataError, match="no 'size'"):
+        results.along("mean_bias", "size")
+
+
+def test_averaging_over_conditions_adds_their_variances():
+    [found] = along(summary({"a": [0.1, 0.2, 0.3, 0.6]}, 0.02), "difficulty_bias").itertuples()
+    assert (found.estimate, found.mc_error, found.n_values) == pytest.approx((0.3, 0.01, 200))
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        (0.001, "closest to 0 under A (off by 0.010), and furthest under C (0.500)"),
+        (0.02, "under A and B, which noise does not tell apart"),
+        (1.0, "does not tell the models apart"),
+        (np.nan, "more replications are needed"),
+    ],
+)
+def test_no_winner_is_named_within_noise_and_opposite_biases_do_not_cancel(error, said):
+    table = summary({"a": [0.01, 0.01], "b": [0.03, 0.03], "c": [-0.5, 0.5]}, error)
+    assert said in verdict(table, "difficulty_bias", NAMES)
+
+
+def test_models_fitted_in_different_conditions_are_not_ranked():
+    sentence = verdict(summary({"a": [0.1, 0.2], "b": [0.5]}, 0.001), "difficulty_bias", NAMES)
+    assert sentence == "Bias of difficulty is between 0.100 and 0.200 under A and 0.500 under B."
+
+
+def test_a_sweep_covers_the_slider_as_far_as_the_design_allows():
+    assert spread_levels(irtcore.MissingDesign(), "missing") == pytest.approx(np.linspace(0, 0.9, 7))
+    assert spread_levels(irtcore.MissingDesign(), "n_groups") == [1, 2, 3, 4]
+    levels = spread_levels(irtcore.MissingDesign(discrimination_mean=0.6), "discrimination_spread")
+    assert levels == pytest.approx(np.linspace(0, 0.6, 7))

@@ -1,0 +1,1 @@
+"""Sets the sources' published results, and other programs' fits, beside ours. Run `python -m validation`."""
