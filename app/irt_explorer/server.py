@@ -1,14 +1,18 @@
 """The web server behind `irt-explorer serve`."""
 
 import errno
+import gc
+import importlib
 import ipaddress
 import signal
 import socket
 import webbrowser
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
+from irt_explorer.pages.listing import PAGES, first_page
 from irtcore.errors import DataError
 
 USUAL_PORT = 5006
@@ -61,6 +65,17 @@ def _free_port(address: str, wanted: int | None) -> int:
         return _free_port(address, 0)
 
 
+def _preload(page: str) -> None:
+    """Import the first page while the browser starts, and spare the collector all that was imported.
+
+    It would go through those objects again and again: during the imports, and whenever a visitor leaves.
+    """
+    with suppress(Exception):  # The visit meets it again, and shows it.
+        importlib.import_module(PAGES[page].module)
+    gc.freeze()
+    gc.enable()
+
+
 def run(
     file: Path | None,
     lessons: Path | None,
@@ -73,6 +88,7 @@ def run(
     check_exposure(file, address)
     port = _free_port(address, port)
 
+    gc.disable()  # Until `_preload` ends.
     from panel.io.server import get_server
 
     from irt_explorer.shell import dashboard, end_visits
@@ -95,6 +111,7 @@ def run(
     announce(f"IRT Explorer is at {url} (Ctrl+C stops it)")
     if not is_loopback(address):
         announce(f"Anyone who can reach {', '.join(hosts)} can use it, with no password and no encryption.")
+    Thread(target=_preload, args=(first_page(file is not None),), daemon=True).start()
     if browser:
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     loop = server.io_loop

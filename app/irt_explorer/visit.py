@@ -14,7 +14,7 @@ from irt_explorer import chrome
 from irt_explorer.changes import Changes
 from irt_explorer.live.runner import Runner, Task, explain
 from irt_explorer.pages.base import Page
-from irt_explorer.pages.listing import FIRST_PAGE, PAGES
+from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.frame import Download, Frame, rendering
 from irt_explorer.ui.markup import Content, joined, note, tag
@@ -63,7 +63,7 @@ class Visit:
         self._received = 0
         self._timer: asyncio.TimerHandle | None = None
         self._closed = False
-        self.current = FIRST_PAGE
+        self.current = first_page()
         self._follow(query)
         self._render()
 
@@ -137,13 +137,13 @@ class Visit:
 
     def _follow(self, query: str) -> None:
         settings = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
-        name = settings.pop("page", "data" if self.options.file else FIRST_PAGE)
+        name = settings.pop("page", first_page(self.options.file is not None))
         if name in self._pages and settings == self._linked(name):
             self.open(name)  # Back to a page as it was left, with what its address does not hold.
         elif name in PAGES:
             self._attempt(self.open, name, settings)
         else:
-            self.open(FIRST_PAGE)
+            self.open(first_page())
             self.notices = [f"There is no page “{name[:30]}”."]
         if self.notices:
             self.notices = [

@@ -14,6 +14,13 @@ function decoded(column) {
   return [new (Bokeh.require("core/util/ndarray").Uint32NDArray)(bytesOf(column.image).buffer, column.shape)]
 }
 
+function readable(value, axis) {
+  if (typeof value !== "number") return value
+  if (axis?.tags.includes("named")) return axis.major_label_overrides.get(Math.round(value) + 0)?.text ?? ""
+  if (axis?.tags.includes("percent")) return `${(100 * value).toFixed(1)}%`
+  return (Number.isInteger(value) ? String(value) : value.toFixed(Math.abs(value) < 0.1 ? 3 : 2)).replace("-", "−")
+}
+
 class Chart {
   constructor(name) {
     this.name = name
@@ -160,9 +167,7 @@ class Chart {
     for (const [name, column] of Object.entries({...source.data, ...mapValues(given.hover, decoded)})) {
       if (!(name in axes || name in given.hover)) continue
       const value = column[index]
-      const tick = axes[name]?.major_label_overrides.get?.(Math.round(value))
-      const number = typeof value === "number" && (Number.isInteger(value) ? String(value) : value.toFixed(2))
-      rows.set(axes[name] ? axes[name].axis_label ?? "" : name, tick?.text ?? (number ? number.replace("-", "−") : value))
+      rows.set(axes[name] ? axes[name].axis_label ?? "" : name, readable(value, axes[name]))
     }
     const tip = document.createElement("div")
     tip.style.cssText = `font: ${0.85 * this.size}px/1.4 ${getComputedStyle(document.body).fontFamily}; color: #1d2733`

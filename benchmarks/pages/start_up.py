@@ -13,7 +13,7 @@ _COMMANDS = {"ours": SERVE, "stock": [*STOCK, "one-plot"]}
 def start_up(repeats: int = 5) -> list[dict[str, object]]:
     times: dict[str, list[float]] = {side: [] for side in _COMMANDS}
     with chromium() as browser:
-        for side in [*_COMMANDS] * repeats:
+        for side in [*_COMMANDS] * (1 + repeats):  # The first round compiles the modules.
             tab = browser.new_page(viewport={"width": 1366, "height": 768})
             began = time.perf_counter()
             with serving(command=_COMMANDS[side]) as server:
@@ -21,6 +21,6 @@ def start_up(repeats: int = 5) -> list[dict[str, object]]:
                 tab.wait_for_function(_READY[side])
                 times[side].append(time.perf_counter() - began)
                 tab.close()
-    ours, stock = (statistics.median(times[side]) for side in _COMMANDS)
+    ours, stock = (statistics.median(times[side][1:]) for side in _COMMANDS)
     peer = {"peer": "A Panel app with one Bokeh plot", "peer_seconds": stock}
     return [{"work": "Command to a first page with results", "seconds": ours, **peer, "ratio": stock / ours}]

@@ -50,7 +50,7 @@ def test_the_sentence_agrees_with_a_sum_by_hand():
             np.arange(0, 4, 0.001), key=lambda at: abs(expected(at, [-2.1, -0.7, 0.7, 2.1]) - score)
         )
         assert f"expected score is {score:.2f}" in visitor.text()
-        assert f"infers {inferred:.2f}: {inferred - 1.5:.2f} logits too high" in visitor.text()
+        assert f"infers {inferred:.2f}, which is {inferred - 1.5:.2f} logits too high" in visitor.text()
         visitor.set(ers=2.0)
         assert "disordered" in visitor.text()
         visitor.press("No style")

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-PATIENCE = int(os.environ.get("PATIENCE", 90_000))
+PATIENCE = 90_000
 SERVE = [
     sys.executable,
     "-c",
@@ -56,7 +56,7 @@ def serving(*arguments, command=SERVE):
     """Run a command that prints its address on loopback, and stop it afterwards."""
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as output:
         log = Path(output.name)
-        environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
+        environment = {**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": ""}
         process = subprocess.Popen(
             [*command, *map(str, arguments)], stdout=output, stderr=output, env=environment
         )

@@ -7,9 +7,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from PIL import Image
 
+from irt_explorer.server import run
+from irtcore import DataError
 from tests.browser.driver import serving
 
 CHART = "irtExplorer.charts.get('expected-score')"
@@ -95,6 +98,14 @@ def test_both_spellings_of_loopback_work(dashboard, server):
     assert "logits too high" in page.text()
 
 
+def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    [listening] = [one.laddr for one in sockets if one.status == psutil.CONN_LISTEN]
+    assert listening.ip == "127.0.0.1"
+    with pytest.raises(DataError, match=f"Port {listening.port} is in use"):
+        run(None, None, "127.0.0.1", listening.port, False, print)
+
+
 def test_panel_serve_runs_the_app_folder(dashboard):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -102,5 +113,5 @@ def test_panel_serve_runs_the_app_folder(dashboard):
     with serving("--address", "127.0.0.1", "--port", port, command=command) as server:
         page = dashboard(url=f"{server.url}?page=thresholds")
         assert page.slide("Trait", 0).series("expected-score")["Scatter This person"]["y"] == [2]
-        page.close()
         assert not server.new_errors()
+    page.page.get_by_text("The connection to the server is lost").wait_for()

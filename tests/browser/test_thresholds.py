@@ -64,4 +64,4 @@ def test_gallery_link_and_script(dashboard):
         [sys.executable, "-c", page.script()], capture_output=True, text=True, check=True
     )
     inferred = printed.stdout.splitlines()[1].split()[-1]
-    assert f"infers {inferred}:" in page.text()
+    assert f"infers {inferred}," in page.text()

@@ -18,4 +18,7 @@ PAGES = {
     "data": Entry("Your data", "irt_explorer.pages.your_data.page", "YourDataPage"),
     "lessons": Entry("Lessons", "irt_explorer.pages.lessons.page", "LessonsPage"),
 }
-FIRST_PAGE = "missing"
+
+
+def first_page(with_file: bool = False) -> str:
+    return "data" if with_file else "missing"

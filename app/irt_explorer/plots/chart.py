@@ -88,7 +88,7 @@ def plot_table(plot: Plot, drawn: Sequence[Series]) -> "pd.DataFrame":
             ticks = {
                 f"{named[name]} label": [dict(axis.ticks).get(round(at)) for at in one.columns[name]]
                 for name, axis in (("x", plot.x), ("y", plot.y))
-                if axis.ticks and name in one.columns and np.isfinite(one.columns[name]).all()
+                if axis.named and axis.ticks and name in one.columns and np.isfinite(one.columns[name]).all()
             }
             tables.append(pd.DataFrame({"series": one.style.label, **values, **ticks, **one.hover}))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"series": []})

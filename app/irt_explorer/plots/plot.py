@@ -32,13 +32,15 @@ class Axis:
     percent: bool = False
     slanted: bool = False
     """Whether the tick labels are turned, for long names."""
+    named: bool = False
+    """Whether a point is reported by the label of its nearest tick."""
 
     @staticmethod
     def of(label: str, names: Iterable[object], slanted: bool = False, downward: bool = False) -> "Axis":
         """Return an axis with the names at 0, 1, 2 and so on."""
         ticks = tuple(enumerate(map(str, names)))
         low, high = sorted((-0.5, len(ticks) - 0.5), reverse=downward)
-        return Axis(label, low, high, ticks, slanted=slanted)
+        return Axis(label, low, high, ticks, slanted=slanted, named=True)
 
     def clip(self, values: Any) -> Any:
         if self.low is None or self.high is None:
@@ -113,6 +115,7 @@ def _range(axis: Axis) -> Any:
 def _axis(axis: Axis) -> Any:
     drawn = models.LinearAxis(
         axis_label=axis.label or None,
+        tags=["named"] if axis.named else ["percent"] if axis.percent else [],
         ticker=models.BasicTicker(desired_num_ticks=5, num_minor_ticks=0),
         axis_line_color=None,
         major_tick_line_color=None,

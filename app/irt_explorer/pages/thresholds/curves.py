@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from irt_explorer.plots.chart import legend_of
-from irt_explorer.plots.palette import ACCENT, GUIDE, INK, MUTED, TRUTH, Style, shades
+from irt_explorer.plots.palette import ACCENT, GUIDE, INK, TRUTH, Style, shades
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, diagonal, handle, labels, line, points, rule, segments
 from irt_explorer.ui.tables import number
@@ -17,25 +17,25 @@ from irtcore.results.rating_curves import RatingCurves, rating_curves
 EDGE = 5
 TRAIT = np.linspace(-EDGE, EDGE, 101)
 TRAIT_AXIS = Axis("Trait θ (logits)", -EDGE, EDGE)
-PROBABILITY = Axis("Probability", 0, 1.12, ticks=((0, "0"), (0.5, "0.5"), (1, "1")))
+PROBABILITY = Axis("Probability", 0, 1.15)
+STEP = Axis("P(k, given k − 1 or k)", 0, 1.15)
 UNSHIFTED = Style("Without the shifts", "#bcc2c9", width=1.2)
 PERSON = Style("This person", ACCENT, width=2.6)
 
 LEGEND = legend_of(
     line([], [], PERSON.named("In colour: this person, with their shifts")),
     line([], [], Style("In grey: the item without shifts", TRUTH.color, width=2.6)),
-    line([], [], Style("Drag a dashed line to move a threshold", MUTED, (4, 3), width=1.3)),
 )
 
 HEIGHT = 24
 THRESHOLD_PLOT = Plot(
     "threshold-curves",
-    "Threshold curves: the higher of two neighbouring categories",
+    "Threshold curves (drag a dashed line)",
     TRAIT_AXIS,
-    PROBABILITY,
+    STEP,
     HEIGHT,
 )
-CATEGORY_PLOT = Plot("category-curves", "Category curves: each answer", TRAIT_AXIS, PROBABILITY, HEIGHT)
+CATEGORY_PLOT = Plot("category-curves", "Category curves", TRAIT_AXIS, PROBABILITY, HEIGHT)
 INFERRED_PLOT = Plot(
     "inferred-trait",
     "What a model blind to the style infers",
@@ -79,8 +79,8 @@ def sentence(item: Item) -> str:
         said += ". Here the shifts cancel out, and a model blind to the style infers the true trait."
     else:
         said += (
-            f" instead of {plain}, so a model blind to the style infers {number(item.shifted.inferred[-1])}: "
-            f"{number(abs(error))} logits too {'high' if error > 0 else 'low'}."
+            f" instead of {plain}, so a model blind to the style infers {number(item.shifted.inferred[-1])}, "
+            f"which is {number(abs(error))} logits too {'high' if error > 0 else 'low'}."
         )
     [skipped] = np.nonzero(np.diff(item.shifted.locations) < -1e-9)
     if len(skipped):
@@ -131,7 +131,7 @@ def threshold_series(item: Item, drag: Callable[[int, float], None]) -> list[Ser
         ),
         labels(
             shifted,
-            0.99,
+            1,
             names,
             colors,
             x_offset=np.resize([-8, 8], len(names)),
@@ -159,7 +159,7 @@ def category_curves(category: Floats, unshifted: Floats) -> list[Series]:
             heights,
             names,
             [style.color for style in styles],
-            y_offset=0,
+            y_offset=-2,
             text_font_style="bold",
         ),
     ]
