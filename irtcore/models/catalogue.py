@@ -112,6 +112,7 @@ _TREATMENTS = (
         summary="As the residual form, but skipping may depend on ability more for some items than for others.",
         equation=_with_indicator(r"\gamma_{i\xi} \xi + \gamma_{i1} \tilde\theta - \gamma_{i0}"),
         indicators="ability-and-propensity",
+        coordinates="residual",
         options=("propensities",),
     ),
     Treatment(
@@ -191,6 +192,7 @@ _RATING_MODELS = (
         source="Andrich (1978)",
         summary="No styles. Items differ in location and share their steps, mirrored for reversed items.",
         equation=_adjacent(r"\theta_n - \beta_i - \tau_k"),
+        slopes="equal",
         thresholds="shared",
     ),
     RatingModel(
@@ -252,6 +254,7 @@ _RATING_MODELS = (
         summary="Latent classes share the items' locations, and differ only in how far apart thresholds lie.",
         equation=_adjacent(r"\theta_n - \beta_i - \tau_{cik}")
         + r", \quad \Delta\tau_{cik} = a_c + b_c \, \Delta\tau_{1ik}",
+        slopes="equal",
         thresholds="class-scaled",
         options=("n_classes", "n_starts", "seed"),
     ),
@@ -320,7 +323,7 @@ _RATING_MODELS = (
         name="gnrm",
         label="Generalised nominal",
         source="Falk & Cai (2016)",
-        summary="Named styles with fixed scoring weights, and a slope for each item on the trait and on each style.",
+        summary="Named styles with fixed scoring weights, and each item's own slopes on trait and styles.",
         equation=_adjacent(
             r"\alpha_i (\theta_n - b_{ik}) + \sum_d \alpha_{id} (s_{dk} - s_{d,k-1}) \, \eta_{nd}"
         ),

@@ -1,0 +1,165 @@
+"""Observations as the matrices that the likelihood multiplies, a bounded number of persons at a time.
+
+A person's log-likelihood at z is `scored · (slopes · z + intercepts) − counted · costs(z)`, where `scored`
+marks the categories chosen and `counted` the items that count. From here to the integrators, persons are the
+last axis, since NumPy is far faster along a long one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.engine.structure import FRACTION, UNSEEN, Observations, Structure
+
+_MOST_PERSONS = 8192
+_MOST_CELLS = 2_000_000
+_FEW_ITEMS = 12
+
+
+class Counted(NamedTuple):
+    """The rows of the kernel's costs that count for only some of a chunk's persons."""
+
+    rows: Ints
+    mask: Floats
+    """(row, person)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Persons of one population, with only the items that any of them has."""
+
+    cells: Ints
+    """Positions in the flattened (item, category)."""
+    scored: Floats
+    """(cell, person)"""
+    always: Floats
+    """For each row of the kernel's costs, 1 if it counts for everyone here."""
+    counted: tuple[Counted, ...]
+    """One for each side of the structure's split."""
+    covariates: Floats
+    """(covariate, person)"""
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, persons: slice | Ints) -> "Chunk":
+        counted = tuple(Counted(rows, mask[:, persons]) for rows, mask in self.counted)
+        scored, covariates = self.scored[:, persons], self.covariates[:, persons]
+        return Chunk(self.cells, scored, self.always, counted, covariates, self.weights[persons])
+
+    def mask(self) -> Floats:
+        """Return (row of the kernel's costs, person): 1 where it counts."""
+        full = np.repeat(self.always[:, None], len(self), axis=1)
+        for rows, mask in self.counted:
+            full[rows] = mask
+        return full
+
+    def totals(self) -> Floats:
+        """Return the weight of the persons for whom each row of the kernel's costs counts."""
+        totals = self.always * self.weights.sum()
+        for rows, mask in self.counted:
+            totals[rows] = mask @ self.weights
+        return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Chunks:
+    by_population: tuple[tuple[Chunk, ...], ...]
+    column: Ints
+    """Each person's place when all chunks are laid end to end. Merged persons share one."""
+
+
+def make_chunks(structure: Structure, observations: Observations, *, merge: bool) -> Chunks:
+    """Cut the observations into chunks; with `merge`, persons with the same posterior become one."""
+    by_population: list[list[Chunk]] = [[] for _ in range(structure.n_populations)]
+    column, filled = np.empty(len(observations.weights), np.intp), 0
+    for population, persons in _batches(observations, structure.n_populations):
+        chunk, key = _chunk(structure, observations, persons)
+        place = np.arange(len(chunk))
+        if merge:
+            chunk, place = _merged(structure, chunk, key)
+        by_population[population].append(chunk)
+        column[persons] = filled + place
+        filled += len(chunk)
+    return Chunks(tuple(map(tuple, by_population)), column)
+
+
+def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[int, Ints]]:
+    size = min(_MOST_PERSONS, _MOST_CELLS // observations.answers.shape[1] + 1)
+    for population in range(n_populations):
+        persons = np.flatnonzero(observations.population == population)
+        if len(persons) > size:
+            # Persons with the same booklet come together, so that a chunk has few items.
+            stretches = np.packbits(observations.answers[persons] >= 0, axis=1) > 0
+            persons = persons[np.lexsort(np.packbits(stretches, axis=1).T)]
+        for start in range(0, len(persons), size):
+            yield population, persons[start : start + size]
+
+
+def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:
+    """Return the chunk, and the masks of all its `counted` rows as truth values."""
+    answers = np.ascontiguousarray(observations.answers.take(persons, axis=0).T)
+    counts = answers >= 0
+    highest = answers.max(axis=1)
+    if observations.top is not None:
+        fraction = answers == FRACTION
+        counts |= fraction
+        highest = np.where(fraction.any(axis=1), observations.top, highest)
+
+    categories = np.arange(structure.possible.shape[1], dtype=np.int8)
+    item, category = np.nonzero(structure.possible & (categories > 0) & (categories <= highest[:, None]))
+    scored = (answers[item] == categories[category, None]).astype(float)
+    if observations.top is not None and observations.credit is not None:
+        credit = np.broadcast_to(observations.credit, observations.answers.shape)
+        tops = np.flatnonzero(category == observations.top[item])
+        scored[tops] += fraction[item[tops]] * credit[persons].T[item[tops]]
+
+    second_side = structure.loads[:, structure.split :].any(axis=1)
+    if structure.unseen is not None:
+        counts = np.concatenate([counts, answers[structure.unseen.items] == UNSEEN])
+    always = counts.all(axis=1)
+    partly = np.flatnonzero(counts.any(axis=1) & ~always)
+    sides = [partly[~second_side[partly]], partly[second_side[partly]]] if structure.split else [partly]
+    chunk = Chunk(
+        cells=item * len(categories) + category,
+        scored=scored,
+        always=always.astype(float),
+        counted=tuple(Counted(rows, counts[rows].astype(float)) for rows in sides),
+        covariates=np.ascontiguousarray(observations.covariates[persons].T),
+        weights=observations.weights[persons],
+    )
+    return chunk, counts[partly]
+
+
+def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, Ints]:
+    """Merge persons who agree in their sufficient statistics, and return each one's place in the result.
+
+    The log-likelihood is linear in `scored` once the statistics are given, so one person with the weighted
+    mean of their answers has exactly the likelihood of them all.
+    """
+    unchanged = chunk, np.arange(len(chunk))
+    if structure.fixed_slopes is not None and structure.n_classes == 1:
+        statistics = structure.fixed_slopes.reshape(-1, structure.n_dimensions)[chunk.cells].T @ chunk.scored
+    elif structure.n_items <= _FEW_ITEMS and structure.possible.shape[1] <= 3:
+        statistics = chunk.scored
+    else:
+        return unchanged
+    # Each run of 52 truth values is one float, exactly.
+    patterns = [2.0 ** np.arange(len(run)) @ run for run in np.split(counted, range(52, len(counted), 52))]
+    keys = np.vstack([statistics, *patterns, chunk.covariates])
+    order = np.lexsort(keys)
+    is_new = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
+    starts = np.flatnonzero(is_new)
+    if len(starts) > 0.8 * len(chunk):
+        return unchanged
+
+    place = np.empty_like(order)
+    place[order] = np.cumsum(is_new) - 1
+    weights = chunk.weights[order] + 1e-100  # Persons of weight 0 still get their scores.
+    totals = np.add.reduceat(weights, starts)
+    scored = np.add.reduceat(chunk.scored.take(order, axis=1) * weights, starts, axis=1) / totals
+    return replace(chunk[order[starts]], scored=scored, weights=totals), place

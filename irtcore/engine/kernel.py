@@ -1,0 +1,123 @@
+"""The item model, evaluated at any set of points, with its derivatives."""
+
+import numpy as np
+
+from irtcore.arrays import Bools, Floats
+from irtcore.engine.chunks import Chunk
+from irtcore.engine.parameters import Values
+from irtcore.engine.structure import Batch, Structure
+
+
+def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, features: Floats) -> Floats:
+    """Return P(X_i = k) ∝ exp(slopes[i, k] · features + intercepts[i, k]).
+
+    (item, category, dimension), (..., item, category), (dimension, point) -> (..., item, category, point)
+    """
+    logits = slopes @ features + np.where(possible, intercepts, -np.inf)[..., None]
+    odds = np.exp(logits - logits.max(axis=-2, keepdims=True))
+    return odds / odds.sum(axis=-2, keepdims=True)
+
+
+class Kernel:
+    """The items of one latent class. Gradients are added to `gradient`, where there is one."""
+
+    def __init__(
+        self, structure: Structure, values: Values, latent_class: int, gradient: Values | None
+    ) -> None:
+        self.structure, self.latent_class, self.gradient = structure, latent_class, gradient
+        self.slopes, self.intercepts = values.slopes, values.intercepts[latent_class]
+        self.odds = np.exp(self.intercepts) * structure.possible
+        self._coefficients = np.concatenate([self.slopes, self.intercepts[..., None]], axis=-1)
+
+    def statistics(self, chunk: Chunk) -> tuple[Floats, Floats]:
+        """Return the sums of the chosen categories' slopes (dimension, person) and intercepts (person,)."""
+        sums = self._coefficients.reshape(self.intercepts.size, -1)[chunk.cells].T @ chunk.scored
+        return sums[:-1], sums[-1]
+
+    def add_scored(self, chunk: Chunk, features: Floats, weights: Floats) -> None:
+        """Add the gradient through `statistics`, given each person's weight and weighted mean features."""
+        assert self.gradient is not None
+        sums = chunk.scored @ np.vstack([features, weights]).T
+        self.gradient.slopes.reshape(-1, len(features))[chunk.cells] += sums[:, :-1]
+        self.gradient.intercepts[self.latent_class].reshape(-1)[chunk.cells] += sums[:, -1]
+
+
+class Costs:
+    """What each item takes from the log-likelihood at each point, whichever category was chosen.
+
+    That is its log normaliser, log Σ_k exp(logit_k). The items of a family share exp(slopes · features),
+    which leaves their normalisers as one matrix product. After the items comes a row for each item with
+    unseen answers, holding −log P(unseen).
+    """
+
+    def __init__(self, kernel: Kernel, features: Floats, batches: tuple[Batch, ...]) -> None:
+        """`features` is (dimension, point)."""
+        self._kernel, self._features = kernel, features
+        n_items, n_categories, _ = kernel.slopes.shape
+        unseen = kernel.structure.unseen
+        self.table = np.empty((n_items + (len(unseen.items) if unseen else 0), features.shape[1]))
+        """(row, point)"""
+        self._parts = []
+        for items, size in batches:
+            slopes = kernel.slopes[items][::size]
+            shared = (slopes.reshape(-1, len(features)) @ features).reshape(len(slopes), n_categories, -1)
+            peak = shared.max(axis=1, keepdims=True)
+            shared -= peak
+            np.exp(shared, out=shared)
+            odds = kernel.odds[items].reshape(len(slopes), size, n_categories)
+            normalisers = odds @ shared
+            costs = np.log(normalisers, out=self.table[items].reshape(normalisers.shape))
+            costs += peak
+            self._parts.append((items, slopes, shared, odds, normalisers))
+        if unseen:
+            logits = kernel.slopes[unseen.items] @ features + kernel.intercepts[unseen.items, :, None]
+            logits -= self.table[unseen.items, None] + self.table[unseen.gates]
+            hidden = np.exp(logits) * kernel.structure.possible[unseen.items, :, None]
+            total = hidden.sum(axis=1) + 1e-300
+            self.table[n_items:] = -np.log(total)
+            self._hidden = hidden / total[:, None]
+
+    def pull(self, counts: Floats, weights: Floats | None = None) -> Floats:
+        """Differentiate −Σ_row counts · table, once: return the gradient by the features, (dimension, point).
+
+        `counts` is (row, n), where n divides the number of points and repeats along them. Given `weights`
+        for the points, the weighted gradient by the slopes and intercepts is added to the kernel's.
+        """
+        kernel, features = self._kernel, self._features
+        by_features = np.zeros_like(features)
+        if kernel.structure.unseen:
+            counts = self._pull_unseen(counts, weights, by_features)
+        for items, slopes, shared, odds, normalisers in self._parts:
+            in_blocks = normalisers.reshape(items.stop - items.start, -1, counts.shape[1])
+            np.divide(counts[items, None], in_blocks, out=in_blocks)
+            ratios = normalisers
+            expected = odds.mT * ratios if odds.shape[1] == 1 else odds.mT @ ratios
+            expected *= shared
+            expected = expected.reshape(-1, features.shape[1])
+            by_features -= slopes.reshape(-1, len(features)).T @ expected
+            if weights is not None and kernel.gradient is not None:
+                shared *= weights
+                by_intercepts = odds * (ratios @ shared.mT)
+                kernel.gradient.intercepts[kernel.latent_class, items] -= by_intercepts.reshape(
+                    -1, odds.shape[2]
+                )
+                # A family's slopes are the same parameters, so its first item can take the whole gradient.
+                by_slopes = (expected @ (features * weights).T).reshape(slopes.shape)
+                kernel.gradient.slopes[items][:: odds.shape[1]] -= by_slopes
+        return by_features
+
+    def _pull_unseen(self, counts: Floats, weights: Floats | None, by_features: Floats) -> Floats:
+        """Spread unseen cells over the answers that they may hide, and return the items' counts with them."""
+        kernel, features = self._kernel, self._features
+        assert kernel.structure.unseen is not None
+        items, gates = kernel.structure.unseen
+        counts = np.tile(counts, features.shape[1] // counts.shape[1])
+        hidden = counts[-len(items) :, None] * self._hidden
+        counts[items] += counts[-len(items) :]
+        for category in range(gates.shape[1]):
+            counts[gates[:, category]] += hidden[:, category]
+        by_features += np.tensordot(kernel.slopes[items], hidden, ([0, 1], [0, 1]))
+        if weights is not None and kernel.gradient is not None:
+            kernel.gradient.intercepts[kernel.latent_class, items] += hidden @ weights
+            kernel.gradient.slopes[items] += hidden @ (features * weights).T
+        return counts

@@ -1,0 +1,97 @@
+"""Where a shared grid's nodes lie, and what the grid would cost.
+
+The nodes are z = mean + axes · v, with v on an evenly spaced lattice. The axes diagonalise both the prior
+and the test's information. On a normal posterior with SD s, a spacing h errs by 2·exp(−2π²s²/h²), so each
+axis is spaced by the narrowest posterior along it. A direction with no variance needs only nine nodes.
+"""
+
+from dataclasses import dataclass
+from math import ceil, floor, prod
+
+import numpy as np
+
+from irtcore.arrays import Floats
+from irtcore.engine.integration import Normal, product_nodes
+
+_RIDGE = 1e-12
+
+
+@dataclass(frozen=True)
+class Fineness:
+    spacing: float
+    """In posterior SDs."""
+    reach: float
+    """In prior SDs."""
+
+
+FITTING = Fineness(spacing=1.3, reach=4.9)
+FINE = Fineness(spacing=0.85, reach=6.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The coordinates v of a grid of one block of dimensions, or of two that share no item."""
+
+    blocks: tuple[slice, ...]
+    axes: Floats
+    inverse: Floats
+    precision: Floats
+    """Of v. Within a block, v is standard normal."""
+
+
+def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) -> Frame:
+    """`information` is the test's at a few points: (point, dimension, dimension)."""
+    covariance = prior.root @ prior.root.T
+    covariance.flat[:: len(covariance) + 1] += _RIDGE * (1 + covariance.trace())
+    axes = np.zeros_like(covariance)
+    for block in blocks:
+        if block.stop - block.start == 1:
+            axes[block, block] = np.sqrt(covariance[block, block])
+        else:
+            root = np.linalg.cholesky(covariance[block, block])
+            axes[block, block] = root @ np.linalg.eigh(root.T @ information[0, block, block] @ root)[1]
+    inverse = np.linalg.inv(axes)
+    precision = np.linalg.inv(inverse @ covariance @ inverse.T) if len(blocks) > 1 else np.eye(len(axes))
+    return Frame(blocks, axes, inverse, precision)
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    blocks: tuple[slice, ...]
+    spacing: list[float]
+    steps: list[range]
+
+    @property
+    def sizes(self) -> list[int]:
+        return [prod(map(len, self.steps[block])) for block in self.blocks]
+
+    def nodes(self) -> list[Floats]:
+        """Return each block's nodes: (dimension of the block, node)."""
+        axes = [
+            np.arange(steps.start, steps.stop) * h for h, steps in zip(self.spacing, self.steps, strict=True)
+        ]
+        return [product_nodes(axes[block]) for block in self.blocks]
+
+    def cost(self, n_persons: int, n_counted: float, n_logits: int) -> float:
+        """Return the rough nanoseconds of one evaluation, with `n_counted` rows of masks for each person."""
+        sizes = self.sizes
+        pairs = prod(sizes) if len(sizes) > 1 else 0
+        per_person = sum(sizes) * (4 + 0.12 * n_counted / len(sizes)) + 0.18 * pairs
+        return n_persons * per_person + 8 * sum(sizes) * n_logits + 10 * pairs
+
+
+def make_lattice(
+    frame: Frame, prior: Normal, information: Floats, covariates: Floats, fineness: Fineness
+) -> Lattice:
+    """Space the nodes by the information, and let them reach past every person's prior mean."""
+    sharpest = ((information @ frame.axes) * frame.axes).sum(axis=1).max(axis=0) + frame.precision.diagonal()
+    spacing = (fineness.spacing / np.sqrt(sharpest)).tolist()
+    low = high = [0.0] * len(spacing)
+    if covariates.size:
+        shifts = frame.inverse @ prior.regression @ covariates
+        low, high = shifts.min(axis=1).tolist(), shifts.max(axis=1).tolist()
+    steps = [
+        range(floor((least - fineness.reach) / h + 0.3), ceil((most + fineness.reach) / h - 0.3) + 1)
+        for h, least, most in zip(spacing, low, high, strict=True)
+    ]
+    return Lattice(frame.blocks, spacing, steps)

@@ -1,0 +1,168 @@
+"""The marginal likelihood and its gradient, summed over populations, latent classes and persons."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Floats
+from irtcore.engine.centred import Centred, numbers_per_point
+from irtcore.engine.chunks import Chunk, make_chunks
+from irtcore.engine.grid import Grid
+from irtcore.engine.integration import Integrator, Normal, Posterior, exponentiate
+from irtcore.engine.kernel import Kernel
+from irtcore.engine.lattice import FINE, FITTING, Frame, Lattice, make_frame, make_lattice
+from irtcore.engine.parameters import Values
+from irtcore.engine.rules import fine_rule, fitting_rule
+from irtcore.engine.structure import Observations, Structure
+from irtcore.engine.survey import Exposure, Survey, measure_exposure
+
+_GRID_PREFERENCE = 3
+"""A grid is the more accurate, so it may cost this many times what centred nodes would."""
+_CHEAP_GRID = 2_000
+_LARGEST_TABLE = 20_000_000
+
+
+class Visit(NamedTuple):
+    """The posteriors of some persons."""
+
+    population: int
+    chunk: Chunk
+    loglik: Floats
+    class_probabilities: Floats
+    """(class, person)"""
+    posteriors: list[Posterior]
+
+
+def normal_of(values: Values, population: int, latent_class: int) -> Normal:
+    place = population, latent_class
+    return Normal(values.means[place], values.roots[place], values.regression[population])
+
+
+class Likelihood:
+    """Remembers where each person's nodes were, so one instance serves one computation: see `fork`."""
+
+    def __init__(
+        self, structure: Structure, observations: Observations, free: Floats, *, merge: bool = True
+    ) -> None:
+        self.structure = structure
+        self.chunks = make_chunks(structure, observations, merge=merge)
+        self.exposure: Exposure = measure_exposure(structure, self.chunks)
+        self.survey = Survey(structure, self.exposure, free)
+        self._fine, self._frozen = False, False
+        self._lattices: dict[tuple[int, int], Lattice] = {}
+        self._centres: dict[tuple[int, int], Floats] = {}
+
+    def fork(self, *, fine: bool = False, frozen: bool = False) -> "Likelihood":
+        """Return a copy with its own memory.
+
+        `fine` integrates more finely than fitting needs. `frozen` keeps the first grids and centres nodes
+        exactly, which makes the result smooth enough to be differenced.
+        """
+        fork = copy(self)
+        fork._fine, fork._frozen = fine, frozen
+        fork._lattices = {}
+        fork._centres = {place: centres.copy() for place, centres in self._centres.items()}
+        return fork
+
+    def resurvey(self, free: Floats) -> None:
+        """Measure anew the information by which grids are spaced."""
+        self.survey = Survey(self.structure, self.exposure, free)
+
+    def value(self, free: Floats) -> float:
+        return float(sum(visit.chunk.weights @ visit.loglik for visit in self.visits(free)))
+
+    def person_values(self, free: Floats) -> Floats:
+        """Return each person's log-likelihood, which is right only if persons were not merged."""
+        return np.concatenate([visit.loglik for visit in self.visits(free)])[self.chunks.column]
+
+    def value_and_gradient(self, free: Floats) -> tuple[float, Floats]:
+        mapping = self.structure.parameters
+        gradient, total = mapping.zeros(), 0.0
+        for visit in self.visits(free, gradient):
+            total += visit.chunk.weights @ visit.loglik
+            weights = visit.class_probabilities * visit.chunk.weights
+            gradient.class_logits[visit.population] += weights.sum(axis=1)
+            for posterior, class_weights in zip(visit.posteriors, weights, strict=True):
+                posterior.add_gradient(class_weights)
+        if self.structure.n_classes > 1:
+            gradient.class_logits[:] -= self.exposure.weights[:, None] * mapping.values(free).class_shares
+        return total, mapping.pull_back(free, gradient)
+
+    def visits(self, free: Floats, gradient: Values | None = None) -> Iterator[Visit]:
+        """Yield the posteriors of all persons, in the order of `chunks.column`."""
+        values = self.structure.parameters.values(free)
+        kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
+        for population, chunks in enumerate(self.chunks.by_population):
+            if not chunks:
+                continue
+            integrators = [self._integrator(kernel, values, population) for kernel in kernels]
+            for chunk, columns in _pieces(chunks, min(each.n_persons_at_once for each in integrators)):
+                posteriors = [integrator.posterior(chunk, columns) for integrator in integrators]
+                if len(posteriors) == 1:
+                    yield Visit(
+                        population, chunk, posteriors[0].log_marginal, np.ones((1, len(chunk))), posteriors
+                    )
+                    continue
+                joint = np.array([posterior.log_marginal for posterior in posteriors])
+                joint += np.log(values.class_shares[population])[:, None]
+                peak = exponentiate(joint)
+                total = joint.sum(axis=0)
+                yield Visit(population, chunk, peak + np.log(total), joint / total, posteriors)
+            if gradient is not None:
+                for integrator in integrators:
+                    integrator.finish_gradient()
+
+    def _integrator(self, kernel: Kernel, values: Values, population: int) -> Integrator:
+        place = population, kernel.latent_class
+        prior = normal_of(values, *place)
+        gradient = None if kernel.gradient is None else normal_of(kernel.gradient, *place)
+        # Once nodes are centred they stay so, or the objective could jump back and forth.
+        if place not in self._centres and (grid := self._plan_grid(prior, place)):
+            return Grid(kernel, prior, *grid, gradient)
+        d = self.structure.n_dimensions
+        centres = self._centres.setdefault(place, np.zeros((d, self.exposure.n_columns[population])))
+        rule = (lambda seed: fine_rule(d, seed)) if self._fine else (lambda _: fitting_rule(d))
+        return Centred(kernel, prior, rule, centres, 1e-7 if self._frozen else 0.1, gradient)
+
+    def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> tuple[Frame, Lattice] | None:
+        """Return the cheapest grid, unless person-centred nodes are much cheaper."""
+        structure, exposure, population = self.structure, self.exposure, place[0]
+        information = self.survey.peak_information[population]
+        if self._frozen and place in self._lattices:
+            return make_frame(prior, information, self._lattices[place].blocks), self._lattices[place]
+
+        d, cut, n_columns = structure.n_dimensions, structure.split, exposure.n_columns[population]
+        plans = []
+        for blocks in ((slice(0, cut), slice(cut, d)), (slice(0, d),))[0 if cut else 1 :]:
+            frame = make_frame(prior, information, blocks)
+            fineness = FINE if self._fine else FITTING
+            lattice = make_lattice(frame, prior, information, exposure.covariates[population], fineness)
+            cost = lattice.cost(n_columns, exposure.n_counted[population], structure.possible.size)
+            if (
+                max(np.prod(lattice.sizes, dtype=float), sum(lattice.sizes) * structure.possible.size)
+                < _LARGEST_TABLE
+            ):
+                plans.append((cost, frame, lattice))
+            if plans and np.prod(lattice.sizes, dtype=float) < _CHEAP_GRID:
+                break
+        else:
+            n_nodes = len(fitting_rule(d).log_weights) * (10 if self._fine else 1)
+            centred_cost = 3.0 * n_columns * (n_nodes + 2 * d + 2) * numbers_per_point(structure)
+            plans = [plan for plan in plans if plan[0] < _GRID_PREFERENCE * centred_cost]
+        if not plans:
+            return None
+        _, frame, self._lattices[place] = min(plans, key=lambda plan: plan[0])
+        return frame, self._lattices[place]
+
+
+def _pieces(chunks: tuple[Chunk, ...], size: int) -> Iterator[tuple[Chunk, slice]]:
+    """Cut chunks into even pieces of at most `size` persons, each with its place among them all."""
+    offset = 0
+    for chunk in chunks:
+        count = -(-len(chunk) // size)
+        for piece in range(count):
+            start, stop = piece * len(chunk) // count, (piece + 1) * len(chunk) // count
+            yield chunk[start:stop] if count > 1 else chunk, slice(offset + start, offset + stop)
+        offset += len(chunk)

@@ -1,0 +1,107 @@
+"""Maximisation by limited-memory BFGS.
+
+It differs from SciPy's in three ways that halve the number of evaluations or more. It starts each step from
+an approximate inverse information, which may change along the way. It accepts a step by the gradient alone
+where the gain is within the error of the quadrature, whose nodes move. And it stops on the gain in
+log-likelihood that remains, which says directly how far the estimates are from the optimum.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Floats
+
+_MEMORY = 40
+_LONGEST_MOVE = 1.5
+_MOST_TRIALS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    free: Floats
+    value: float
+    converged: bool
+
+
+class _Point(NamedTuple):
+    free: Floats
+    value: float
+    gradient: Floats
+
+
+def maximise(
+    objective: Callable[[Floats], tuple[float, Floats]],
+    scaling_at: Callable[[Floats], Callable[[Floats], Floats]],
+    start: Floats,
+    *,
+    tolerance: float,
+    most_steps: int,
+) -> Optimum:
+    """Climb until less than `tolerance` is left to gain.
+
+    `scaling_at(free)` returns a function that multiplies by the approximate inverse information there.
+    """
+    scale = scaling_at(start)
+    point = _Point(start, *objective(start))
+    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
+    for _ in range(most_steps):
+        direction = _direction(point.gradient, history, scale)
+        gain = point.gradient @ direction / 2
+        if gain < tolerance:
+            return Optimum(
+                point.free + direction / max(1, 20 * abs(direction).max()), point.value + gain, True
+            )
+        reached = _search(objective, point, direction)
+        if reached is None:
+            if not history:
+                break
+            history.clear()
+            continue
+        move, change = reached.free - point.free, point.gradient - reached.gradient
+        if (curvature := move @ change) > 0:
+            history.append((move, change, 1 / curvature))
+        point, scale = reached, scaling_at(reached.free)
+    return Optimum(point.free, point.value, False)
+
+
+def _direction(
+    gradient: Floats, history: deque[tuple[Floats, Floats, float]], scale: Callable[[Floats], Floats]
+) -> Floats:
+    """The two-loop recursion."""
+    direction, shares = gradient.copy(), []
+    for move, change, inverse_curvature in reversed(history):
+        shares.append(inverse_curvature * (move @ direction))
+        direction -= shares[-1] * change
+    direction = scale(direction)
+    for move, change, inverse_curvature in history:
+        direction += (shares.pop() - inverse_curvature * (change @ direction)) * move
+    return direction
+
+
+def _search(
+    objective: Callable[[Floats], tuple[float, Floats]], point: _Point, direction: Floats
+) -> _Point | None:
+    """Return a point along `direction` that is higher and where the slope has flattened, if one is found."""
+    slope, noise = point.gradient @ direction, 1e-5 * abs(point.value)
+    longest = _LONGEST_MOVE / abs(direction).max()
+    length, best = min(1.0, longest), None
+    for _ in range(_MOST_TRIALS):
+        free = point.free + length * direction
+        trial = _Point(free, *objective(free))
+        rise, new_slope = trial.value - point.value, trial.gradient @ direction
+        by_value = rise > 1e-4 * length * slope + noise
+        by_slope = rise > -noise and new_slope > -0.9 * slope
+        if np.isfinite(rise + new_slope) and (by_value or by_slope):
+            if new_slope < 0.9 * slope or length >= longest:
+                return trial
+            length, longest, best = min(4 * length, longest), longest, trial
+        elif best is not None:
+            return best
+        else:
+            length *= min(0.6, max(0.1, slope / (slope - new_slope))) if new_slope < 0 else 0.3
+            longest = length
+    return best

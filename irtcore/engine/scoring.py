@@ -1,0 +1,224 @@
+"""Persons' scores at given parameters. Results have persons first, in the order of the observations."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Floats, Ints
+from irtcore.engine.centred import numbers_per_point
+from irtcore.engine.chunks import Chunk
+from irtcore.engine.integration import Normal
+from irtcore.engine.kernel import Kernel
+from irtcore.engine.likelihood import Likelihood, normal_of
+from irtcore.engine.persons import Persons, find_mode
+from irtcore.engine.threads import numerics
+
+_NUMBERS_AT_ONCE = 400_000
+_CHAIN_LENGTH = 24
+_PROPOSAL_DEGREES = 8
+_STEP = 1e-3
+_MOST_ITERATIONS = 60
+
+
+class Moments(NamedTuple):
+    class_probabilities: Floats
+    """(person, class)"""
+    means: Floats
+    """(person, class, dimension)"""
+    covariances: Floats
+    """(person, class, dimension, dimension)"""
+
+
+@numerics
+def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
+    parts = []
+    for visit in likelihood.fork().visits(free):
+        means, covariances = zip(*(posterior.moments() for posterior in visit.posteriors), strict=True)
+        parts.append((visit.class_probabilities, np.array(means), np.array(covariances)))
+    joined = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+    return Moments(*(np.moveaxis(part.take(likelihood.chunks.column, axis=-1), -1, 0) for part in joined))
+
+
+def _by_class(
+    likelihood: Likelihood, free: Floats, classes: Ints, n_points: int, *, distinct: bool = True
+) -> Iterator[tuple[Ints, Ints, Kernel, Chunk, Normal]]:
+    """Yield persons of one class, their places in a chunk that holds them, and the class's model.
+
+    With `distinct`, merged persons share a place.
+    """
+    structure, column = likelihood.structure, likelihood.chunks.column
+    values = structure.parameters.values(free)
+    size = max(8, _NUMBERS_AT_ONCE // (n_points * numbers_per_point(structure)))
+    order, offset = np.argsort(column, kind="stable"), 0
+    for population, chunks in enumerate(likelihood.chunks.by_population):
+        for chunk in chunks:
+            inside = order[slice(*np.searchsorted(column, [offset, offset + len(chunk)], sorter=order))]
+            for latent_class in range(structure.n_classes):
+                kernel, prior = (
+                    Kernel(structure, values, latent_class, None),
+                    normal_of(values, population, latent_class),
+                )
+                persons = inside[classes[inside] == latent_class]
+                columns = column[persons] - offset
+                place = np.arange(len(persons))
+                if distinct:
+                    columns, place = np.unique(columns, return_inverse=True)
+                for start in range(0, len(columns), size):
+                    piece = slice(*np.searchsorted(place, [start, start + size]))
+                    yield (
+                        persons[piece],
+                        place[piece] - start,
+                        kernel,
+                        chunk[columns[start : start + size]],
+                        prior,
+                    )
+            offset += len(chunk)
+
+
+@numerics
+def posterior_modes(likelihood: Likelihood, free: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    """Return each person's mode in the class given, and the inverse of the curvature there."""
+    d = likelihood.structure.n_dimensions
+    modes, covariances = np.empty((len(classes), d)), np.empty((len(classes), d, d))
+    for persons, place, kernel, chunk, prior in _by_class(likelihood, free, classes, d + 1):
+        mode = find_mode(Persons(kernel, chunk), prior, np.zeros((d, len(chunk))), 1e-3)
+        spread = prior.root @ mode.spread
+        modes[persons] = (prior.means(chunk) + prior.root @ mode.centre).T[place]
+        covariances[persons] = (spread @ spread.mT)[place]
+    return modes, covariances
+
+
+@numerics
+def posterior_draws(likelihood: Likelihood, free: Floats, classes: Ints, rng: np.random.Generator) -> Floats:
+    """Draw each person's z once from the posterior in the class given: (person, dimension).
+
+    It is the end of a Metropolis–Hastings chain whose proposals are t-distributed around the mode.
+    """
+    structure, d = likelihood.structure, likelihood.structure.n_dimensions
+    draws = np.empty((len(classes), d))
+    for persons, _, kernel, chunk, prior in _by_class(
+        likelihood, free, classes, _CHAIN_LENGTH, distinct=False
+    ):
+        answers, shape = Persons(kernel, chunk), (_CHAIN_LENGTH, len(chunk))
+        mode = find_mode(answers, prior, np.zeros((d, len(chunk))), 0.1)
+        proposals = rng.standard_normal((d, *shape)) / np.sqrt(
+            rng.chisquare(_PROPOSAL_DEGREES, shape) / _PROPOSAL_DEGREES
+        )
+        u = mode.centre[:, None] + np.einsum("nde,eqn->dqn", mode.spread, proposals)
+        z = prior.means(chunk)[:, None] + np.tensordot(prior.root, u, 1)
+        features = structure.features(z)
+        log_ratio = answers.loglik(features, answers.costs(features)) - 0.5 * (u**2).sum(axis=0)
+        log_ratio += (_PROPOSAL_DEGREES + d) / 2 * np.log1p((proposals**2).sum(axis=0) / _PROPOSAL_DEGREES)
+        state, everyone = np.zeros(len(chunk), np.intp), np.arange(len(chunk))
+        for step, barrier in enumerate(-rng.exponential(size=shape)):
+            state[log_ratio[step] - log_ratio[state, everyone] > barrier] = step
+        draws[persons] = z[:, state, everyone].T
+    return draws
+
+
+class PointEstimates(NamedTuple):
+    estimate: Floats
+    information: Floats
+    extreme: Ints
+    """+1 for the highest possible score on the dimension, -1 for the lowest, else 0."""
+
+
+@numerics
+def point_estimates(
+    likelihood: Likelihood,
+    free: Floats,
+    classes: Ints,
+    z: Floats,
+    dimension: int,
+    *,
+    weighted: bool,
+    inward: float,
+) -> PointEstimates:
+    """Maximise each person's likelihood along one dimension, with the others held at z: (person, dimension).
+
+    `weighted` gives Warm's estimate, which maximises the likelihood times the root of the information. The
+    plain estimate is infinite for extreme scores, unless they are moved `inward`. With no information it is NaN.
+    """
+    result = PointEstimates(np.empty(len(z)), np.empty(len(z)), np.empty(len(z), np.intp))
+    possible = likelihood.structure.possible
+    for persons, place, kernel, chunk, _ in _by_class(likelihood, free, classes, 3):
+        answers = Persons(kernel, chunk)
+        slopes = np.where(possible, kernel.slopes[..., dimension], np.nan)
+        lowest, highest = (
+            np.array([np.nanmin(slopes, axis=1), np.nanmax(slopes, axis=1)]) @ answers.mask[: len(slopes)]
+        )
+        score = answers.statistics[dimension]
+        extreme = (score > highest - 1e-9).astype(np.intp) - (score < lowest + 1e-9)
+        informed = highest - lowest > 1e-9
+        offset = -extreme * np.minimum(0.0 if weighted else inward, (highest - lowest) / 2)
+        solvable = informed & ((extreme == 0) | weighted | (inward > 0))
+
+        start = np.empty((z.shape[1], len(chunk)))
+        start[:, place] = z[persons].T
+        estimate, information = np.where(informed, extreme * np.inf, np.nan), np.zeros(len(chunk))
+        at = np.flatnonzero(solvable)
+        estimate[at], information[at] = _solve(
+            kernel, chunk[at], start[:, at], dimension, offset[at], weighted
+        )
+        for whole, part in zip(result, (estimate, information, extreme), strict=True):
+            whole[persons] = part[place]
+    return result
+
+
+@numerics
+def person_information(
+    likelihood: Likelihood, free: Floats, classes: Ints, z: Floats, dimension: int
+) -> Floats:
+    """Return the information of each person's items along one dimension, at z: (person, dimension)."""
+    information = np.empty(len(z))
+    for persons, _, kernel, chunk, _ in _by_class(likelihood, free, classes, 3, distinct=False):
+        information[persons] = _derivatives(kernel, chunk, z[persons].T, dimension, thrice=False)[1]
+    return information
+
+
+def _derivatives(
+    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, *, thrice: bool
+) -> tuple[Floats, ...]:
+    """Return the log-likelihood's slope, the information of the answers seen and, if `thrice`, its slope."""
+    answers = Persons(kernel, chunk)
+    steps = np.array([0.0, _STEP, -_STEP] if thrice else [0.0, _STEP / 100])
+    features = np.repeat(kernel.structure.features(z)[:, None], len(steps), axis=1)
+    features[dimension] += steps[:, None]
+    seen = slopes = answers.gradient(features, answers.costs(features))[dimension]
+    if kernel.structure.unseen is not None:
+        answers.mask[kernel.structure.n_items :] = 0
+        seen = answers.gradient(features, answers.costs(features))[dimension]
+    if not thrice:
+        return slopes[0], (seen[0] - seen[1]) / steps[1]
+    return slopes[0], (seen[2] - seen[1]) / (2 * _STEP), (2 * seen[0] - seen[1] - seen[2]) / _STEP**2
+
+
+def _solve(
+    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, offset: Floats, weighted: bool
+) -> tuple[Floats, Floats]:
+    """Find the root of the estimating equation by Newton and secant steps, kept within a bracket."""
+    information, active = np.zeros(len(chunk)), np.arange(len(chunk))
+    low, high = np.full(len(chunk), -np.inf), np.full(len(chunk), np.inf)
+    last_at, last_value = np.full((2, len(chunk)), np.nan)
+    for _ in range(_MOST_ITERATIONS):
+        if not len(active):
+            break
+        value, known, *third = _derivatives(kernel, chunk[active], z[:, active], dimension, thrice=weighted)
+        known = information[active] = np.maximum(known, 1e-12)
+        value = value + offset[active] + (third[0] / (2 * known) if weighted else 0)
+        at = z[dimension, active]
+        secant = (last_value[active] - value) / (at - last_at[active])
+        # The information is not the equation's slope under Warm's term, nor with unseen answers.
+        exact = not weighted and kernel.structure.unseen is None
+        slope = known if exact else np.where(secant > 0, secant, known)
+        low[active], high[active] = (
+            np.where(value > 0, at, low[active]),
+            np.where(value < 0, at, high[active]),
+        )
+        step = np.clip(value / slope, -1 - abs(at) / 2, 1 + abs(at) / 2)
+        inside = (at + step >= low[active]) & (at + step <= high[active])
+        z[dimension, active] = np.where(inside, at + step, (low[active] + high[active]) / 2)
+        last_at[active], last_value[active] = at, value
+        active = active[abs(z[dimension, active] - at) > 2e-4]
+    return z[dimension], information

@@ -1,0 +1,124 @@
+"""What the engine fits: a model's structure, and the observations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.engine.parameters import ParameterMap, Values
+
+SKIPPED = -1
+"""The cell adds nothing to the likelihood."""
+FRACTION = -2
+"""The cell counts as the item's top category by its credit, and as category 0 by the rest."""
+UNSEEN = -3
+"""The item has an answer that is not seen, and the likelihood sums over it. See `Unseen`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    answers: Ints
+    """(person, item), int8: a category, SKIPPED, FRACTION or UNSEEN."""
+    weights: Floats
+    population: Ints
+    covariates: Floats
+    """(person, covariate), of variance 1 and uncorrelated within each population."""
+    credit: Floats | None = None
+    """Broadcasts to (person, item)."""
+    top: Ints | None = None
+    """(item,): the category that earns the credit."""
+
+
+class Unseen(NamedTuple):
+    """Items whose answer y is hidden when the binary item `gates[item, y]` has the outcome 0.
+
+    An UNSEEN cell has the probability Σ_y P(answer = y) · P(gate y = 0).
+    """
+
+    items: Ints
+    gates: Ints
+
+
+class Batch(NamedTuple):
+    """A run of families of one size. The items of a family are adjacent and have the same slopes."""
+
+    items: slice
+    family_size: int
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    parameters: ParameterMap
+    possible: Bools
+    """(item, category): False where a category has probability 0."""
+    exponentiated: tuple[int, ...] = ()
+    """The dimensions on which the slopes multiply exp(z) in place of z."""
+    unseen: Unseen | None = None
+
+    @property
+    def n_items(self) -> int:
+        return len(self.possible)
+
+    @property
+    def n_dimensions(self) -> int:
+        return self.parameters.shapes[0][2]
+
+    @property
+    def n_populations(self) -> int:
+        return self.parameters.shapes[-1][0]
+
+    @property
+    def n_classes(self) -> int:
+        return self.parameters.shapes[-1][1]
+
+    def features(self, z: Floats) -> Floats:
+        """Return what the slopes multiply: (dimension, ...) -> (dimension, ...)."""
+        if not self.exponentiated:
+            return z
+        features = z.copy()
+        features[self.exponentiated,] = np.exp(z[self.exponentiated,])
+        return features
+
+    def feature_slopes(self, features: Floats) -> Floats:
+        """Return the derivative of each feature by its dimension."""
+        derivative = np.ones_like(features)
+        derivative[self.exponentiated,] = features[self.exponentiated,]
+        return derivative
+
+    @cached_property
+    def _generic(self) -> Values:
+        """The values at a point where numbers are equal, or 0, only if they always are."""
+        return self.parameters.values(np.sqrt(np.arange(len(self.parameters.start)) + np.pi))
+
+    @cached_property
+    def fixed_slopes(self) -> Floats | None:
+        """The slopes, if none is free."""
+        mapping, slopes = self.parameters, self._generic.slopes
+        return None if (mapping.first + mapping.second)[mapping.slot < slopes.size].any() else slopes
+
+    @cached_property
+    def loads(self) -> Bools:
+        """(item, dimension)"""
+        return self._generic.slopes.any(axis=1)
+
+    @cached_property
+    def split(self) -> int:
+        """How many leading dimensions share no item with the others; 0 if there is no such cut."""
+        if self.unseen is None:
+            for cut in sorted(range(1, self.n_dimensions), key=lambda cut: abs(2 * cut - self.n_dimensions)):
+                if not (self.loads[:, :cut].any(axis=1) & self.loads[:, cut:].any(axis=1)).any():
+                    return cut
+        return 0
+
+    @cached_property
+    def batches(self) -> tuple[Batch, ...]:
+        slopes = self._generic.slopes
+        starts = np.flatnonzero((slopes[1:] != slopes[:-1]).any(axis=(1, 2))) + 1
+        batches, end = [], 0
+        for size, run in groupby(np.diff([0, *starts, self.n_items]).tolist()):
+            start, end = end, end + size * len(list(run))
+            batches.append(Batch(slice(start, end), size))
+        return tuple(batches)

@@ -1,0 +1,54 @@
+"""The conditions under which the engine computes."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class _OneBlasThread:
+    """The limit holds for the whole process, so the first thread in sets it and the last one out lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _blas().limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
+def numerics(function: Callable[P, R]) -> Callable[P, R]:
+    """Run on one BLAS thread, which is fastest for small products, and without floating-point warnings.
+
+    A trial step may overflow; the optimiser sees that in the result and steps back.
+    """
+
+    @wraps(function)
+    def wrapped(*args: P.args, **kwargs: P.kwargs) -> R:
+        with _ONE_BLAS_THREAD, np.errstate(all="ignore"):
+            return function(*args, **kwargs)
+
+    return wrapped

@@ -1,0 +1,77 @@
+"""Checking a fit's options, once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from irtcore.data.selection import Patterns
+from irtcore.errors import ModelError
+from irtcore.models.entries import Model
+from irtcore.models.styles import Styles
+from irtcore.wording import listing
+
+NOT_REACHED_RULES = ("like-omitted", "ignore", "incorrect")
+_CHOICES = {
+    "slopes": ("equal", "free"),
+    "score_not_reached": NOT_REACHED_RULES,
+    "regress_on": ("response-rate", "propensity", "covariates"),
+}
+_WHOLE_NUMBERS = {
+    "degree": (1, 5),
+    "n_strata": (1, 20),
+    "n_classes": (2, 6),
+    "n_starts": (1, 200),
+    "n_styles": (1, 9),
+    "seed": (0, 2**63),
+}
+MOST_DEPENDENCE = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    slopes: str = "equal"
+    score_not_reached: str | None = None
+    fixed_items: pd.DataFrame | None = None
+    credit: Any = 0.5
+    propensities: Mapping[str, Patterns] | None = None
+    regress_on: str = "response-rate"
+    degree: int = 1
+    n_strata: int = 3
+    dependence: float | None = None
+    styles: Styles | None = None
+    n_styles: int = 1
+    n_classes: int = 2
+    n_starts: int = 4
+    seed: int = 0
+
+
+OPTION_NAMES = tuple(field.name for field in fields(Options))
+
+
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ModelError(f"{name} must be {listing(map(repr, choices), last='or')}, not {value!r}.")
+
+
+def checked_options(model: Model, given: Mapping[str, Any]) -> Options:
+    for name, value in given.items():
+        if name not in model.all_options:
+            raise ModelError(
+                f"{model.name} has no option {name}. It takes {listing(model.all_options, most=9)}."
+            )
+        if name in _CHOICES:
+            check_choice(name, value, _CHOICES[name])
+        elif name in _WHOLE_NUMBERS:
+            low, high = _WHOLE_NUMBERS[name]
+            if not isinstance(value, Integral) or not low <= int(value) <= high:
+                raise ModelError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+        elif name == "dependence" and not (isinstance(value, Real) and abs(float(value)) <= MOST_DEPENDENCE):
+            raise ModelError(f"dependence must be a number within ±{MOST_DEPENDENCE}, not {value!r}.")
+        elif name == "propensities" and not (isinstance(value, Mapping) and value):
+            raise ModelError('propensities must name each propensity with its items, as in {"early": "I0*"}.')
+        elif name == "fixed_items" and not isinstance(value, pd.DataFrame):
+            raise ModelError("fixed_items must be a fit, or a table like a fit's items.")
+    return Options(**given)

@@ -1,0 +1,82 @@
+"""What every model needs to know about the persons: their weights, their groups, and their covariates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtcore.arrays import Floats, Ints
+from irtcore.data.responses import Responses
+from irtcore.errors import DataError
+
+
+def scaled_weights(weights: Floats) -> Floats:
+    """Return weights whose mean is 1 among those that are not 0."""
+    return weights * (np.count_nonzero(weights) / weights.sum()) if weights.any() else weights
+
+
+def weights_of(data: Responses) -> Floats:
+    return (
+        np.ones(data.n_persons) if data.weights is None else scaled_weights(np.asarray(data.weights, float))
+    )
+
+
+def group_names(data: Responses) -> tuple[str, ...]:
+    return ("all",) if data.groups is None else tuple(data.groups.categories.tolist())
+
+
+def group_numbers(data: Responses, groups: tuple[str, ...]) -> Ints:
+    """Return each person's place among the fitted `groups`."""
+    if len(groups) == 1:
+        return np.zeros(data.n_persons, np.intp)
+    unknown = [name for name in group_names(data) if name not in groups]
+    if unknown or data.groups is None:
+        raise DataError(
+            f"These persons must each belong to one of the fitted groups: {', '.join(map(str, groups))}."
+        )
+    return np.array([groups.index(name) for name in group_names(data)])[data.groups.codes]
+
+
+def columns_of(data: Responses, values: Ints, items: tuple[str, ...]) -> Ints:
+    """Return the columns of `values`, which is laid out as `data.values`, for the items named."""
+    if items == data.items:
+        return values
+    position = {item: column for column, item in enumerate(data.items)}
+    if absent := [item for item in items if item not in position]:
+        raise DataError(f"The fit has the item {absent[0]}, and these responses lack it.")
+    return values.take([position[item] for item in items], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """Within each population, makes predictors uncorrelated with mean 0 and variance 1.
+
+    A direction in which a population's predictors do not vary becomes 0, and gets no coefficient.
+    """
+
+    centres: Floats
+    """(population, predictor)"""
+    matrices: Floats
+    """(population, covariate, predictor)"""
+
+    @classmethod
+    def of(cls, predictors: Floats, population: Ints, weights: Floats, n_populations: int) -> "Whitening":
+        n = predictors.shape[1]
+        centres, matrices = np.zeros((n_populations, n)), np.zeros((n_populations, n, n))
+        for p in range(n_populations if n else 0):
+            values, shares = predictors[population == p], weights[population == p]
+            if not shares.any():
+                continue
+            centres[p] = shares @ values / shares.sum()
+            covariance = ((values - centres[p]).T * shares) @ (values - centres[p]) / shares.sum()
+            sds = np.sqrt(covariance.diagonal())
+            sds = np.where(sds > 1e-10 * abs(centres[p]), sds, np.inf)
+            variances, axes = np.linalg.eigh(covariance / sds / sds[:, None])
+            varies = variances > 1e-9
+            matrices[p, varies] = axes.T[varies] / np.sqrt(variances[varies, None]) / sds
+        return cls(centres, matrices)
+
+    def apply(self, predictors: Floats, population: Ints) -> Floats:
+        covariates = np.empty_like(predictors)
+        for p in range(len(self.centres) if predictors.size else 0):
+            covariates[population == p] = (predictors[population == p] - self.centres[p]) @ self.matrices[p].T
+        return covariates

@@ -1,0 +1,77 @@
+"""The intercepts of the rating models, under each constraint on the thresholds.
+
+Category k has the intercept −k·β − T_k, where T_k is the sum of the first k steps τ, and T = 0 at both ends.
+"""
+
+import numpy as np
+
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.engine.parameters import Parameters
+from irtcore.models.margins import add_intercepts, free_categories
+from irtcore.models.rating_items import RatingItems
+
+
+def locations_and_bends(intercepts: Floats, possible: Bools) -> tuple[Floats, Floats, Bools]:
+    """Split intercepts into −β (item,) and −T (item, category), and say which categories lie between the ends."""
+    categories = np.arange(possible.shape[1])
+    low, high = possible.argmax(axis=1)[:, None], categories[-1] - possible[:, ::-1].argmax(axis=1)[:, None]
+    at_low, at_high = (np.take_along_axis(intercepts, end, axis=-1) for end in (low, high))
+    tilt = (at_high - at_low) / np.maximum(high - low, 1)
+    inner = possible & (categories > low) & (categories < high)
+    return tilt[:, 0], np.where(inner, intercepts - at_low - tilt * (categories - low), 0.0), inner
+
+
+def widening(n_categories: int) -> Floats:
+    """Return the change of −T that adds 1 to every distance between thresholds."""
+    categories = np.arange(n_categories)
+    return categories * (categories[-1] - categories) / 2
+
+
+def add_locations(parameters: Parameters, start: Floats) -> None:
+    slots = parameters.slots.intercepts
+    parameters.add(
+        slots, np.arange(slots.shape[2]), parameters.free(start, item=np.arange(len(start)))[:, None]
+    )
+
+
+def add_bends(parameters: Parameters, slots: Ints, start: Floats, inner: Bools) -> Ints:
+    """Put a free −T at the `inner` places of `slots` (item, category), and return these parameters."""
+    bends = parameters.free(start[inner], item=np.nonzero(inner)[0])
+    parameters.add(slots[inner], 1.0, bends)
+    return bends
+
+
+def mirrored(values: Floats, items: RatingItems) -> Floats:
+    """Reverse the categories of reverse-keyed items."""
+    return np.where(items.keying[:, None] < 0, values[..., ::-1], values)
+
+
+def add_shared_steps(parameters: Parameters, items: RatingItems, start: Floats) -> Bools:
+    """Return the possible categories: those that anybody chose on any item, once reversed ones are mirrored."""
+    chosen = mirrored(items.counts, items).any(axis=0)
+    tilt, bends, _ = locations_and_bends(start, items.counts > 0)
+    inner = locations_and_bends(np.zeros((1, len(chosen))), chosen[None])[2][0]
+    add_locations(parameters, tilt)
+    shared = parameters.free(mirrored(bends, items).mean(axis=0)[inner])
+    parameters.add(mirrored(parameters.slots.intercepts[0], items)[:, inner], 1.0, shared)
+    return mirrored(chosen, items) > 0
+
+
+def add_class_thresholds(parameters: Parameters, items: RatingItems, start: Floats, spreads: Floats) -> None:
+    """Free thresholds in every class, which start with their distances changed by `spreads`."""
+    possible = items.counts > 0
+    for latent_class, spread in enumerate(spreads):
+        change = spread * widening(possible.shape[1])
+        moved = start + change - change[possible.argmax(axis=1), None]
+        add_intercepts(parameters, moved, free_categories(possible), latent_class)
+
+
+def add_scaled_thresholds(parameters: Parameters, items: RatingItems, start: Floats, spreads: Floats) -> None:
+    """In class c, distances between thresholds are a_c + b_c times those in the first class."""
+    slots, wider = parameters.slots.intercepts, widening(start.shape[1])
+    tilt, bends, inner = locations_and_bends(start + spreads[0] * wider, items.counts > 0)
+    add_locations(parameters, tilt)
+    first = add_bends(parameters, slots[0], bends, inner)
+    for latent_class, spread in enumerate(spreads[1:], start=1):
+        parameters.add(slots[latent_class], wider, parameters.free(spread - spreads[0]))
+        parameters.add(slots[latent_class][inner], 1.0, first, parameters.free(1.0))

@@ -1,0 +1,43 @@
+"""Whether a fit ran to the edge of its parameter space, said in words."""
+
+import numpy as np
+
+from irtcore.results.item_tables import FLAT_SLOPE, loadings
+from irtcore.results.solution import Solution
+from irtcore.wording import listing
+
+_NO_VARIANCE = 0.004
+_STEEP_SLOPE = 10.0
+_FAR_OFF = 8.0
+_EMPTY_CLASS = 0.002
+
+
+def boundary_notes(solution: Solution) -> list[str]:
+    specification, notes = solution.specification, []
+    names = np.array([dimension.name for dimension in specification.dimensions])
+    for group, mean, covariance in zip(specification.groups, *solution.marginals, strict=True):
+        where = f" in {group}" if len(specification.groups) > 1 else ""
+        variances = covariance.diagonal()
+        if (none := variances < _NO_VARIANCE).any():
+            notes.append(f"The variance of {listing(names[none])}{where} is about 0, at its boundary.")
+        if (far := (abs(mean) > _FAR_OFF) | (variances > _FAR_OFF**2)).any():
+            notes.append(f"The distribution of {listing(names[far])}{where} runs off the scale.")
+        if (~none).sum() > 1:
+            sds = np.sqrt(variances[~none])
+            if np.linalg.eigvalsh(covariance[~none][:, ~none] / sds / sds[:, None])[0] < _NO_VARIANCE:
+                notes.append(
+                    f"The correlations of {listing(names[~none])}{where} are at their boundary: "
+                    "fewer dimensions explain these data as well."
+                )
+    if specification.structure.fixed_slopes is None:
+        items = np.array(specification.items)
+        slopes = abs(loadings(solution)[: len(items), specification.abilities]).max(axis=1)
+        if (flat := slopes < FLAT_SLOPE).any():
+            notes.append(f"The slope of {listing(items[flat])} is about 0, so the difficulty is undefined.")
+        if (steep := slopes > _STEEP_SLOPE).any():
+            notes.append(
+                f"The slope of {listing(items[steep])} runs toward infinity. More persons would help."
+            )
+    if (solution.raw.class_shares < _EMPTY_CLASS).any():
+        notes.append("A latent class is empty, so fewer classes explain these data as well.")
+    return notes
