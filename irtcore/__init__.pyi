@@ -1,3 +1,5 @@
+from .data.coding import Coding as Coding
+from .data.reader import inspect_responses as inspect_responses
 from .data.reader import read_responses as read_responses
 from .data.responses import Responses as Responses
 from .errors import Cancelled as Cancelled
