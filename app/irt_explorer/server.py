@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 from irt_explorer.pages.listing import PAGES, first_page
 from irtcore.errors import DataError
@@ -114,7 +115,7 @@ def run(
     Thread(target=_preload, args=(first_page(file is not None),), daemon=True).start()
     if browser:
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    loop = server.io_loop
+    loop: Any = server.io_loop
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.asyncio_loop.call_soon_threadsafe(loop.stop))
     loop.start()

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from irt_explorer import chrome
 from irt_explorer.changes import Changes
-from irt_explorer.live.runner import Runner, Task, explain
+from irt_explorer.live.runner import Runner, Task, call, explain
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.ui.controls import button
@@ -33,8 +33,8 @@ class Options:
     lessons: Path | None = None
 
 
-def _file(download: Download) -> dict[str, str]:
-    content = download.make()
+def _file(download: Download, progress: Callable[..., None]) -> dict[str, str]:
+    content = call(download.make, progress=progress)
     if not isinstance(content, bytes | str):
         from irt_explorer.exports import csv_bytes
 

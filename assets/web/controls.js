@@ -47,6 +47,7 @@ async function upload(chooser, file) {
   const length = file.size > chooser.dataset.limit ? 0 : file.size
   let offset = 0
   link.uploads += 1
+  link.mark()
   try {
     do {
       const data = await new Promise((resolve, reject) => {

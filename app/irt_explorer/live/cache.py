@@ -26,7 +26,7 @@ def weight(value: Any, seen: set[int]) -> int:
     if hasattr(value, "memory_usage"):
         return 8 * value.size + 2048
     if isinstance(value, Mapping):
-        parts = value.values()
+        parts: Any = value.values()
     else:
         parts = value if isinstance(value, list | tuple) else getattr(value, "__dict__", {}).values()
     # Workers may be adding cached properties meanwhile, hence the copy.

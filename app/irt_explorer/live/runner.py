@@ -6,10 +6,8 @@ import logging
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
-from irt_explorer.live.cache import SUPPLIED
 from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import QUICK_SECONDS, SCHEDULER, Job, Pace
 from irtcore.errors import Cancelled, DataError, ModelError
@@ -39,10 +37,13 @@ def _same(first: Any, second: Any) -> bool:
         return False
 
 
-@lru_cache(maxsize=64)
-def _wanted(code: Any) -> tuple[str, ...]:
-    arguments = inspect.getargs(code).args
-    return tuple(name for name in SUPPLIED if name in arguments)
+def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
+    """Call a function with those of the offered keywords that it names."""
+    try:
+        named = inspect.signature(function).parameters.keys() & offered
+    except ValueError:  # Some built-in functions have no signature.
+        named = set()
+    return function(*args, **{name: offered[name] for name in named})
 
 
 @dataclass(eq=False)
@@ -186,11 +187,9 @@ class Runner:
             self._tell(self._published, task, request, value)
 
         supplied = {"progress": progress, "publish": publish, "previous": task.result.value}
-        code = getattr(inspect.unwrap(request.function), "__code__", None)
         began = time.thread_time()
         try:
-            wanted = {name: supplied[name] for name in (_wanted(code) if code else ())}
-            result = Result(request.function(*request.args, **wanted))
+            result = Result(call(request.function, *request.args, **supplied))
         except Cancelled:
             result = Result(cancelled=True)
         except Exception as error:

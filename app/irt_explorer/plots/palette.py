@@ -55,7 +55,7 @@ def nth_style(position: int, label: str) -> Style:
 
 
 def _model_styles() -> dict[str, Style]:
-    styles = {}
+    styles: dict[str, Style] = {}
     for family, first in ((TREATMENTS, MAIN_TREATMENTS), (RATING_MODELS, MAIN_RATING_MODELS)):
         yardsticks = [name for name in family if getattr(family[name], "omitted", None) == "restored"]
         others = [name for name in dict.fromkeys([*first, *family]) if name not in yardsticks]

@@ -11,11 +11,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Download:
-    """A file on offer. `make` runs in a worker on request, and returns bytes, text or a DataFrame."""
+    """A file on offer. `make` returns bytes, text or a DataFrame in a worker, and may take `progress`."""
 
     label: str
     filename: str
-    make: Callable[[], Any]
+    make: Callable[..., Any]
 
 
 @dataclass

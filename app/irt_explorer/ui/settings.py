@@ -13,7 +13,7 @@ def slider(
     default: float, low: float, high: float, step: float, label: str, help: str, symbol: str = "", **look: Any
 ) -> Any:
     """Return a number, whole if its step is an int. `percent=True` shows a share as a percentage."""
-    kind = param.Integer if isinstance(step, int) else param.Number
+    kind: Any = param.Integer if isinstance(step, int) else param.Number
     metadata = {"symbol": symbol, **look}
     return kind(default=default, bounds=(low, high), step=step, label=label, doc=help, metadata=metadata)
 
