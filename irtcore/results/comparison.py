@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from irtcore.data.reader import read_responses
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
 from irtcore.models.entries import RatingModel
 from irtcore.results.fit import Fit
-from irtcore.results.fitting import fit
+from irtcore.results.fitting import fit, responses_of
 from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
 from irtcore.results.sentence import summarise
 from irtcore.simulation.sample import Sample
@@ -28,12 +27,6 @@ _PRINTED = (
     "difficulty_bias difficulty_rmse ability_rmse ability_correlation reliability_claimed reliability_true "
     "gap_bias shift_correlation trait_correlation_bias"
 )
-
-
-def responses_of(source: Sample | Responses | pd.DataFrame) -> Responses:
-    if isinstance(source, Sample):
-        return source.responses
-    return source if isinstance(source, Responses) else read_responses(source)
 
 
 def options_for(model: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from irtcore.arrays import Floats
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import TREATMENTS
-from irtcore.simulation.conditional import GivenAbility
+from irtcore.simulation.conditional import GivenAbility, normal_nodes
+from irtcore.simulation.draws import lower_root
 from irtcore.simulation.kernel import score_moments
 from irtcore.simulation.missing import MissingDesign
 
@@ -77,7 +78,7 @@ def item_curves(
     total = given.mean(counted)
     answered, correct = given.mean(answered), given.mean(reached * np.tensordot(credits, observed, 1))
     n = len(points)
-    item_mean = density @ correct[n:] / max(density @ answered[n:], _TINY)
+    item_mean = density @ correct[n:] / np.maximum(density @ answered[n:], _TINY)
     answered, correct = np.array([answered, correct])[:, :n] / np.where(total[:n] > 0, total[:n], np.nan)
     columns = {
         "true": given.mean(np.tensordot(credits, complete, 1))[:n],
@@ -123,9 +124,26 @@ def fitted_curve(fit: "Fit", item: str, ability: ArrayLike) -> Floats:
     points = _points(ability)
     if item not in fit.items.index:
         return np.full(len(points), np.nan)
-    n_categories = len(fit.data.categories[fit.data.items.index(item)])
-    probabilities = fit.probabilities(points)[fit.items.index.get_loc(item), :n_categories]
-    return score_moments(probabilities / probabilities.sum(axis=0).clip(_TINY))[0] / (n_categories - 1)
+    row, n_categories = fit.items.index.get_loc(item), len(fit.data.categories[fit.data.items.index(item)])
+    at, weights = _along_first_ability(fit, row, points)
+    probabilities = fit.probabilities(at.ravel())[row, :n_categories]
+    expected = score_moments(probabilities / probabilities.sum(axis=0).clip(_TINY))[0]
+    return expected.reshape(at.shape) @ weights / (n_categories - 1)
+
+
+def _along_first_ability(fit: "Fit", row: int, points: Floats) -> tuple[Floats, Floats]:
+    """Return where to read an item's curve (point, node), and the weights that integrate other abilities out.
+
+    A fit's curves move all abilities together, so they are functions of the item's weighted mean ability.
+    """
+    n = len(fit.abilities)
+    loadings = fit.loadings.to_numpy()[row, :n] if n > 1 else np.ones(1)
+    if n == 1 or not loadings.sum():
+        return points[:, None], np.ones(1)
+    root = loadings / loadings.sum() @ lower_root(fit.covariance.to_numpy()[:n, :n])
+    nodes, weights = normal_nodes(1)
+    standard = points[:, None] / max(fit.groups["sd"].iloc[0], 1e-6)
+    return root[0] * standard + np.linalg.norm(root[1:]) * nodes, weights
 
 
 def score_curves(design: MissingDesign, ability: ArrayLike) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import logit, ndtri
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
@@ -112,18 +112,20 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
     difficulty = items["difficulty"].to_numpy()
     settings: dict[str, Any] = {"difficulties": difficulty.clip(-_FARTHEST, _FARTHEST), "missing": 0.0}
     if thresholds.size:
-        settings["steps"] = [row[np.isfinite(row)] for row in thresholds - difficulty[:, None]]
+        settings["steps"] = [
+            row[~np.isnan(row)].clip(-_FARTHEST, _FARTHEST) for row in thresholds - difficulty[:, None]
+        ]
     if n_abilities > 1:
-        settings["item_loadings"] = items[[f"discrimination_{name}" for name in fit.abilities]].fillna(0)
-    elif (items["discrimination"] != 1).any():
+        settings["item_loadings"] = fit.loadings.loc[items.index, list(fit.abilities)].round(12)
+    elif not np.allclose(items["discrimination"], 1):
         settings["discriminations"] = items["discrimination"]
     means = {"group_abilities": _means(fit, fit.abilities).mean(axis=1)}
 
     correlations, propensities = _correlations(fit), fit.dimensions[n_abilities:]
     if propensities:
         sds = _sds(fit)[n_abilities:]
-        settings |= _indicator_settings(fit, items.index, sds)
         rates = (values == OMITTED).sum(axis=0) / (values >= OMITTED).sum(axis=0)
+        settings |= _indicator_settings(fit, pd.Series(rates, items.index), sds)
         settings["missing"] = min(rates.mean(), 0.95)
         means["group_propensities"] = (_means(fit, propensities) / sds.clip(_LEAST_SLOPE)).mean(axis=1)
     else:
@@ -144,15 +146,18 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
     return MissingDesign(n_persons=n_persons, n_items=len(items), **settings, **_group_settings(fit, **means))
 
 
-def _indicator_settings(fit: Fit, items: pd.Index, sds: Floats) -> dict[str, Any]:
+def _indicator_settings(fit: Fit, rates: pd.Series, sds: Floats) -> dict[str, Any]:
     """Return γ, the loadings and λ, for propensities of variance 1."""
     indicators = fit.indicators
     loadings = fit.loadings.iloc[len(fit.items) :, len(fit.abilities) :].set_axis(indicators.index) * sds
-    intercepts = indicators["difficulty"] * indicators["discrimination"]
+    simple = (loadings != 0).sum(axis=1) <= 1
+    intercepts = indicators["difficulty"] * indicators["discrimination"].where(simple, 1)
     return {
-        "thresholds": intercepts.reindex(items).fillna(-_FARTHEST).clip(-_FARTHEST, _FARTHEST),
-        "indicator_loadings": loadings.reindex(items).fillna(loadings.median()).clip(-_FARTHEST, _FARTHEST),
-        "dependence": np.clip(fit.dependence or 0.0, -20, 20),
+        "thresholds": intercepts.reindex(rates.index).fillna(logit(rates)).clip(-_FARTHEST, _FARTHEST),
+        "indicator_loadings": loadings.reindex(rates.index)
+        .fillna(loadings.median())
+        .clip(-_FARTHEST, _FARTHEST),
+        "dependence": np.clip(fit.dependence or 0.0, -20, 20).round(9),
     }
 
 
@@ -189,9 +194,9 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     if len(counts) > 1:
         raise DataError("These items differ in their number of categories, and simulated ones cannot.")
     reverse = items.index.isin(data.reverse)
-    # A category that nobody chose has no threshold, so its neighbours' stand in.
-    given = items.filter(regex=r"^threshold_\d+$").interpolate(axis=1, limit_direction="both")
-    given = given.to_numpy().clip(-_FARTHEST, _FARTHEST)
+    # Between two categories that nobody chose there is no threshold, so its neighbours stand in.
+    given = items.filter(regex=r"^threshold_\d+$").clip(-_FARTHEST, _FARTHEST)
+    given = given.interpolate(axis=1, limit_direction="both").to_numpy()
     pattern = np.where(reverse[:, None], -given[:, ::-1], given)
     trait_of = {item: t for t, name in enumerate(fit.abilities) for item in data.scales.get(name, ())}
 
@@ -200,7 +205,7 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     settings: dict[str, Any] = {
         name: fit.options[name] for name in ("styles", "n_styles") if name in fit.options
     }
-    if (items["discrimination"] != 1).any():
+    if not np.allclose(items["discrimination"], 1):
         settings["discriminations"] = items["discrimination"]
     if model.shifts == "estimated":
         settings["style_weights"] = fit.scoring_weights

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
+from irtcore.data.responses import Responses
 from irtcore.errors import DataError
 from irtcore.models.entries import RatingModel
 from irtcore.results.measures import MEASURES as MEASURES
@@ -21,9 +22,9 @@ _INWARD = 0.3
 """Perfect and zero scores are moved this far inward for ML, as in Rose (2013)."""
 
 
-def finite_scores(fit: "Fit", method: str, **options: object) -> pd.DataFrame:
+def finite_scores(fit: "Fit", method: str, data: Responses | None = None) -> pd.DataFrame:
     """Return the scores that are held against the truth."""
-    return fit.scores(method, **({"inward": _INWARD} if method == "ml" else {}), **options)
+    return fit.scores(method, data=data, inward=_INWARD if method == "ml" else 0.0)
 
 
 def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str) -> float:
@@ -32,7 +33,7 @@ def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str) -> float
     Equal slopes set the slopes to 1, and free ones the SD. Where the generator made the other choice, the
     difference is one of units and no error. It is 1 under the designs' `fit_options`.
     """
-    if np.median(_column(fit.items, "discrimination")) != 1:
+    if abs(np.median(_column(fit.items, "discrimination")) - 1) > 1e-9:
         return 1 / true_sd
     name = f"discrimination_{ability}"
     slopes = _column(items, name if name in items else "discrimination")
@@ -82,13 +83,12 @@ def recovery(
     `intervals` adds those that need the standard errors of item and group parameters, which take longer.
     `scores` saves computing `finite_scores(fit, method)` again.
     """
+    scores = finite_scores(fit, method) if scores is None else scores
     persons = person_estimates(sample, fit, method, scores)
-    by_ability = [
-        _person_measures(*rows, method)
-        for rows in zip(persons.truth, persons.estimate, persons.error, strict=True)
-    ]
+    by_ability = list(map(_person_measures, persons.truth, persons.estimate, persons.error))
     measures = _item_measures(sample, fit, persons.units, intervals)
     measures |= {name: sum(one[name] for one in by_ability) / len(by_ability) for name in by_ability[0]}
+    measures["reliability_claimed"] = fit.reliability(method, scores).to_numpy().mean()
     if sample.propensities:
         measures |= _propensity_measures(sample, fit, persons)
     else:
@@ -146,23 +146,17 @@ def _item_measures(sample: Sample, fit: "Fit", units: Floats, intervals: bool) -
     return measures
 
 
-def _person_measures(truth: Floats, estimate: Floats, claimed: Floats, method: str) -> dict[str, float]:
+def _person_measures(truth: Floats, estimate: Floats, claimed: Floats) -> dict[str, float]:
     known = np.isfinite(estimate)
     low, high = np.partition(truth, [len(truth) // 3, -len(truth) // 3])[[len(truth) // 3, -len(truth) // 3]]
     truth, estimate, claimed = truth[known], estimate[known], claimed[known]
     measures = _agreement("ability", truth, estimate)
     error = estimate - truth
-    variance, noise = _mean((estimate - _mean(estimate)) ** 2), _mean(claimed**2)
-    if not variance > 1e-12:
-        reliability = np.nan
-    else:
-        reliability = 1 - noise / variance if method in ("ml", "wml") else variance / (variance + noise)
     return measures | {
-        "ability_variance": variance,
+        "ability_variance": _mean((estimate - _mean(estimate)) ** 2),
         "ability_coverage": _mean(abs(error) <= _Z95 * claimed),
         "bias_low": _mean(error[truth < low]),
         "bias_high": _mean(error[truth >= high]),
-        "reliability_claimed": reliability,
         "reliability_true": measures["ability_correlation"] ** 2,
         "n_unscored": (~known).sum(),
     }
@@ -210,7 +204,7 @@ def _style_measures(sample: Sample, fit: "Fit", persons: PersonEstimates) -> dic
         measures["trait_correlation_bias"] = measures["trait_correlation"] - truth[pairs].mean()
     if names and isinstance(fit.model, RatingModel) and fit.model.shifts != "tree":
         shifts = fit.shifts().to_numpy(float).T
-        each = {}
+        each: dict[str, float] = {}
         for name, true_shift, shift in zip(names, true_shifts, shifts, strict=False):
             each |= _agreement(name, true_shift, shift)
         moving = [name for name, shift in zip(names, true_shifts, strict=True) if np.ptp(shift) > 1e-9]

@@ -13,9 +13,9 @@ from scipy.interpolate import PchipInterpolator
 
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.errors import ModelError
-from irtcore.results.comparison import options_for, responses_of
+from irtcore.results.comparison import options_for
 from irtcore.results.fit import Fit
-from irtcore.results.fitting import fit
+from irtcore.results.fitting import fit, responses_of
 from irtcore.simulation.sample import Sample
 
 DEPENDENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _Z = 3.0
 """Standard errors beyond which a difference is told. It is high because the largest of several is picked."""
-_WORTH_TELLING = 0.1
+_WORTH_TELLING = 0.05
 """Logits, or units of correlation or slope."""
 _BETTER = 0.02
 """The share by which a winner's squared error must be the lower."""
@@ -75,54 +75,75 @@ def _signed(value: float) -> str:
     return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
 
 
+def _beyond_noise(
+    comparison: "Comparison", labels: list[str], measure: str, noise: float, ideal: float = 0.0
+) -> list[tuple[str, Mapping[str, float]]]:
+    """Return the phrase and the measures of each model that is clearly off on one measure, the worst first.
+
+    `noise` is about the measure's standard error if every person's true value were known.
+    """
+    sizes = {}
+    for label in labels:
+        measures = comparison.measures(label)
+        # Unreliable scores and the persons that a model drops both add to the noise.
+        share = (1 - measures["n_unscored"] / comparison.data.n_persons) * measures["reliability_true"]
+        size = abs(measures.get(measure, np.nan) - ideal)
+        if size > _WORTH_TELLING and size * np.sqrt(share) > _Z * noise:
+            sizes[label] = size
+    ordered = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return [(_phrase(comparison, label), comparison.measures(label)) for label in ordered]
+
+
 def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> str:
-    """Tell the first of these that some model gets wrong beyond noise: gap, correlation, items, style."""
-
-    def worst(measure: str, noise: float, ideal: float = 0.0) -> tuple[str, Mapping[str, float]] | None:
-        beyond = {}
-        for label in labels:
-            measures = comparison.measures(label)
-            # Unreliable scores and the persons that a model drops both add to the noise.
-            share = (1 - measures["n_unscored"] / len(sample.persons)) * measures["reliability_true"]
-            size = abs(measures.get(measure, np.nan) - ideal)
-            if size > _WORTH_TELLING and size * np.sqrt(share) > _Z * noise:
-                beyond[label] = size
-        if not beyond:
-            return None
-        label = max(beyond, key=beyond.__getitem__)
-        return _phrase(comparison, label), comparison.measures(label)
-
+    """Tell the first of these that some model gets wrong beyond noise: gap, correlation, style or items."""
     counts = np.bincount(sample.design.members(len(sample.persons)))
-    sds = sample.groups["sd"].to_numpy()
-    mean_errors = sds / np.sqrt(counts)
-    if found := worst("gap_bias", np.hypot(mean_errors[0], mean_errors[-1])):
-        who, measures = found
-        if measures["gap_true"] == 0:
-            return f"{who} invents a gap of {abs(measures['gap']):.2f} logits between equal groups"
-        return f"{who} turns a true gap of {_signed(measures['gap_true'])} into {_signed(measures['gap'])}"
-    if found := worst("trait_correlation_bias", counts[0] ** -0.5):
-        who, measures = found
+    mean_errors = sample.groups["sd"].to_numpy() / np.sqrt(counts)
+    if found := _beyond_noise(comparison, labels, "gap_bias", np.hypot(mean_errors[0], mean_errors[-1])):
+        who, measures = found[0]
+        if measures["gap_true"] != 0:
+            return (
+                f"{who} turns a true gap of {_signed(measures['gap_true'])} into {_signed(measures['gap'])}"
+            )
+        gap = f"{abs(measures['gap']):.2f} logits between equal groups"
+        if len(found) == 1:
+            return f"{who} invents a gap of {gap}"
+        return f"{listing((who for who, _ in found), most=3)} invent a gap of up to {gap}"
+    if found := _beyond_noise(comparison, labels, "trait_correlation_bias", counts[0] ** -0.5):
+        who, measures = found[0]
         estimate = measures["trait_correlation"]
         truth = estimate - measures["trait_correlation_bias"]
         return (
             f"{who} finds a correlation of {_signed(estimate)} between traits that correlate {_signed(truth)}"
         )
-    if comparison.of_ratings:
-        if found := worst("style_error", 0.0):
-            who, measures = found
-            return f"under {who}, style puts a typical trait off by {measures['style_error']:.2f} logits"
-        return "style adds little to the error of the trait estimates"
-    item_noise = np.sqrt(8 / len(sample.persons) / len(sample.items))
-    if found := worst("difficulty_bias", np.hypot(mean_errors[0], item_noise)):
-        who, measures = found
-        bias = measures["difficulty_bias"]
-        return f"{who} makes items look {abs(bias):.1f} logits {'harder' if bias > 0 else 'easier'}"
+    if not comparison.of_ratings:
+        return _item_distortion(comparison, sample, labels, mean_errors[0])
+    if found := _beyond_noise(comparison, labels, "style_error", len(sample.persons) ** -0.5):
+        who, measures = found[0]
+        return f"under {who}, style puts a typical trait off by {measures['style_error']:.2f} logits"
+    return "style adds no clear error to the trait estimates"
+
+
+def _item_distortion(comparison: "Comparison", sample: Sample, labels: list[str], origin_error: float) -> str:
+    # Difficulties that hardly follow the true ones come from slopes near 0, and their mean says nothing.
+    scrambled = [label for label in labels if comparison.measures(label)["difficulty_correlation"] < 0.5]
+    labels = [label for label in labels if label not in scrambled]
+    # A right/wrong answer carries about 1/8 of a unit of information on its item's difficulty.
+    item_error = np.sqrt(8 / len(sample.persons) / len(sample.items))
+    for measure, items, noise in (
+        ("difficulty_bias", "items", item_error),
+        ("difficulty_bias_hard", "the hard block", item_error * np.sqrt(6)),
+    ):
+        if found := _beyond_noise(comparison, labels, measure, np.hypot(origin_error, noise)):
+            who, bias = found[0][0], found[0][1][measure]
+            size = f"{abs(bias):.{1 if abs(bias) > 0.5 else 2}f}"
+            return f"{who} makes {items} look {size} logits {'harder' if bias > 0 else 'easier'}"
     spread = max(sample.items["difficulty"].to_numpy().std(), 1e-9)
-    if found := worst("difficulty_slope", 1.5 * item_noise / spread, ideal=1.0):
-        who, measures = found
-        slope = measures["difficulty_slope"]
+    if found := _beyond_noise(comparison, labels, "difficulty_slope", 2 * item_error / spread, ideal=1.0):
+        who, slope = found[0][0], found[0][1]["difficulty_slope"]
         verb = "stretches" if slope > 1 else "shrinks"
         return f"{who} {verb} the spread of difficulties to {slope:.0%} of the truth"
+    if scrambled:
+        return f"{_phrase(comparison, scrambled[0])} does not recover the items' order of difficulty"
     return "the difficulties show no clear bias"
 
 
@@ -147,9 +168,9 @@ def _winner(comparison: "Comparison", labels: list[str]) -> str:
     what = "traits" if comparison.of_ratings else "abilities"
     if len(best) == 1:
         return f"{best[0]} comes closest to the true {what}"
-    if level.all() or len(best) > 3:
+    if level.all():
         return f"no {'model' if comparison.of_ratings else 'treatment'} is clearly closest to the true {what}"
-    return f"{listing(best)} come about equally close to the true {what}"
+    return f"{listing(best, most=3)} come about equally close to the true {what}"
 
 
 def _best_fitting(comparison: "Comparison", labels: list[str]) -> str:
@@ -192,6 +213,6 @@ def _disagreement(comparison: "Comparison", labels: list[str]) -> str:
     if difference < _WORTH_TELLING:
         return f"the treatments agree on the mean difficulty to within {max(difference, 0.01):.2f} logits"
     return (
-        f"{_phrase(comparison, hardest)} makes items look {difference:.1f} logits harder than "
+        f"{_phrase(comparison, hardest)} makes items look {difference:.2f} logits harder than "
         f"{_phrase(comparison, easiest)} does"
     )

@@ -11,7 +11,7 @@ from irtcore.simulation.missing_process import MissingProcess
 
 
 @cache
-def _normal_nodes(n_dimensions: int) -> tuple[Floats, Floats]:
+def normal_nodes(n_dimensions: int) -> tuple[Floats, Floats]:
     """Return nodes (dimension, node) and weights for independent standard normal variables."""
     if n_dimensions > 3:
         from scipy.stats import qmc  # Slow to import, and few designs need it.
@@ -36,7 +36,7 @@ class GivenAbility:
 
     def __init__(self, process: MissingProcess, ability: Floats) -> None:
         self.process, design = process, process.design
-        nodes, weights = _normal_nodes(len(process.root) - 1)
+        nodes, weights = normal_nodes(len(process.root) - 1)
         group = np.arange(design.group_count).repeat(len(weights))
         self._standard = (ability[:, None] - process.means[0, group]) / process.sds[0, group]
         self._mean_speed = process.mean_speeds[group] + design.speed_correlation * self._standard

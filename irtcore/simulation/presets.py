@@ -209,7 +209,7 @@ STYLE_PRESETS = _by_name(
         "A correlation made by style",
         "Two unrelated traits share a style, and most persons lean one way on both. Blind to style, the "
         "traits seem to correlate.",
-        StyleDesign(n_persons=1000, n_traits=2, trait_correlation=0, location=-1.5, style_sd=1.5),
+        StyleDesign(n_persons=1000, n_traits=2, trait_correlation=0, location=-1.8, style_sd=2),
         MAIN_RATING_MODELS,
     ),
     Preset(

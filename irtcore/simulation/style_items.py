@@ -145,7 +145,7 @@ def _reversed(design: "StyleDesign", traits: Ints) -> Bools:
     return reverse
 
 
-def pattern_moments(pattern: Floats) -> dict[str, float]:
+def pattern_moments(pattern: Floats) -> dict[str, Any]:
     """Return the settings that leave thresholds (item, threshold) as they are."""
     locations = pattern.mean(axis=1)
     return {

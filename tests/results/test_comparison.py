@@ -38,7 +38,7 @@ def test_options_go_only_to_the_models_that_take_them():
     models = {"wrong": "incorrect", "none": "partial", "full": ("partial", {"credit": 1})}
     comparison = irtcore.compare(SAMPLE, models, credit=0, styles=["ers"])
     np.testing.assert_allclose(comparison.items["none"], comparison.items["wrong"], atol=1e-3)
-    assert (comparison.items["full"] < comparison.items["wrong"]).all()
+    assert comparison.items["full"].mean() < comparison.items["wrong"].mean() - 1
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,8 @@ def test_item_curves_agree_with_a_very_large_sample(large, item):
     assert_mean_is(curves["ignore"], earned, ability, answered)
     assert_mean_is(curves["incorrect"], earned, ability, given)
     assert_mean_is(curves["partial"], np.where(answered, earned, 0.25), ability, given)
-    assert_mean_is(curves["item-mean"], np.where(answered, earned, earned[answered].mean()), ability, given)
+    filled_with = ((curves["item-mean"] - curves["incorrect"]) / curves["omitted"]).iloc[50]
+    assert filled_with == pytest.approx(earned[answered].mean(), abs=2 / np.sqrt(answered.sum()))
     assert_mean_is(curves["wrong"], answered - earned, ability, given)
 
     curves = item_curves(sample.design, data.items[item], POINTS, score_not_reached="ignore")

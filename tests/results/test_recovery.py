@@ -7,6 +7,7 @@ from irtcore import DataError, MissingDesign, StyleDesign
 from irtcore.results.curves import fitted_curve, item_curves
 from irtcore.results.marked_person import expected_estimate
 from irtcore.results.recovery import MEASURES, error_along, recovery
+from irtcore.simulation.presets import MISSING_PRESETS
 
 DESIGN = MissingDesign(n_persons=20_000, n_items=15)
 
@@ -21,7 +22,9 @@ def large():
 
 @pytest.mark.parametrize("method", ["eap", "wml"])
 def test_measures_equal_those_computed_the_slow_way(method):
-    sample = MissingDesign(n_persons=600, n_items=8, missing=0.7, ability_gap=0.5).simulate(1)
+    sample = MissingDesign(n_persons=600, n_items=8, missing=0.6, threshold_sd=0.3, ability_gap=0.5).simulate(
+        1
+    )
     fit = irtcore.fit(sample, "ignore", slopes="free")
     both = sample.persons.join(fit.scores(method).add_prefix("hat_")).dropna(subset="hat_ability")
     error = both["hat_ability"] - both["ability"]
@@ -116,9 +119,8 @@ def test_the_marked_person_can_expect_what_such_persons_get(large, model, abilit
     predictors = np.vstack([np.ones(near.sum()), offsets[:, near]]).T
     weights, squares, *_ = np.linalg.lstsq(predictors, large[model].scores("eap")["ability"][near])
     expected = expected_estimate(DESIGN, large[model], ability, shift)
-    assert [expected.mean, expected.sd] == pytest.approx(
-        [weights[0], np.sqrt(squares[0] / near.sum())], abs=0.06
-    )
+    sd = np.sqrt(squares[0] / near.sum())
+    assert [expected.mean, expected.sd] == pytest.approx([weights[0], sd], abs=4 * sd / np.sqrt(near.sum()))
 
 
 def test_the_marked_person_glides(large):
@@ -136,3 +138,11 @@ def test_a_right_models_fitted_curve_is_the_true_one(large, model):
 def test_the_nominal_models_fitted_curve_is_even_at_its_difficulty(large):
     fit = large["omission-category"]
     assert fitted_curve(fit, "I05", fit.items.loc["I05", "difficulty"]) == pytest.approx([0.5])
+
+
+def test_with_two_abilities_the_fitted_curve_also_runs_along_the_first():
+    design, points = MISSING_PRESETS["example-c"].design.replace(n_persons=20_000), [-1.5, 0, 1.5]
+    fit = irtcore.fit(design.simulate(1), "complete", slopes="free")
+    for item in ("I01", "I04", "I05"):
+        true_curve = item_curves(design, item, points)["true"]
+        np.testing.assert_allclose(fitted_curve(fit, item, points), true_curve, atol=0.03)

@@ -51,7 +51,8 @@ def test_unequal_willingness(seed):
     table, sentence = shown("unequal-willingness", seed)
     assert table.loc["incorrect", "gap"] < -0.35
     assert abs(table.loc["between", "gap"]) < 0.12
-    assert "invents a gap" in sentence
+    assert "a gap of" in sentence
+    assert "scoring omissions wrong" in sentence.lower()
 
 
 def test_not_reached(seed):

@@ -19,6 +19,9 @@ def test_each_model_recovers_its_own_generator(model):
         location=-0.3,
         missing=0.05,
     )
+    if entry.style_distribution.startswith("levels"):
+        # Weak levels are hard to tell from a normal style, and their shares are then vague.
+        design = design.replace(style_sd=2)
     sample = design.simulate(1)
     fit = irtcore.fit(sample, model, **design.fit_options)
     assert fit.converged
