@@ -1,0 +1,174 @@
+"""The first screen: one item's curve, the error of the scores, and the estimated difficulties."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from irt_explorer.pages.missing.axes import ABILITIES, ABILITY
+from irt_explorer.pages.missing.state import PERSON_LIMIT, YARDSTICK, MissingState
+from irt_explorer.pages.simulation.views import overlaid, small_multiples
+from irt_explorer.pages.simulation.work import Fitted, Outcome
+from irt_explorer.plots.chart import chart, legend_of
+from irt_explorer.plots.palette import INK, TRUTH, Style
+from irt_explorer.plots.plot import Axis, Drawn, Plot
+from irt_explorer.plots.series import diagonal, handle, line, points, rule
+from irt_explorer.ui.controls import controls
+from irt_explorer.ui.markup import Content, columns, tag
+from irt_explorer.ui.tables import number
+from irtcore.arrays import Floats
+from irtcore.results.curves import fitted_curve, item_curves
+from irtcore.results.marked_person import ExpectedEstimate, expected_estimate
+from irtcore.results.recovery import error_along
+from irtcore.simulation.missing import MissingDesign
+
+if TYPE_CHECKING:
+    from irt_explorer.pages.missing.page import MissingPage
+
+_ITEM_PLOT = Plot(
+    "item-curve", "One item's curve", ABILITY, Axis("Chance of solving it", 0, 1, percent=True), 25
+)
+_ERROR_PLOT = Plot(
+    "ability-error",
+    "Error of the ability estimate",
+    Axis(ABILITY.label, -PERSON_LIMIT - 0.2, PERSON_LIMIT + 0.2),
+    Axis("Estimate − truth (logits)", -2.2, 2.2),
+    25,
+)
+_TRUE_DIFFICULTY = Axis("True difficulty β", -3.5, 3.5)
+_ESTIMATED_DIFFICULTY = Axis("Estimated β", -4, 5)
+_PERSON = Style("Marked person (drag)", INK, dash=(4, 3), width=1.2)
+
+
+@dataclass(frozen=True, eq=False)
+class TrueItem:
+    curve: Floats
+    difficulty: float
+    omitted: float
+
+
+def true_item(design: MissingDesign, position: int) -> TrueItem:
+    item = design.items.iloc[position]
+    return TrueItem(
+        item_curves(design, position, ABILITIES)["true"].to_numpy(), item["difficulty"], item["missing"]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """The test as one treatment sees it, in the truth's units."""
+
+    position: int
+    curve: Floats
+    names: tuple[str, ...]
+    true_difficulties: Floats
+    difficulties: Floats
+    """NaN for an item that was set aside."""
+    abilities: Floats
+    errors: Floats
+    person_ability: float
+    person: ExpectedEstimate
+
+
+def seen_by(fitted: Fitted, position: int, ability: float, shift: float) -> Seen:
+    sample, fit = fitted.sample, fitted.fit
+    units, names = fitted.comparison.estimates(fitted.model).units, sample.responses.items
+    along = error_along(sample, fit)
+    return Seen(
+        position,
+        fitted_curve(fit, names[position], ABILITIES * units[0]),
+        names,
+        sample.items["difficulty"].to_numpy(),
+        fit.items["difficulty"].reindex(sample.items.index).to_numpy() / units.mean(),
+        along["value"].to_numpy(),
+        along["bias"].to_numpy(),
+        ability,
+        expected_estimate(sample.design, fit, ability, shift),
+    )
+
+
+def _error_series(outcome: Outcome, style: Style) -> Drawn:
+    seen: Seen = outcome.view
+    person = seen.person
+    hover = {"Expected estimate": person.mean, "Its SD": person.sd}
+    mark = points(
+        seen.person_ability, person.mean - seen.person_ability, style, 12, hover=hover, line_color="white"
+    )
+    return [line(seen.abilities, seen.errors, style, line_width=1.7), mark]
+
+
+def _difficulty_series(choose: Callable[[int], None], outcome: Outcome, style: Style) -> Drawn:
+    seen: Seen = outcome.view
+    true, estimated, at = seen.true_difficulties, seen.difficulties, seen.position
+    ring = {"marker": "circle", "fill_alpha": 0, "line_color": INK, "line_width": 1.3}
+    return [
+        points(true, estimated, style, 6, hover={"Item": seen.names}, on_click=choose),
+        points(true[at], estimated[at], Style(""), 13, key="in view", **ring),
+    ]
+
+
+def _choose_item(state: MissingState, position: int) -> None:
+    # The click may be on a plot of the test before it was shortened.
+    if 0 <= position < state.n_items:
+        state.item = position + 1
+
+
+def _move_person(state: MissingState, ability: float) -> None:
+    state.person_ability = round(float(np.clip(ability, -PERSON_LIMIT, PERSON_LIMIT)), 2)
+
+
+def item_title(state: MissingState, item: TrueItem | None) -> Content:
+    facts = item and f"β = {number(item.difficulty)}, omitted by {item.omitted:.0%}"
+    chooser = controls(state, "item", bare=True)
+    return tag(
+        "span",
+        "Item",
+        chooser,
+        "as each treatment sees it",
+        tag("span", facts, class_="muted"),
+        class_="titled",
+    )
+
+
+def overview(page: "MissingPage") -> Content:
+    state = page.state
+    item = page.compute("item", true_item, state.design, state.item - 1, label="Item curve", pace="exact")
+    outcomes = page.fit_models(seen_by, state.item - 1, state.person_ability, state.person_shift)
+    treated = {model: outcome for model, outcome in outcomes.items() if model != YARDSTICK}
+
+    curves = [
+        item.series(lambda true: line(ABILITIES, true.curve, TRUTH, line_width=6)),
+        overlaid(treated, lambda outcome, style: line(ABILITIES, outcome.view.curve, style)),
+    ]
+    errors = [
+        rule(y=0, style=TRUTH),
+        handle(state.person_ability, _PERSON, partial(_move_person, state)),
+        overlaid(outcomes, _error_series),
+    ]
+    marked = outcomes[YARDSTICK].value
+    answers = marked and f"dots: one person, who answers {marked.view.person.response_rate:.0%}"
+    error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="titled")
+    return [
+        page.headline(),
+        tag(
+            "div",
+            columns(
+                chart(
+                    _ITEM_PLOT, curves, legend=False, title=item_title(state, item.value), message=item.error
+                ),
+                chart(_ERROR_PLOT, errors, legend=False, title=error_title),
+            ),
+            legend_of(curves, errors),
+        ),
+        small_multiples(
+            "difficulty",
+            _TRUE_DIFFICULTY,
+            _ESTIMATED_DIFFICULTY,
+            treated,
+            partial(_difficulty_series, partial(_choose_item, state)),
+            diagonal(-4, 4),
+        ),
+        page.scoreboard(),
+    ]

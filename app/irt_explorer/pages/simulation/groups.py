@@ -1,0 +1,109 @@
+"""The Groups tab: the true gap between the groups, and each model's estimate of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from irt_explorer.pages.simulation.views import measure_table, overlaid
+from irt_explorer.pages.simulation.work import Draw, Fitted
+from irt_explorer.plots.chart import chart
+from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, Style
+from irt_explorer.plots.plot import Axis, Drawn, Plot
+from irt_explorer.plots.series import line, points, rule, segments
+from irt_explorer.ui.controls import button
+from irt_explorer.ui.markup import Content, columns, empty, row, text
+from irtcore.arrays import Floats
+from irtcore.results.recovery import recovery
+
+if TYPE_CHECKING:
+    from irt_explorer.pages.simulation.page import SimulationPage
+
+_HEADINGS = {
+    "gap_true": "True gap",
+    "gap": "Estimated gap",
+    "gap_se": "Its standard error",
+    "gap_bias": "Bias",
+}
+_LIMIT = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class GroupEstimates:
+    model: str
+    measures: Mapping[str, float]
+    means: Floats
+    """In the truth's units, with NaN for a group that the fit lacks."""
+
+
+def group_estimates(fitted: Fitted) -> GroupEstimates:
+    sample, unit = fitted.sample, fitted.comparison.estimates(fitted.model).units[0]
+    means = fitted.fit.groups["mean"].reindex(sample.groups.index).to_numpy() / unit
+    return GroupEstimates(fitted.model, recovery(sample, fitted.fit, intervals=True), means)
+
+
+def true_means(draw: Draw) -> Floats:
+    return draw.sample.groups["mean"].to_numpy()
+
+
+def _gap_series(order: list[str], estimates: GroupEstimates, style: Style) -> Drawn:
+    place, gap = order.index(estimates.model), estimates.measures.get("gap", np.nan)
+    reach = 1.96 * estimates.measures.get("gap_se", np.nan)
+    return [segments(gap - reach, place, gap + reach, place, style), points(gap, place, style, size=11)]
+
+
+def _mean_series(means: Floats, style: Style) -> Drawn:
+    places = np.arange(len(means))
+    return [line(places, means, style), points(places, means, style, size=9, legend=False)]
+
+
+def groups_tab(page: "SimulationPage", what: str, offers: Mapping[str, Mapping[str, Any]]) -> Content:
+    """Return the tab. `what` is measured; while there is one group, each offer is a button with its settings."""
+    design = page.state.design
+    if design.group_count == 1:
+        buttons = [
+            button(label, partial(page.state.param.update, **given)) for label, given in offers.items()
+        ]
+        return empty(
+            "There is one group", text("Add a second, and see what becomes of the gap."), row(buttons)
+        )
+    results = page.details("groups", group_estimates)
+    truth = page.compute("true means", true_means, page.draw, pace="exact")
+    names, order = design.group_labels, list(results)
+    gaps = Plot(
+        "group-gap",
+        "The gap, with its 95% interval",
+        Axis(f"Last group minus first, in mean {what} (logits)", -_LIMIT, _LIMIT),
+        Axis.of("", [MODEL_STYLES[model].label for model in order], downward=True),
+        height=max(36, 3 * len(order)),
+    )
+    means = Plot(
+        "group-means",
+        "Each group's mean, with the first at 0",
+        Axis.of("Group", names, slanted=len(names) > 6),
+        Axis(f"Mean {what} (logits)", -_LIMIT, _LIMIT),
+        height=gaps.height,
+    )
+    return [
+        columns(
+            chart(
+                gaps,
+                truth.series(
+                    lambda true: rule(x=true[-1] - true[0], style=TRUTH.named("True gap"), legend=True)
+                ),
+                overlaid(results, partial(_gap_series, order)),
+                legend=False,
+                title=f"{gaps.title}. Grey is the truth",
+            ),
+            chart(
+                means,
+                truth.series(lambda true: line(np.arange(len(true)), true, TRUTH)),
+                overlaid(results, lambda one, style: _mean_series(one.means, style)),
+                legend=False,
+            ),
+            widths="minmax(0, 3fr) minmax(0, 2fr)",
+        ),
+        measure_table("The gap under each model", "gap-table", _HEADINGS, results, lambda one: one.measures),
+    ]

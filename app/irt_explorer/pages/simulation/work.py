@@ -1,0 +1,121 @@
+"""What a simulation page computes in its workers: a sample, and each model's fit to it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from irt_explorer.live.cache import shared
+from irtcore.results.comparison import Comparison, options_for
+from irtcore.results.fit import Fit
+from irtcore.results.fitting import fit
+from irtcore.simulation.sample import Sample
+from irtcore.simulation.settings import hashable
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A design and a seed. The sample is drawn when a worker first needs it."""
+
+    design: Any
+    seed: int
+    private: bool
+    """Whether the design comes from a visitor's file, and so must stay out of the shared cache."""
+    _drawn: list[Sample] = field(default_factory=list, compare=False, repr=False)
+
+    @property
+    def sample(self) -> Sample:
+        if not self._drawn:
+            self._drawn.append(self.design.simulate(self.seed))
+        return self._drawn[0]
+
+
+@dataclass(frozen=True)
+class Request:
+    draw: Draw
+    model: str
+    option_values: tuple[Any, ...]
+    options: Mapping[str, Any] = field(compare=False)
+
+    @staticmethod
+    def of(draw: Draw, model: str, options: Mapping[str, Any]) -> "Request":
+        """Keep only the model's own options, so that another's does not refit it."""
+        taken = options_for(model, options)
+        return Request(draw, model, hashable(taken), taken)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """One model's fit, held against the truth with EAP scores."""
+
+    request: Request
+    comparison: Comparison
+    """Of this fit alone."""
+    measures: Mapping[str, float]
+    notes: tuple[str, ...]
+
+    @property
+    def model(self) -> str:
+        return self.request.model
+
+    @property
+    def sample(self) -> Sample:
+        return self.request.draw.sample
+
+    @property
+    def fit(self) -> Fit:
+        return self.comparison[self.model]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    fitted: Fitted
+    view: Any
+    """What the page's first screen draws of it."""
+
+
+def fitted_for(request: Request, progress: Callable[..., None]) -> Fitted:
+    return (_fitted if request.draw.private else _shared_fitted)(request, progress=progress)
+
+
+def _fitted(request: Request, progress: Callable[..., None]) -> Fitted:
+    # No earlier fit serves as the start: a link must give the same last digit, whatever came before it.
+    sample = request.draw.sample
+    found = fit(sample, request.model, progress=progress, **request.options)
+    comparison = Comparison(sample, {request.model: found})
+    return Fitted(request, comparison, comparison.measures(request.model), found.notes)
+
+
+_shared_fitted = shared(_fitted)
+
+
+def outcome_for(
+    request: Request,
+    view: Callable[..., Any],
+    args: tuple[Any, ...],
+    progress: Callable[..., None],
+    previous: Outcome | None,
+) -> Outcome:
+    unchanged = previous is not None and previous.fitted.request == request
+    fitted = previous.fitted if previous and unchanged else fitted_for(request, progress)
+    return Outcome(fitted, view(fitted, *args))
+
+
+def sample_table(draw: Draw, truth: bool) -> pd.DataFrame:
+    return draw.sample.to_frame(truth)
+
+
+def recovery_table(fits: Mapping[str, Fitted]) -> pd.DataFrame:
+    return pd.DataFrame({model: one.measures for model, one in fits.items()}).T.rename_axis("model")
+
+
+def item_table(draw: Draw, fits: Mapping[str, Fitted]) -> pd.DataFrame:
+    tables = {"true": draw.sample.items, **{model: one.fit.items for model, one in fits.items()}}
+    return pd.concat([table.add_prefix(f"{name}_") for name, table in tables.items()], axis=1)
+
+
+def score_table(draw: Draw, fits: Mapping[str, Fitted]) -> pd.DataFrame:
+    tables = {"true": draw.sample.persons, **{model: one.fit.scores() for model, one in fits.items()}}
+    named = [table.add_prefix(f"{name}_").reset_index(drop=True) for name, table in tables.items()]
+    return pd.concat(named, axis=1).set_axis(pd.RangeIndex(1, len(named[0]) + 1, name="id"))
