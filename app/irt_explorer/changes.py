@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from irt_explorer.plots.chart import Chart, Picture
-from irt_explorer.plots.plot import figure_item
+from irt_explorer.plots.figure import empty_figure
 
 
 def _differing(new: Mapping[str, Any], old: Mapping[str, Any]) -> dict[str, Any]:
@@ -15,8 +15,7 @@ class Changes:
     def __init__(self) -> None:
         self._fresh = True
         self._sections: Mapping[str, str] = {}
-        self._figures: dict[Any, str] = {}
-        self._charts: dict[str, tuple[str, Mapping[str, Any]]] = {}
+        self._charts: dict[str, tuple[object, Mapping[str, Any]]] = {}
 
     def message(self, sections: Mapping[str, str], charts: Mapping[str, Chart]) -> dict[str, Any]:
         """Return the changed sections and series. The first message tells the browser to drop its charts."""
@@ -30,14 +29,14 @@ class Changes:
 
     def _chart(self, name: str, chart: Chart) -> dict[str, Any]:
         plot, series = chart.plot, chart.encoded["series"]
-        item = plot.item if isinstance(plot, Picture) else figure_item(plot, self._figures)
-        old_item, old_series = self._charts.get(name, ("", {}))
-        self._charts[name] = item, series
-        same = item == old_item
+        item, axes = (plot.item, None) if isinstance(plot, Picture) else (empty_figure(), (plot.x, plot.y))
+        old_figure, old_series = self._charts.get(name, (None, {}))
+        self._charts[name] = (item, axes), series
+        same = (item, axes) == old_figure
         known = old_series if same else {}
         return {
             "figure": None if same else item,
-            "live": not isinstance(plot, Picture),
+            "axes": None if same or axes is None else [vars(axis) for axis in axes],
             "order": list(series),
             "series": {
                 key: {**one, "columns": _differing(one["columns"], known.get(key, {}).get("columns", {}))}

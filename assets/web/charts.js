@@ -14,6 +14,18 @@ function decoded(column) {
   return [new (Bokeh.require("core/util/ndarray").Uint32NDArray)(bytesOf(column.image).buffer, column.shape)]
 }
 
+// Sets an axis up as described, and returns its range. Labels are plain text, or dollar signs would start TeX.
+function layOut(axis, {label, low, high, ticks, percent, slanted, named}) {
+  const plain = (text) => make("PlainText", {text})
+  axis.setv({axis_label: label ? plain(label) : null, tags: named ? ["named"] : percent ? ["percent"] : []})
+  if (slanted) axis.major_label_orientation = 0.6
+  if (percent) axis.formatter = make("NumeralTickFormatter", {format: "0[.]0%"})
+  if (ticks) axis.ticker = make("FixedTicker", {ticks: ticks.map(([at]) => at)})
+  if (ticks) axis.major_label_overrides = new Map(ticks.map(([at, text]) => [at, plain(text)]))
+  const limits = Object.fromEntries([["start", low], ["end", high]].filter(([, at]) => at !== null))
+  return make(low === null || high === null ? "DataRange1d" : "Range1d", limits)
+}
+
 function readable(value, axis) {
   if (typeof value !== "number") return value
   if (axis?.tags.includes("named")) return axis.major_label_overrides.get(Math.round(value) + 0)?.text ?? ""
@@ -33,9 +45,9 @@ class Chart {
     this.host.addEventListener("pointermove", (event) => this.host.classList.toggle("clickable", !!this.nearest(event)))
   }
 
-  async update({figure, live, order, series, stale}) {
-    if (figure) await this.embed(JSON.parse(figure), live)
-    if (!live) return
+  async update({figure, axes, order, series, stale}) {
+    if (figure) this.embed(JSON.parse(figure), axes)
+    if (!this.hover) return figure && this.show() // A picture, which brings its own axes and data.
     for (const [key, given] of Object.entries(series)) this.setLayer(key, given)
     for (const key of this.layers.keys()) if (!order.includes(key)) this.layers.delete(key)
     this.order = order
@@ -47,12 +59,13 @@ class Chart {
     if (figure) await this.show()
   }
 
-  async embed(item, live) {
+  embed(item, axes) {
     this.remove()
     this.size = null
     this.document = Bokeh.require("document").Document.from_json(item)
     this.plot = this.document.roots()[0]
-    if (!live) return this.show()
+    if (!axes) return
+    this.plot.setv({x_range: layOut(this.plot.below[0], axes[0]), y_range: layOut(this.plot.left[0], axes[1])})
     this.hover = make("HoverTool", {tooltips: (source, at) => this.tooltip(source, at), renderers: [], limit: 1})
     this.plot.add_tools(this.hover)
     this.resizeType()
@@ -167,7 +180,7 @@ class Chart {
     for (const [name, column] of Object.entries({...source.data, ...mapValues(given.hover, decoded)})) {
       if (!(name in axes || name in given.hover)) continue
       const value = column[index]
-      rows.set(axes[name] ? axes[name].axis_label ?? "" : name, readable(value, axes[name]))
+      rows.set(axes[name] ? axes[name].axis_label?.text ?? "" : name, readable(value, axes[name]))
     }
     const tip = document.createElement("div")
     tip.style.cssText = `font: ${0.85 * this.size}px/1.4 ${getComputedStyle(document.body).fontFamily}; color: #1d2733`

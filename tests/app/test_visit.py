@@ -1,17 +1,17 @@
 import gc
 import io
+import threading
 import weakref
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from bokeh.embed import file_html
 
 from irt_explorer import server
 from irt_explorer.pages.listing import PAGES
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH
-from irt_explorer.plots.plot import standalone, with_edge_marks
+from irt_explorer.plots.plot import with_edge_marks
 from irt_explorer.plots.series import points
 from irt_explorer.ui.tables import frame_table, number
 from irtcore import CATALOGUE, RATING_MODELS, TREATMENTS, DataError
@@ -50,6 +50,7 @@ def test_a_message_holds_only_what_changed_and_hidden_tabs_compute_nothing():
 
 
 def test_a_visitors_data_go_when_they_leave_without_the_cycle_collector():
+    threads = set(threading.enumerate())
     gc.disable()
     try:
         with Visitor("sandbox") as visitor:
@@ -60,7 +61,9 @@ def test_a_visitors_data_go_when_they_leave_without_the_cycle_collector():
             references = [weakref.ref(data), weakref.ref(visitor.page.result("kept").value)]
             del data
         visitor.messages.clear()
-        assert [reference() for reference in references] == [None, None]
+        for worker in set(threading.enumerate()) - threads:
+            worker.join(10)
+        assert all(reference() is None for reference in references)
     finally:
         gc.enable()
 
@@ -78,13 +81,6 @@ def test_points_beyond_the_axes_are_marked_and_saved_as_they_are():
     with Visitor("sandbox", size=20) as visitor:
         saved = pd.read_csv(io.BytesIO(visitor.download("points CSV")[1]))
     assert saved.query("series == 'Truth'")["y"].tolist() == [1, 40]
-
-
-def test_a_standalone_figure_holds_its_data():
-    figure = standalone(sandbox.GLYPHS, sandbox.every_glyph())
-    [bars] = [one for one in figure.renderers if type(one.glyph).__name__ == "VBar"]
-    assert bars.data_source.data["top"].tolist() == [1, 9]
-    assert "<b>A" not in file_html(figure)
 
 
 def test_tables_keep_text_as_text():

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
-from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, serialised, with_edge_marks
+from irt_explorer.plots.figure import serialised
+from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, with_edge_marks
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.frame import Download, current_frame
 from irt_explorer.ui.markup import Content, tag

@@ -81,17 +81,23 @@ def shades(values: ArrayLike, low: float, high: float) -> list[str]:
     return _SHADES[position.round().astype(int)].tolist()
 
 
-@lru_cache(maxsize=512)
 def swatch(style: Style, line: bool = True, marker: bool = True, area: bool = False) -> Markup:
     """Return a small picture of a style, for legends and tables."""
-    dash = " ".join(map(str, style.dash)) or None
-    stroke = {"stroke": style.color, "stroke_width": min(style.width, 3.5), "stroke_dasharray": dash}
+    # Without the label, which may come from a visitor's file and must not stay in a shared cache.
+    return _swatch(style.color, style.dash, style.marker, style.width, line, marker, area)
+
+
+@lru_cache(maxsize=512)
+def _swatch(color: str, gaps: tuple[int, ...], shape: str, width: float, *parts: bool) -> Markup:
+    line, marker, area = parts
+    dash = " ".join(map(str, gaps)) or None
+    stroke = {"stroke": color, "stroke_width": min(width, 3.5), "stroke_dasharray": dash}
     half = 13 if line else 6
     return tag(
         "svg",
         tag("path", d=f"M-{half} 0H{half}", **stroke) if line else None,
-        tag("path", d=MARKERS[style.marker], fill=style.color) if marker else None,
-        tag("path", d="M-5-5h10v10h-10z", fill=style.color) if area else None,
+        tag("path", d=MARKERS[shape], fill=color) if marker else None,
+        tag("path", d="M-5-5h10v10h-10z", fill=color) if area else None,
         class_="swatch",
         viewBox=f"-{half} -6 {2 * half} 12",
         aria_hidden="true",
