@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlencode
 from irt_explorer import chrome
 from irt_explorer.changes import Changes
 from irt_explorer.live.runner import Runner, Task, call, explain
+from irt_explorer.live.scheduler import SCHEDULER
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.ui.controls import button
@@ -241,7 +242,9 @@ class Visit:
             self._flush_within(TICK_SECONDS)
         else:
             together = "exact" in coming or (task.pace != "exact" and "quick" in coming)
-            self._flush_within(GATHER_SECONDS if together else 0)
+            # Under load, each rendering that is saved goes to someone's fit.
+            gather = TICK_SECONDS if SCHEDULER.crowded(self.runner) else GATHER_SECONDS
+            self._flush_within(gather if together else 0)
 
     def _flush_within(self, seconds: float) -> None:
         when = self._loop.time() + seconds

@@ -10,16 +10,18 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 Pace = Literal["exact", "quick", "slow", "background"]
 
+HURRIED = ("exact", "quick")
 QUICK_SECONDS = 0.3
 """A job that has run this long is slow, whatever it was declared to be."""
 ROOM: dict[Pace, tuple[int, int]] = {"exact": (2, 1), "quick": (2, 1), "slow": (12, 2), "background": (12, 2)}
 """How many jobs of each lane run at once: in all, and for one owner."""
 MOST_PER_OWNER = 6
 CROWD = 3
-"""With this many other owners waiting for quick jobs, the server is under load."""
+"""With this many other owners asking for quick work within a second, the server is under load."""
 
 
 @dataclass(eq=False)
@@ -38,7 +40,7 @@ class Job:
     @property
     def lane(self) -> Pace:
         overdue = self.age > QUICK_SECONDS or self.expected > QUICK_SECONDS
-        return "slow" if overdue and self.pace in ("exact", "quick") else self.pace
+        return "slow" if overdue and self.pace in HURRIED else self.pace
 
 
 class Scheduler:
@@ -46,11 +48,14 @@ class Scheduler:
         self._lock = threading.Lock()
         self._queues: dict[object, list[Job]] = {}  # In the order of the owners' turns.
         self._running: set[Job] = set()
+        self._last_asked: WeakKeyDictionary[object, float] = WeakKeyDictionary()
 
     def submit(self, job: Job) -> None:
         """Queue a job. It starts at the next `dispatch`."""
         with self._lock:
             self._queues.setdefault(job.owner, []).append(job)
+            if job.pace in HURRIED:
+                self._last_asked[job.owner] = time.monotonic()
 
     def withdraw(self, job: Job) -> bool:
         """Take a job out of its queue, and say whether it was still there."""
@@ -74,7 +79,9 @@ class Scheduler:
             threading.Thread(target=self._run, args=(job,), daemon=True).start()
 
     def crowded(self, owner: object) -> bool:
-        return len(self._owners_in_a_hurry() - {owner}) >= CROWD
+        with self._lock:
+            lately = {other for other, at in self._last_asked.items() if time.monotonic() - at < 1}
+        return len((lately | self._owners_in_a_hurry()) - {owner}) >= CROWD
 
     def give_way(self, job: Job) -> None:
         """Pause a slow job briefly while quick ones are at work. They all share one interpreter lock."""
@@ -86,7 +93,7 @@ class Scheduler:
     def _owners_in_a_hurry(self) -> set[object]:
         with self._lock:
             jobs = [*self._running, *(job for queue in self._queues.values() for job in queue)]
-        return {job.owner for job in jobs if job.lane in ("exact", "quick")}
+        return {job.owner for job in jobs if job.lane in HURRIED}
 
     def _next(self) -> Job | None:
         lanes = [(job.owner, job.lane) for job in self._running]

@@ -105,6 +105,15 @@ def legend_of(*drawn: Drawn) -> Markup:
     return tag("div", keyed, class_="legend")
 
 
+def _tools(title: str, csv: str) -> Markup:
+    actions = {"PNG": {"data_save": "png"}, "SVG": {"data_save": "svg"}, "CSV": {"data_press": csv}}
+    buttons = [
+        tag("button", kind, type="button", aria_label=f"Save {title} as {kind}", **action)
+        for kind, action in actions.items()
+    ]
+    return tag("span", buttons, class_="tools")
+
+
 def chart(
     plot: Plot | Picture,
     *drawn: Drawn,
@@ -129,17 +138,10 @@ def chart(
         return plot.data if isinstance(plot, Picture) else plot_table(plot, given)
 
     csv = frame.register(f"{plot.name} CSV", lambda _: Download("CSV", f"{plot.name}.csv", table))
-    tools = [
-        tag("button", kind, type="button", aria_label=f"Save {plot.title} as {kind}", **action)
-        for kind, action in (
-            ("PNG", {"data_save": "png"}),
-            ("SVG", {"data_save": "svg"}),
-            ("CSV", {"data_press": csv}),
-        )
-    ]
+    tools = frame.remembered((csv, plot.title), lambda: _tools(plot.title, csv))
     return tag(
         "figure",
-        tag("figcaption", tag("span", title or plot.title), tag("span", tools, class_="tools")),
+        tag("figcaption", tag("span", title or plot.title), tools),
         tag("div", class_="canvas", data_chart=plot.name, role="img", aria_label=plot.title),
         legend_of(given) if legend and isinstance(plot, Plot) else None,
         message and tag("p", message, class_="overlay", role="status"),

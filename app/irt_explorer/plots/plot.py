@@ -36,7 +36,7 @@ class Axis:
     def clip(self, values: Any) -> Any:
         if self.low is None or self.high is None:
             return values
-        return np.clip(values, min(self.low, self.high), max(self.low, self.high))
+        return np.minimum(np.maximum(values, min(self.low, self.high)), max(self.low, self.high))
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ def _beyond(plot: Plot, one: Series) -> Series | None:
     """Return triangles at the edge that point to a series' values beyond the axes."""
     x, y = one.columns["x"], one.columns["top" if one.glyph == "VBar" else "y"]
     inner_x, inner_y = plot.x.clip(x), plot.y.clip(y)
+    if (inner_x == x).all() and (inner_y == y).all():
+        return None
     out_x, out_y = (1.0 * (true > inner) - (true < inner) for true, inner in ((x, inner_x), (y, inner_y)))
     [beyond] = np.nonzero(((out_x != 0) | (out_y != 0)) & ~np.isnan(x) & ~np.isnan(y))
     if not len(beyond):

@@ -2,25 +2,36 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from html import escape
 from typing import Any, Literal, TypeAlias
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 Content: TypeAlias = "str | Iterable[Content] | None"
 
 
+def _html(parts: Iterable[Content]) -> str:
+    return "".join(
+        [
+            part if isinstance(part, Markup) else escape(part) if isinstance(part, str) else _html(part)
+            for part in parts
+            if part
+        ]
+    )
+
+
 def joined(*parts: Content) -> Markup:
-    return Markup("".join(escape(part) if isinstance(part, str) else joined(*part) for part in parts if part))
+    return Markup(_html(parts))
 
 
 def tag(name: str, /, *children: Content, **attributes: Any) -> Markup:
     """Return an element. `class_` and `aria_label` become `class` and `aria-label`; None and False vanish."""
     written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(value)}"'
+        f' {key.rstrip("_").replace("_", "-")}="{"" if value is True else escape(str(value))}"'
         for key, value in attributes.items()
         if value is not None and value is not False
     )
-    end = "" if name in ("input", "br", "hr") else f"{joined(*children)}</{name}>"
+    end = "" if name in ("input", "br", "hr") else f"{_html(children)}</{name}>"
     return Markup(f"<{name}{written}>{end}")
 
 
