@@ -1,0 +1,42 @@
+"""The command line. Each command imports what it needs when it runs, so that starting is quick."""
+
+import sys
+from importlib.metadata import version as installed_version
+from typing import Annotated
+
+import typer
+
+from irt_explorer.cli import compare, serve, study
+from irtcore.errors import DataError, ModelError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(serve.serve)
+app.command()(compare.compare)
+app.command()(study.study)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """See how missing answers and response styles bias a test's results.
+
+    With no command, start the dashboard and open it in the browser.
+    """
+    if version:
+        typer.echo(installed_version("irt-explorer"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        serve.serve()
+
+
+def main() -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the letters of a name.
+    try:
+        app(prog_name="irt-explorer")
+    except (DataError, ModelError, OSError) as error:
+        sys.exit(str(error))
+    except MemoryError:
+        sys.exit("There is not enough free memory for these data and models.")

@@ -1,0 +1,84 @@
+"""What `irt-explorer compare` does: read, fit, print and save."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import irtcore
+from irt_explorer import exports
+from irt_explorer.cli.flags import entries, model_options, reading_options
+from irt_explorer.cli.printing import as_json, as_text
+from irtcore.data.coding_file import coding_to_toml, load_coding
+from irtcore.errors import DataError, ModelError
+from irtcore.models.catalogue import find_model
+from irtcore.results.advice import advise
+from irtcore.results.group_comparison import GroupComparison
+
+_TABLES = ("scores", "items", "groups", "gaps")
+
+
+def run_comparison(flags: Mapping[str, Any]) -> None:
+    models = [find_model(name).name for name in entries(flags["models"])]
+    options = model_options(flags)
+    coding = load_coding(flags["coding"]) if flags["coding"] else irtcore.Coding()
+    coding = coding.replace(**reading_options(flags))
+    if not coding.kind and "styles" in options:
+        coding = coding.replace(kind="rating")
+    _check_outputs(flags)
+
+    data = irtcore.read_responses(flags["file"], coding)
+    comparison = irtcore.compare(data, models or None, **options)
+    if not comparison.fits:
+        raise ModelError(" ".join(dict.fromkeys(comparison.refused.values())))
+    groups = irtcore.compare_groups(comparison) if len(comparison.groups) > 1 else None
+    text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison))
+
+    files = _result_files(flags, comparison, groups, coding) if flags["out"] else {}
+    if flags["report"]:
+        from irt_explorer.report.document import report_html
+
+        html = report_html(comparison, flags["file"].name, coding, options=options, groups=groups)
+        files[flags["report"]] = html.encode()
+    exports.write_all(files)
+    print(text)
+    if files and not flags["as_json"]:
+        print("\nWritten:", ", ".join(map(str, files)))
+
+
+def _table_paths(flags: Mapping[str, Any]) -> dict[str, Path]:
+    if flags["excel"]:
+        return {"workbook": flags["out"] / "results.xlsx"}
+    return {name: flags["out"] / f"{name}.csv" for name in _TABLES}
+
+
+def _check_outputs(flags: Mapping[str, Any]) -> None:
+    """Refuse before the work starts what could not be written, or would replace an input."""
+    out, report = flags["out"], flags["report"]
+    if flags["excel"] and not out:
+        raise DataError("--excel needs a folder to write to (--out DIR).")
+    if out and out.exists() and not out.is_dir():
+        raise DataError(f"--out takes a folder, and {out} is a file.")
+    if report and report.is_dir():
+        raise DataError(f"--report takes a file's name, and {report} is a folder.")
+    inputs = [path for path in (flags["file"], flags["coding"]) if path and path.exists()]
+    for path in [*(_table_paths(flags).values() if out else ()), *([report] if report else ())]:
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise DataError(f"The results would replace the input {path}. Write them somewhere else.")
+
+
+def _result_files(
+    flags: Mapping[str, Any],
+    comparison: irtcore.Comparison,
+    groups: GroupComparison | None,
+    coding: irtcore.Coding,
+) -> dict[Path, bytes]:
+    tables = exports.result_tables(comparison.data, comparison.fits, groups, flags["scores"])
+    paths = _table_paths(flags)
+    if flags["excel"]:
+        files = {paths["workbook"]: exports.workbook_bytes(tables)}
+    else:
+        files = {paths[name]: exports.csv_bytes(table) for name, table in tables.items()}
+    saved = flags["out"] / "coding.toml"
+    if not (flags["coding"] and saved.exists() and saved.samefile(flags["coding"])):
+        files[saved] = coding_to_toml(coding).encode()
+    return files

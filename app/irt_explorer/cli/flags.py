@@ -1,0 +1,93 @@
+"""Turning the text of flags into lists and tables. A flag may be repeated, or hold several with commas."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from irtcore.errors import DataError
+
+_LISTS = (
+    "items exclude covariates replicate_weights jackknife long omitted not_reached not_administered reverse"
+)
+_SINGLE = "id group weights cluster booklet replicate_kind kind sheet encoding blank"
+
+
+def entries(flags: Sequence[str] | None) -> list[str]:
+    """Split at commas, other than those within double quotes."""
+    rows = csv.reader((flag.replace("\n", " ") for flag in flags or ()), skipinitialspace=True)
+    return [entry.strip() for row in rows for entry in row if entry.strip()]
+
+
+def named(flags: Sequence[str] | None) -> dict[str, list[str]] | list[str]:
+    """Return a=1,2,b=3 as {a: [1, 2], b: [3]}, and entries without a name as a list."""
+    parts = entries([flag.replace(";", ",") for flag in flags or ()])
+    if not parts or "=" not in parts[0][1:]:
+        return parts
+    table: dict[str, list[str]] = {}
+    for part in parts:
+        if "=" in part[1:]:
+            cut = part.index("=", 1)
+            values = table.setdefault(part[:cut].strip(), [])
+            part = part[cut + 1 :].strip()
+        values.append(part)
+    return table
+
+
+def named_patterns(flags: Sequence[str] | None) -> dict[str, list[str]]:
+    """Return sets of items by name, where a bare E* stands for E=E*."""
+    table = named(flags)
+    return table if isinstance(table, dict) else {part.strip("*?_") or part: [part] for part in table}
+
+
+def recoding(flags: Sequence[str] | None) -> dict[str, Any]:
+    """Return 0.5=1,1=2 as a map for all items, and ITEM:11=1,21=2 as that item's own."""
+    recode: dict[str, Any] = {}
+    for flag in flags or ():
+        scores = recode
+        for entry in entries([flag]):
+            raw, equals, score = entry.rpartition("=")
+            if not equals:
+                raise DataError(f"--recode takes CODE=SCORE or ITEM:CODE=SCORE, not {entry!r}.")
+            if ":" in raw:
+                item, _, raw = raw.partition(":")
+                scores = recode.setdefault(item.strip(), {})
+            scores[raw] = score
+    return recode
+
+
+def numbers(texts: Sequence[str], flag: str) -> list[float]:
+    from irtcore.data.codes import to_code
+
+    codes = [to_code(text) for text in texts]
+    if any(isinstance(code, str) for code in codes):
+        raise DataError(f"{flag} takes numbers, not {', '.join(texts)}.")
+    return [float(code) for code in codes]
+
+
+def reading_options(flags: Mapping[str, Any]) -> dict[str, Any]:
+    options = (
+        {name: flags[name] for name in _SINGLE.split()}
+        | {name: entries(flags[name]) for name in _LISTS.split()}
+        | {name: named(flags[name]) for name in ("categories", "order", "key")}
+        | {"scales": named_patterns(flags["scales"]), "recode": recoding(flags["recode"])}
+    )
+    return {name: value for name, value in options.items() if value}
+
+
+def model_options(flags: Mapping[str, Any]) -> dict[str, Any]:
+    plain = "slopes score_not_reached regress_on degree n_strata dependence n_classes n_starts n_styles seed"
+    options = {name: flags[name] for name in plain.split()}
+    if isinstance(credit := named(flags["credit"]), dict):
+        options["credit"] = {item: numbers(values, "--credit")[0] for item, values in credit.items()}
+    elif credit:
+        values = numbers(credit, "--credit")
+        options["credit"] = values if len(values) > 1 else values[0]
+    options["propensities"] = named_patterns(flags["propensities"]) or None
+    styles: dict[str, list[float] | None] = {}
+    for flag in flags["styles"] or ():
+        if isinstance(given := named([flag]), dict):
+            styles |= {name: numbers(weights, "--styles") for name, weights in given.items()}
+        else:
+            styles |= dict.fromkeys(given)
+    options["styles"] = styles if any(styles.values()) else list(styles) or None
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,122 @@
+"""Results as CSV and Excel. Users' text stays text, and a file is replaced whole or not at all."""
+
+import io
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from irtcore.errors import DataError
+
+if TYPE_CHECKING:
+    from irtcore import Fit, Responses
+    from irtcore.results.group_comparison import GroupComparison
+
+EXCEL_ROWS = 1_048_576
+_FORMULA = re.compile(r"\s*(?![+-]?\d+(\.\d+)?$)[=+\-@]|[\t\r]")
+
+
+def result_tables(
+    data: "Responses", fits: Mapping[str, "Fit"], groups: "GroupComparison | None" = None, method: str = "eap"
+) -> dict[str, pd.DataFrame]:
+    """Return the scores with a row for each person in input order, and the items and groups by model."""
+    persons = pd.DataFrame({"row": np.arange(1, data.n_persons + 1)})
+    if data.ids is not None:
+        persons["id"] = data.ids
+    if data.groups is not None:
+        persons["group"] = data.groups
+    scores = [
+        fit.scores(method).reset_index(drop=True).add_prefix(f"{label}_") for label, fit in fits.items()
+    ]
+    items = {label: fit.items.join(fit.item_errors.add_suffix("_se")) for label, fit in fits.items()}
+    tables = {
+        "scores": pd.concat([persons, *scores], axis=1),
+        "items": pd.concat(items, names=["model", "item"]).reset_index(),
+    }
+    if groups is None:
+        by_model = {label: fit.groups.join(fit.group_errors.add_suffix("_se")) for label, fit in fits.items()}
+        return tables | {"groups": pd.concat(by_model, names=["model", "group"]).reset_index()}
+    return tables | {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
+
+
+def group_table(groups: "GroupComparison") -> pd.DataFrame:
+    changes = groups.differences[["difference", "se"]].set_axis(["change", "change_se"], axis=1)
+    return groups.table.join(changes)
+
+
+def _flat(frame: pd.DataFrame, index: bool) -> pd.DataFrame:
+    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else name for name in frame.columns]
+    frame = frame.set_axis(names, axis=1)
+    return frame.reset_index(allow_duplicates=True) if index else frame
+
+
+def _as_text(value: object) -> object:
+    """Keep a spreadsheet from running text as a formula, by the leading apostrophe that they all honour."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def csv_bytes(frame: pd.DataFrame, index: bool = False) -> bytes:
+    frame = _flat(frame, index).rename(columns=_as_text)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind in "OU":
+            frame.isetitem(position, frame.iloc[:, position].map(_as_text))
+    text = frame.to_csv(index=False, lineterminator="\r\n", float_format="%.10g")
+    # Excel reads UTF-8 only after a byte-order mark, which other programs do not all expect.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def workbook_bytes(sheets: Mapping[str, pd.DataFrame], index: bool = False) -> bytes:
+    import xlsxwriter
+
+    if any(len(frame) >= EXCEL_ROWS for frame in sheets.values()):
+        raise DataError(f"A worksheet holds at most {EXCEL_ROWS:,} rows. Save the results as CSV.")
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, frame in sheets.items():
+            frame = _flat(frame, index)
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, (title, values) in enumerate(frame.items()):
+                sheet.set_column(column, column, max(10, len(str(title)) + 2))
+                sheet.write_string(0, column, str(title), bold)
+                for row, value in enumerate(values.astype(object).where(values.notna(), "").tolist(), 1):
+                    if isinstance(value, bool):
+                        sheet.write_boolean(row, column, value)
+                    elif isinstance(value, int | float) and abs(value) < 1e15:  # Excel keeps 15 digits.
+                        sheet.write_number(row, column, value)
+                    elif value != "":
+                        sheet.write_string(row, column, str(value))
+    return content.getvalue()
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+    write_all({Path(path): content})
+
+
+def write_all(files: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, and only then move them in, keeping an old file's permissions."""
+    drafts = {path.resolve(): path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}
+    try:
+        for (path, draft), content in zip(drafts.items(), files.values(), strict=True):
+            if path.exists() and not path.is_file():
+                raise DataError(f"{path} cannot be written, since it is a folder or a device.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666, exist_ok=False)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

@@ -1,0 +1,51 @@
+"""How the categories of a rating scale are used."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from irtcore.data.missingness import person_chunks
+from irtcore.data.responses import Responses
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryUse:
+    """Unweighted shares of the answers as given, by the user's code."""
+
+    overall: pd.Series
+    by_item: pd.DataFrame
+    by_group: pd.DataFrame
+    persons: pd.DataFrame
+    """Each person's share of extreme, midpoint and agreeing answers."""
+
+    def __repr__(self) -> str:
+        return "Answers: " + ", ".join(f"{share:.1%} {code}" for code, share in self.overall.items()) + "."
+
+
+def category_use(data: Responses) -> CategoryUse:
+    codes = pd.Index(sorted({code for codes in data.categories for code in codes}), name="code")
+    groups = data.groups if data.groups is not None else pd.Categorical(["all"]).repeat(data.n_persons)
+    offsets = groups.codes.astype(np.intp) * len(codes)
+    counts = np.zeros((data.n_items, len(groups.categories) * len(codes)))
+    for row, values, own in zip(counts, data.values.T, data.categories, strict=True):
+        answered = values >= 0
+        row += np.bincount(offsets[answered] + codes.get_indexer(own)[values[answered]], minlength=len(row))
+    counts = counts.reshape(data.n_items, -1, len(codes))
+
+    top = (data.n_categories - 1).astype(np.int8)
+    styles = [
+        [kind.sum(axis=1) for kind in (v >= 0, (v == 0) | (v == top), 2 * v == top, 2 * v > top)]
+        for v in person_chunks(data.values)
+    ]
+    persons = pd.DataFrame(
+        np.concatenate(styles, axis=1).T, data.ids, ["all", "extreme", "midpoint", "agree"]
+    )
+    by_item = pd.DataFrame(counts.sum(axis=1), pd.Index(data.items, name="item"), codes)
+    by_group = pd.DataFrame(counts.sum(axis=0), groups.categories.rename("group"), codes)
+    return CategoryUse(
+        overall=by_item.sum() / counts.sum(),
+        by_item=by_item.div(by_item.sum(axis=1), axis=0),
+        by_group=by_group.div(by_group.sum(axis=1), axis=0),
+        persons=persons.drop(columns="all").div(persons["all"].to_numpy(), axis=0),
+    )

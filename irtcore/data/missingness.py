@@ -1,0 +1,121 @@
+"""How much is missing, of which kind, where, and for whom."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from irtcore.arrays import Floats, Ints
+from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
+
+_UNPLANNED = {OMITTED: "omitted", NOT_REACHED: "not reached"}
+_CHUNK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Missingness:
+    """In the tables, "omitted" and "not reached" are shares of the cells administered. None is weighted."""
+
+    overall: pd.Series
+    """The share of all cells that are answered, and missing of each kind."""
+    rate: float
+    """The share of the administered cells that are omitted or not reached."""
+    complete_share: float
+    """The share of persons who answered all that they were given."""
+    score_correlation: float
+    """Between a person's share missing and their score on the items that they answered."""
+    by_item: pd.DataFrame
+    by_position: pd.DataFrame
+    """By the item's place, in column order, among those that the person was given."""
+    by_group: pd.DataFrame
+    by_score: pd.DataFrame
+    """By tenths of the persons, indexed by their mean score on the items that they answered."""
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{share:.1%} {kind}" for kind, share in self.overall.items() if share)
+        return f"Cells: {shares}. {self.complete_share:.0%} of the persons answered all that they were given."
+
+
+def person_chunks(values: Ints) -> Iterator[Ints]:
+    size = max(1, _CHUNK_CELLS // values.shape[1])
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def describe_missingness(data: Responses) -> Missingness:
+    n_items, top = data.n_items, data.n_categories - 1
+    by_item, by_position = np.zeros((3, n_items)), np.zeros((3, n_items + 1))
+    totals, persons = np.zeros(n_items), []
+    for values in person_chunks(data.values):
+        kinds = [values == OMITTED, values == NOT_REACHED, values != NOT_ADMINISTERED]
+        position = kinds[2].cumsum(axis=1, dtype=np.int16)
+        by_item += [kind.sum(axis=0) for kind in kinds]
+        by_position += [np.bincount(position[kind], minlength=n_items + 1) for kind in kinds]
+        persons.append([kind.sum(axis=1) for kind in kinds])
+        totals += values.clip(0).sum(axis=0)
+    by_person = np.concatenate(persons, axis=1)
+    means = _ratio(totals, (by_item[2] - by_item[0] - by_item[1]) * top)
+    score = _answered_score(data, means)
+    omitted, not_reached, given = by_item.sum(axis=1)
+    cells = [given - omitted - not_reached, omitted, not_reached, data.values.size - given]
+    groups = data.groups if data.groups is not None else pd.Categorical(["all"]).repeat(data.n_persons)
+    used = by_position[2] > 0
+    return Missingness(
+        overall=pd.Series(cells, ["answered", *MISSING_KINDS.values()]) / data.values.size,
+        rate=float((omitted + not_reached) / max(given, 1)),
+        complete_share=float(np.mean(by_person[0] + by_person[1] == 0)),
+        score_correlation=correlation(score, _ratio(by_person[0] + by_person[1], by_person[2])),
+        by_item=_shares(by_item, pd.Index(data.items, name="item")).assign(
+            **{"not administered": 1 - by_item[2] / data.n_persons, "mean score": means}
+        ),
+        by_position=_shares(by_position[:, used], pd.Index(np.flatnonzero(used), name="position")),
+        by_group=_pooled(by_person, groups.codes, groups.categories.rename("group")),
+        by_score=_by_score(by_person, score),
+    )
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """Return Pearson's r over the pairs that have both, or NaN if either is constant."""
+    both = np.isfinite(first) & np.isfinite(second)
+    if both.sum() < 3 or np.ptp(first[both]) < 1e-9 or np.ptp(second[both]) < 1e-9:
+        return np.nan
+    return float(np.corrcoef(first[both], second[both])[0, 1])
+
+
+def _answered_score(data: Responses, means: Floats) -> Floats:
+    """Return each person's share of the points on the items answered, less the easiness of these items.
+
+    Without that correction, someone who skips the hard items would look abler for it.
+    """
+    signs = np.array([-1.0 if item in data.reverse else 1.0 for item in data.items])
+    keyed = np.nan_to_num(np.where(signs > 0, means, 1 - means))
+    scores = []
+    for values in person_chunks(data.values):
+        answered = values >= 0
+        points = values.clip(0) @ (signs / (data.n_categories - 1)) - answered @ (
+            signs * np.nan_to_num(means)
+        )
+        scores.append(_ratio(points, answered.sum(axis=1)))
+    return np.round(np.concatenate(scores) + keyed.sum() / max(1, np.isfinite(means).sum()), 9)
+
+
+def _by_score(by_person: Ints, score: Floats) -> pd.DataFrame:
+    scored = np.isfinite(score)
+    score = score[scored]
+    cuts = np.quantile(score, np.arange(1, 10) / 10) if score.size else []
+    _, tenth = np.unique(np.searchsorted(cuts, score), return_inverse=True)
+    centres = pd.Index(np.bincount(tenth, score) / np.bincount(tenth), name="score")
+    return _pooled(by_person[:, scored], tenth, centres)
+
+
+def _pooled(by_person: Ints, labels: Ints, index: pd.Index) -> pd.DataFrame:
+    counts = np.array([np.bincount(labels, row, len(index)) for row in by_person])
+    return _shares(counts, index).assign(persons=np.bincount(labels, minlength=len(index)))
+
+
+def _shares(counts: Floats, index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(_ratio(counts[:2], counts[2]).T, index, list(_UNPLANNED.values()))
+
+
+def _ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    return part / np.where(whole > 0, whole, np.nan)
