@@ -85,14 +85,24 @@ class Comparison:
 
     def with_fit(self, fit: Fit, label: str | None = None) -> "Comparison":
         """Return a comparison with one more fit, or with another under the same label."""
-        label = label or fit.model.name
-        return self._changed(label, {**self.fits, label: fit}, _without(self.refused, label))
+        return self.joined(Comparison(self.source, {label or fit.model.name: fit}))
 
     def with_refusal(self, label: str, reason: str) -> "Comparison":
-        return self._changed(label, _without(self.fits, label), {**self.refused, label: reason})
+        return self.joined(Comparison(self.source, refused={label: reason}))
 
-    def _changed(self, label: str, fits: Mapping[str, Fit], refused: Mapping[str, str]) -> "Comparison":
-        held = {key: value for key, value in self._held.copy().items() if key[0] != label}
+    def joined(self, *others: "Comparison") -> "Comparison":
+        """Return one comparison of all their models, keeping the measures computed. A later label wins."""
+        fits, refused, held = dict(self.fits), dict(self.refused), self._held.copy()
+        for other in others:
+            if other.data is not self.data and not np.array_equal(other.data.values, self.data.values):
+                raise DataError("Only comparisons of the same data can be joined.")
+            fits = {label: fit for label, fit in fits.items() if label not in other.refused} | dict(
+                other.fits
+            )
+            refused = {label: why for label, why in refused.items() if label not in other.fits}
+            refused |= other.refused
+            held = {key: value for key, value in held.items() if key[0] in fits and key[0] not in other.fits}
+            held |= other._held.copy()
         return Comparison(self.source, fits, refused, held)
 
     def __getitem__(self, label: str) -> Fit:
@@ -232,10 +242,6 @@ class Comparison:
         ]
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         return f"<p>{escape(self.sentence)}</p>{''.join(tables)}<ul>{notes}</ul>"
-
-
-def _without(mapping: Mapping[str, Any], key: str) -> dict[str, Any]:
-    return {name: value for name, value in mapping.items() if name != key}
 
 
 def _by_model(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:

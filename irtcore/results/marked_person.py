@@ -1,7 +1,7 @@
 """The estimate that one person can expect under a fit, over all the ways in which their test could go."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -52,7 +52,6 @@ def _stratified(row: int) -> Floats:
     return (np.random.default_rng(row).permutation(_N_SITTINGS) + 0.5) / _N_SITTINGS
 
 
-@lru_cache(maxsize=32)
 def _sittings(design: MissingDesign, ability: float, shift: float) -> Responses:
     process = design.process
     uniforms = np.array([_stratified(row) for row in range(3 + 2 * design.n_items)])

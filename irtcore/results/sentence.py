@@ -100,21 +100,19 @@ def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> 
     mean_errors = sample.groups["sd"].to_numpy() / np.sqrt(counts)
     if found := _beyond_noise(comparison, labels, "gap_bias", np.hypot(mean_errors[0], mean_errors[-1])):
         who, measures = found[0]
-        if measures["gap_true"] != 0:
-            return (
-                f"{who} turns a true gap of {_signed(measures['gap_true'])} into {_signed(measures['gap'])}"
-            )
+        if measures["gap_true"] != 0 or len(counts) > 2:
+            first, last = sample.groups.index[[0, -1]]
+            truth, estimate = _signed(measures["gap_true"]), _signed(measures["gap"])
+            return f"{who} turns the gap from group {first} to {last}, truly {truth}, into {estimate}"
         gap = f"{abs(measures['gap']):.2f} logits between equal groups"
         if len(found) == 1:
             return f"{who} invents a gap of {gap}"
         return f"{listing((who for who, _ in found), most=3)} invent a gap of up to {gap}"
     if found := _beyond_noise(comparison, labels, "trait_correlation_bias", counts[0] ** -0.5):
         who, measures = found[0]
-        estimate = measures["trait_correlation"]
-        truth = estimate - measures["trait_correlation_bias"]
-        return (
-            f"{who} finds a correlation of {_signed(estimate)} between traits that correlate {_signed(truth)}"
-        )
+        estimate = _signed(measures["trait_correlation"])
+        truth = _signed(measures["trait_correlation"] - measures["trait_correlation_bias"])
+        return f"{who} finds a correlation of {estimate} between traits that correlate {truth}"
     if not comparison.of_ratings:
         return _item_distortion(comparison, sample, labels, mean_errors[0])
     if found := _beyond_noise(comparison, labels, "style_error", len(sample.persons) ** -0.5):

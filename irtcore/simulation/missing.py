@@ -74,19 +74,19 @@ class MissingDesign(GroupedDesign):
     )
 
     difficulty_mean: float | None = number(
-        None, "Mean difficulty", "How hard the test is as a whole.", (-5, 5), (-2, 2), symbol="M(β)"
+        None, "Mean difficulty", "How hard the test is as a whole.", (-8, 8), (-2, 2), symbol="M(β)"
     )
     difficulty_sd: float | None = number(
         None,
         "Spread of difficulty",
         "How much the items differ in difficulty.",
-        (0, 5),
+        (0, 8),
         (0.2, 2.5),
         0.05,
         "SD(β)",
     )
     threshold_sd: float | None = number(
-        None, "Spread of skipping", "How much items differ in being omitted.", (0, 5), (0, 2.5), 0.05, "SD(γ)"
+        None, "Spread of skipping", "How much items differ in being omitted.", (0, 8), (0, 2.5), 0.05, "SD(γ)"
     )
     moved_item: int = number(0, "Item moved", "Its position, counted from 0.", (0, 999), (0, 59), 1)
     item_shift: float = number(

@@ -50,16 +50,16 @@ class StyleDesign(GroupedDesign):
         1.5,
         "Spread of thresholds",
         "How far the outer thresholds lie from the middle.",
-        (0, 5),
+        (0, 8),
         (0, 3),
         0.05,
         "τ",
     )
     location: float = number(
-        0.0, "Item location", "Above 0, answers lean to the trait's low end.", (-4, 4), (-2, 2), symbol="M(β)"
+        0.0, "Item location", "Above 0, answers lean to the trait's low end.", (-8, 8), (-2, 2), symbol="M(β)"
     )
     location_sd: float = number(
-        0.6, "Spread of locations", "How much the items differ in location.", (0, 3), (0, 1.5), 0.05, "SD(β)"
+        0.6, "Spread of locations", "How much the items differ in location.", (0, 8), (0, 1.5), 0.05, "SD(β)"
     )
     reversed_share: float = number(
         0.4,

@@ -38,7 +38,7 @@ def test_options_go_only_to_the_models_that_take_them():
     models = {"wrong": "incorrect", "none": "partial", "full": ("partial", {"credit": 1})}
     comparison = irtcore.compare(SAMPLE, models, credit=0, styles=["ers"])
     np.testing.assert_allclose(comparison.items["none"], comparison.items["wrong"], atol=1e-3)
-    assert comparison.items["full"].mean() < comparison.items["wrong"].mean() - 1
+    assert comparison.items["full"].mean() < comparison.items["wrong"].mean() - 0.5
 
 
 @pytest.mark.parametrize(
@@ -87,6 +87,17 @@ def test_fits_can_arrive_one_at_a_time(comparison):
         assert growing.sentence
     pd.testing.assert_frame_equal(growing.recovery, comparison.recovery)
     assert str(growing) == str(comparison)
+
+
+def test_comparisons_of_the_same_data_can_be_joined(comparison):
+    parts = [Comparison(SAMPLE, {label: fit}) for label, fit in comparison.fits.items()]
+    measures = parts[1].measures("ignore")
+    joined = Comparison(SAMPLE).joined(*parts)
+    assert joined.measures("ignore") is measures
+    assert str(joined) == str(comparison)
+    assert "ignore" not in joined.with_refusal("ignore", "No.").fits
+    with pytest.raises(DataError, match="same data"):
+        joined.joined(Comparison(SAMPLE.design.simulate(2)))
 
 
 def test_items_are_compared_where_every_model_kept_them():

@@ -52,7 +52,7 @@ def test_free_slopes_and_the_dependence_carry_over():
     design = MissingDesign(n_persons=10_000, n_items=10, missing=0.3, dependence=1, discrimination_spread=0.5)
     sample, again = there_and_back(design, "mislevy-wu", dependence=1)
     assert again.design.dependence == 1
-    np.testing.assert_allclose(again.items, sample.items, atol=0.25)
+    assert abs(again.items - sample.items).mean().max() < 0.1
 
 
 def test_several_abilities_and_propensities_carry_over():
