@@ -59,8 +59,8 @@ def code_questions(items: Sequence[Item]) -> Iterator[str]:
         else:
             shown = value if re.fullmatch(r"[\w.-]+", value) else f'"{value}"'
             remedy = (
-                f'If {value} means "no answer", pass --omitted {shown} (or --not-reached, --not-administered); '
-                "if it is an answer, use --recode or --categories."
+                f'If {value} means "no answer", pass --omitted {shown} '
+                "(or --not-reached, --not-administered); if it is an answer, use --recode or --categories."
             )
         rest = [holders[other][0].column.spelling(other) for other in codes if other != code]
         yield f"{found} {remedy}" + (f" Also unclear: {listing(rest)}." if rest and code == codes[0] else "")

@@ -15,28 +15,26 @@ def remarks(data: Responses, items: Sequence[Item], by_item: Ints) -> Iterator[s
     """Yield notes on the data, whose values `by_item` holds as (item, person)."""
     for item in items:
         if item.recoded and len(item.scores) == 1:
-            yield f"After the key or recoding, {item.name} is constant: every answer scores {[*item.scores][0]}."
+            yield f"Once scored, {item.name} is constant: every answer gets {min(item.scores)}."
     if silent := int((by_item.max(axis=0) < 0).sum()):
         yield f"{counted(silent, 'person has', 'persons have')} no answers."
     if data.ids is not None and data.ids.has_duplicates:
         repeated = data.ids[data.ids.duplicated()].unique()
         yield f"Some IDs stand in several rows ({listing(repeated)}); each row is read as a person."
     if data.weights is not None and (unweighted := int((data.weights == 0).sum())):
-        yield f"{counted(unweighted, 'person has', 'persons have')} the weight 0 and no part in the estimation."
+        yield f"{counted(unweighted, 'person has', 'persons have')} the weight 0, and no part in a fit."
     if data.kind == "rating":
         yield from _rare_zero(items)
     if contrary := _contrary_items(data, by_item):
         cause = "reverse-keyed (--reverse)" if data.kind == "rating" else "reverse-keyed or wrongly keyed"
         verb, which = ("correlates", "it") if len(contrary) == 1 else ("correlate", "they")
-        yield (
-            f"{listing(contrary, 25)} {verb} negatively with the rest of the scale, so {which} may be {cause}."
-        )
+        yield (f"{listing(contrary, 25)} {verb} negatively with the rest, so {which} may be {cause}.")
 
 
 def _rare_zero(items: Sequence[Item]) -> Iterator[str]:
     zeros, ones = (sum(item.scores.get(score, 0) for item in items) for score in (0, 1))
     if 0 < 20 * zeros < ones and not any(-1 in item.scores for item in items):
-        yield "The rare value 0 is read as the lowest rating. If it means no answer, declare it (--omitted 0)."
+        yield "The rare value 0 is read as the lowest rating. If it means no answer, pass --omitted 0."
 
 
 def _contrary_items(data: Responses, by_item: Ints) -> list[str]:

@@ -115,9 +115,9 @@ def _advise_on_missing(data: Responses, fits: list[Fit]) -> Advice:
 
 def _latent_correlation(fits: list[Fit]) -> float:
     for fit in fits:
-        if fit.converged and tuple(fit.dimensions) == ("ability", "propensity"):
-            if getattr(fit.model, "coordinates", "") == "propensity":
-                return float(fit.correlation.iloc[0, 1])
+        plain = getattr(fit.model, "coordinates", "") == "propensity"
+        if plain and fit.converged and tuple(fit.dimensions) == ("ability", "propensity"):
+            return float(fit.correlation.iloc[0, 1])
     return np.nan
 
 

@@ -1,6 +1,6 @@
 """Group results that can be compared across models, with paired standard errors."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,8 +49,9 @@ class GroupComparison:
             group, other = other, group
         sign = -1 if before < 0 else 1
         change = (
-            f"the lead of {group} over {other} goes from {sign * before:.3f} total SDs under {self.reference} "
-            f"to {sign * row['gap']:.3f} under {model}, a change of {sign * row['change']:+.3f}"
+            f"the lead of {group} over {other} goes from {sign * before:.3f} total SDs "
+            f"under {self.reference} to {sign * row['gap']:.3f} under {model}, "
+            f"a change of {sign * row['change']:+.3f}"
         )
         if np.isfinite(row["change_se"]):
             change += f" (paired standard error {row['change_se']:.3f})"
@@ -75,12 +76,14 @@ def compare_groups(
     dimension: str | None = None,
     n_replicates: int | None = None,
     seed: int = 0,
+    progress: Callable[[int], None] | None = None,
 ) -> GroupComparison:
     """Compare the groups under several fits of the same persons.
 
     Every fit is re-estimated under the same replicate weights, so the standard error of a difference
     between two fits is paired. The weights are the file's own, or else those of a bootstrap over
     clusters or persons. `reference` is by default the first fit, and `dimension` the first ability.
+    `progress(replicates done)` may raise Cancelled to stop.
     """
     fits = fits.fits if isinstance(fits, Comparison) else fits
     if not fits:
@@ -108,6 +111,8 @@ def compare_groups(
         weights = scheme.weights(which)
         shares.append(_shares(data, weights))
         for label, fit in fits.items():
+            if progress is not None:
+                progress(int(which[0]))
             estimates[label].append(fit.replicate_groups(weights, dimension))
 
     # From here on, the first axis holds the estimate and then its replicates.
