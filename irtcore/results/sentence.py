@@ -19,6 +19,8 @@ _WORTH_TELLING = 0.05
 """Logits, or units of correlation or slope."""
 _BETTER = 0.02
 """The share by which a winner's squared error must be the lower."""
+_ASTRAY = 0.5
+"""Scores whose claimed reliability is this far above the true one measure something else."""
 _BIC_MARGIN = 10
 
 _PHRASES = {
@@ -122,9 +124,14 @@ def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> 
 
 
 def _item_distortion(comparison: "Comparison", sample: Sample, labels: list[str], origin_error: float) -> str:
-    # Difficulties that hardly follow the true ones come from slopes near 0, and their mean says nothing.
-    scrambled = [label for label in labels if comparison.measures(label)["difficulty_correlation"] < 0.5]
-    labels = [label for label in labels if label not in scrambled]
+    # A dimension that is not ability gives slopes near 0 and wild difficulties, whose mean says nothing.
+    measured = {label: comparison.measures(label) for label in labels}
+    astray = [
+        label
+        for label, own in measured.items()
+        if own["reliability_claimed"] - own["reliability_true"] > _ASTRAY
+    ]
+    labels = [label for label in labels if label not in astray]
     # A right/wrong answer carries about 1/8 of a unit of information on its item's difficulty.
     item_error = np.sqrt(8 / len(sample.persons) / len(sample.items))
     for measure, items, noise in (
@@ -140,8 +147,9 @@ def _item_distortion(comparison: "Comparison", sample: Sample, labels: list[str]
         who, slope = found[0][0], found[0][1]["difficulty_slope"]
         verb = "stretches" if slope > 1 else "shrinks"
         return f"{who} {verb} the spread of difficulties to {slope:.0%} of the truth"
-    if scrambled:
-        return f"{_phrase(comparison, scrambled[0])} does not recover the items' order of difficulty"
+    if astray:
+        claimed, real = (measured[astray[0]][f"reliability_{kind}"] for kind in ("claimed", "true"))
+        return f"{_phrase(comparison, astray[0])} claims a reliability of {claimed:.2f}, and has {real:.2f}"
     return "the difficulties show no clear bias"
 
 

@@ -29,7 +29,9 @@ def test_example_a(seed):
 def test_mcar(seed):
     table, sentence = shown("mcar", seed)
     assert table.loc["ignore", "difficulty_rmse"] < 0.1 < 0.7 < table.loc["incorrect", "difficulty_rmse"]
+    assert sentence.startswith("Scoring omissions wrong makes items look 0.")
     assert "equally close" in sentence
+    assert "claims a reliability" in shown("mcar", seed, ["ignore", "omission-category"])[1]
 
 
 def test_operational(seed):
