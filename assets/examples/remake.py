@@ -26,6 +26,7 @@ def booklet_test() -> tuple[pd.DataFrame, irtcore.Coding]:
         parameter_correlation=0.6,
         threshold_sd=0.9,
         not_reached=0.04,
+        n_groups=4,
         group_names=("Avalia", "Borland", "Corvia", "Dunmark"),
         group_abilities=(0, 0.45, 0.3, -0.3),
         group_propensities=(0, -0.6, 1.2, 0.2),

@@ -36,13 +36,14 @@ class GroupComparison:
 
     @cached_property
     def summary(self) -> str:
-        """The largest change among those that reverse two groups, or else among all."""
+        """The best established change that reverses two groups, or else the largest change of a gap."""
         gaps = self.gaps[self.gaps.index.get_level_values("model") != self.reference].dropna(subset="change")
         if gaps.empty:
             return "It takes two groups and two models for a comparison of groups to change."
         flipped = gaps[gaps["reversed"]]
         pool = gaps if flipped.empty else flipped
-        position = int(pool["change"].abs().argmax())
+        size = pool["change"] if flipped.empty else (pool["change"] / pool["change_se"]).fillna(0)
+        position = int(size.abs().argmax())
         (model, group, other), row = pool.index[position], pool.iloc[position]
         before = row["gap"] - row["change"]
         if before < 0:
