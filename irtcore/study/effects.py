@@ -62,18 +62,18 @@ def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> st
         return f"{described.label}: more replications are needed to tell the models from noise."
     margin = table["high"] - table["estimate"]
     close = table["estimate"] - table["estimate"].iloc[0] <= np.hypot(margin, margin.iloc[0])
-    best = [names[model] for model in table.index[close]]
     n_conditions = int(by_model.size().iloc[0])
     where = f", averaged over {counted(n_conditions, 'condition')}," if n_conditions > 1 else ""
     if close.all():
         return f"{described.label}{where} does not tell the models apart beyond Monte Carlo noise."
-    worst = table[~close].iloc[-1]
-    tie = ", which noise does not tell apart" if len(best) > 1 else ""
-    return (
-        f"{described.label}{where} is closest to {described.ideal:g} under {listing(best, most=4)}{tie} "
-        f"(off by {table['estimate'].iloc[0]:.3f}), and furthest under {names[str(worst.name)]} "
-        f"({worst['estimate']:.3f})."
-    )
+    best, *tied = (names[model] for model in table.index[close])
+    worst = table.index[~close][-1]
+    ideal, least, most = described.ideal, table["estimate"].iloc[0], table.at[worst, "estimate"]
+    furthest = f"{described.label}{where} is {most:.3f} from {ideal:g} under {names[worst]}"
+    if tied:
+        others = listing(tied, 3, "or")
+        return f"{furthest}. It is {least:.3f} under {best}, which noise does not tell from {others}."
+    return f"{furthest}. {best} comes closest, at {least:.3f}."
 
 
 def _span(values: pd.Series) -> str:

@@ -38,7 +38,7 @@ def n_cores() -> int:
 
 
 def process_pool(workers: int, *, background: bool = False) -> Executor:
-    """Return local worker processes, which with `background` yield to every other program.
+    """Return local worker processes, which with `background` give way to other programs.
 
     Unlike the standard library's, they need no `if __name__ == "__main__"` in the user's script, and they
     take functions defined in a notebook.
@@ -50,7 +50,7 @@ def process_pool(workers: int, *, background: bool = False) -> Executor:
 
 def _give_way() -> None:
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(10)  # A tenth of a busy core: at the lowest priority, a busy server would starve them.
 
 
 @contextmanager

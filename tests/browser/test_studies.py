@@ -8,7 +8,7 @@ SMALL = {"factor_2": "n_persons", "levels_2": "150, 300", "factor_3": "n_items",
 def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
     first = dashboard("studies", **SMALL, models="ignore,incorrect", replications=5000)
     first.type("Levels of factor 1", "0, 0.8").press("Run")
-    first.page.get_by_text("closest to 0 under Ignored").wait_for()
+    first.page.get_by_text("Ignored comes closest").wait_for()
     first.go("Thresholds").go("Studies").press("Pause")
     packed = first.download("The study as a zip")
     replications = int(from_zip(packed.read_bytes()).fits["replication"].max()) + 2

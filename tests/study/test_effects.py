@@ -39,8 +39,8 @@ def test_averaging_over_conditions_adds_their_variances():
 @pytest.mark.parametrize(
     ("error", "said"),
     [
-        (0.001, "closest to 0 under A (off by 0.010), and furthest under C (0.500)"),
-        (0.02, "under A and B, which noise does not tell apart"),
+        (0.001, "is 0.500 from 0 under C. A comes closest, at 0.010."),
+        (0.02, "under A, which noise does not tell from B."),
         (1.0, "does not tell the models apart"),
         (np.nan, "more replications are needed"),
     ],

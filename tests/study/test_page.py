@@ -42,7 +42,7 @@ def test_the_page_shows_what_the_library_finds_and_its_code_prints_it(capsys):
         means = expected.fits.query("model == 'incorrect'").groupby("correlation")["difficulty_bias"].mean()
         drawn = visitor.series("study-1")["Scatter Scored wrong (IAS)"].columns
         np.testing.assert_allclose([drawn["x"], drawn["y"]], [means.index, means])
-        assert "closest to 0 under Ignored" in visitor.text()
+        assert "Ignored comes closest" in visitor.text()
         assert_frame_equal(pd.read_csv(io.BytesIO(visitor.download("The summary")[1])), expected.summary)
 
         exec(visitor.page.script(), {})
@@ -50,6 +50,7 @@ def test_the_page_shows_what_the_library_finds_and_its_code_prints_it(capsys):
 
         visitor.press("Measure", "ability_rmse")
         visitor.press("Along", "-")
+        visitor.press("Panels by", "-")
         assert visitor.series("study-1")["Scatter Ignored"].columns["y"] == pytest.approx(
             expected.along("ability_rmse")["estimate"][0]
         )

@@ -18,7 +18,7 @@ def test_a_sweep_draws_its_study_and_the_swept_slider_only_moves_the_marker(runs
     small = {
         "n_persons": 200,
         "n_items": 8,
-        "treatments": ["ignore", "incorrect"],
+        "models": ["ignore", "incorrect"],
         "sweep_samples": 5,
         "seed": 77,
     }

@@ -11,10 +11,10 @@ from irt_explorer.live.cache import shared
 from irt_explorer.live.workers import SWEEP_WORKERS
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.chart import chart
-from irt_explorer.plots.effects import effect_series, looks_of, rivals
+from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, named_rule, rivals
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import Series, rule
+from irt_explorer.plots.series import Series
 from irt_explorer.ui.controls import controls, download_button
 from irt_explorer.ui.frame import Download
 from irt_explorer.ui.markup import Content, columns, dimmed, note, progress_bar, row, stack, text
@@ -102,6 +102,7 @@ class _Sweep:
 class _Drawing:
     name: str
     measure: str
+    y: Axis
     series: list[Series]
     sentence: str
 
@@ -151,7 +152,9 @@ def sweep_tab(
     margin = 0.02 * (high - low)
     x = Axis(options_of(state.param.sweep_input)[name], low - margin, high + margin)
     title = "Mean over the samples, with 95% Monte Carlo bands"
-    plot = Plot("sweep", title, x, Axis(describe_measure(measure).label), height=36)
+    plot = Plot(
+        "sweep", title, x, drawing.y if drawing else Axis(describe_measure(measure).label, 0, 1), height=36
+    )
     present = getattr(design, name)
     present = getattr(design.filled(), name) if present is None else present
     return stack(
@@ -160,7 +163,7 @@ def sweep_tab(
         chart(
             plot,
             [replace(one, stale=stale) for one in drawing.series] if drawing else None,
-            rule(x=present, style=PRESENT, legend=True),
+            named_rule(PRESENT, x=present),
             message=run.error
             or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
         ),
@@ -211,4 +214,10 @@ def _draw(sweep: _Sweep, measure: str) -> _Drawing:
     looks = looks_of(sweep.study)
     table = along(sweep.summary, measure, [sweep.name])
     series = effect_series(table, table[sweep.name], looks, describe_measure(measure).ideal)
-    return _Drawing(sweep.name, measure, series, verdict(sweep.summary, measure, rivals(looks)))
+    return _Drawing(
+        sweep.name,
+        measure,
+        measure_axis(table, describe_measure(measure)),
+        series,
+        verdict(sweep.summary, measure, rivals(looks)),
+    )

@@ -1,20 +1,27 @@
 """A study's measure along one factor: a curve for each model, with its Monte Carlo interval."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, Style, nth_style, swatch
+from irt_explorer.plots.palette import MARKERS, MODEL_STYLES, TRUTH, Style, nth_style, swatch
+from irt_explorer.plots.plot import Axis
 from irt_explorer.plots.series import Series, band, line, points, rule, segments
 from irtcore.models.catalogue import TREATMENTS
+from irtcore.results.measures import Measure
+from irtcore.study.analysis import SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from irtcore.study.design import Study
+
+_IDEAL = replace(TRUTH, label="Ideal", width=2.5)
+_ACRONYMS = (*SCORES, "2pl")
 
 
 @dataclass(frozen=True)
@@ -27,20 +34,48 @@ class Look:
 def looks_of(study: "Study") -> dict[str, Look]:
     """Return each analysis's look by label. A model has its usual colour, and its variants differ in dash."""
     looks: dict[str, Look] = {}
-    variants = count()
-    seen: set[Any] = set()
-    for analysis in study.analyses:
-        usual = MODEL_STYLES.get(analysis.model) if isinstance(analysis.model, str) else None
-        style = usual
-        if style is None or analysis.model in seen:
-            other = nth_style(next(variants) + 1, "")
-            style = other if usual is None else replace(other, color=usual.color)
-        if usual is None or analysis.label != analysis.model:
-            style = style.named(analysis.label)
-        seen.add(analysis.model)
-        treatment = TREATMENTS.get(str(analysis.model))
-        looks[analysis.label] = Look(style, treatment is not None and treatment.omitted == "restored")
+    seen: Counter[str] = Counter()
+    for position, analysis in enumerate(study.analyses):
+        name = analysis.model if isinstance(analysis.model, str) else ""
+        style = MODEL_STYLES.get(name) or nth_style(position, analysis.label)
+        if variant := name and seen[name]:
+            other = nth_style(list(MARKERS).index(style.marker) + variant, "")
+            style = replace(style, dash=other.dash, marker=other.marker)
+        seen[name] += 1
+        if name and analysis.label != name:
+            suffix = analysis.label.removeprefix(f"{name}-")
+            style = style.named(f"{style.label}, {suffix.upper()}" if suffix in _ACRONYMS else analysis.label)
+        looks[analysis.label] = Look(style, name in TREATMENTS and TREATMENTS[name].omitted == "restored")
     return looks
+
+
+def _noisy(table: "pd.DataFrame") -> "pd.Series":
+    """Mark points with far more error than the rest, as where a difficulty is nearly undefined."""
+    errors = table["mc_error"].fillna(0)
+    return errors > max(15 * errors.quantile(0.25), 0.1)
+
+
+def named_rule(style: Style, **place: Any) -> Series:
+    """Return a line across the plot that the legend names."""
+    return replace(rule(style=style, **place), legend=((style.label, swatch(style, marker=False)),))
+
+
+def measure_axis(table: "pd.DataFrame", measure: Measure) -> Axis:
+    """Return an axis with round limits, which seldom change as more results arrive.
+
+    A point that is mostly noise does not stretch it. If it lies beyond, it is marked at the edge.
+    """
+    steady = table[~_noisy(table)]
+    values = [*steady["estimate"], *steady["low"], *steady["high"], *([0.0] if measure.ideal == 0 else [])]
+    finite = [value for value in values if abs(value) < 1e150] or [0.0]
+    low, high = min(finite), max(finite)
+    span = max(high - low, 0.01, abs(high) / 1e6)
+    step = 10.0 ** math.floor(math.log10(span / 1.5)) / 2
+    return Axis(
+        measure.label,
+        step * math.floor((low - span / 25) / step),
+        step * math.ceil((high + span / 25) / step),
+    )
 
 
 def rivals(looks: Mapping[str, Look]) -> dict[str, str]:
@@ -57,8 +92,8 @@ def effect_series(
     joined: bool = True,
 ) -> list[Series]:
     """Draw a table from `along`, whose rows lie at `x`. Unless `joined`, the intervals are bars."""
-    drawn = [] if ideal is None else [rule(y=ideal, style=TRUTH.named("Ideal"), legend=True, line_width=2.5)]
-    table = table.assign(x=np.asarray(x, dtype=float)).sort_values("x")
+    drawn = [] if ideal is None else [named_rule(_IDEAL, y=ideal)]
+    table = table.assign(x=np.asarray(x, dtype=float), bar=_noisy(table) | (not joined)).sort_values("x")
     for label, look in looks.items():
         own = table[table["model"] == label]
         if own.empty:
@@ -66,10 +101,11 @@ def effect_series(
         at, y = own["x"].to_numpy(), own["estimate"].to_numpy()
         low, high = (own[end].fillna(own["estimate"]).to_numpy() for end in ("low", "high"))
         hover = {"Monte Carlo error": own["mc_error"].to_numpy(), "Samples": own["n_values"].to_numpy()}
+        bar = own["bar"].to_numpy()
         if joined:
-            drawn += [band(at, low, high, look.style), line(at, y, look.style, legend=False)]
-        else:
-            drawn.append(segments(at, low, at, high, look.style))
+            drawn.append(band(at, np.where(bar, y, low), np.where(bar, y, high), look.style))
+            drawn.append(line(at, y, look.style, legend=False))
+        drawn.append(segments(at[bar], low[bar], at[bar], high[bar], look.style, line_alpha=0.5))
         marks = points(at, y, look.style, size=7 if joined else 10, hover=hover)
         drawn.append(replace(marks, legend=((look.style.label, swatch(look.style, line=joined)),)))
     return drawn

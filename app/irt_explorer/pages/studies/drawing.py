@@ -5,20 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from irt_explorer.pages.studies.state import input_labels
 from irt_explorer.pages.studies.work import Snapshot
-from irt_explorer.plots.effects import Look, effect_series, looks_of, rivals
+from irt_explorer.plots.effects import Look, effect_series, looks_of, measure_axis, rivals
 from irt_explorer.plots.palette import swatch
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.markup import Content, tag
 from irt_explorer.ui.tables import number, table, table_row
 from irtcore.study.columns import factor_column
-from irtcore.study.design import Study
+from irtcore.study.design import GENERATORS, Study
 from irtcore.study.effects import along, describe_measure, verdict
 from irtcore.study.results import MAIN_MEASURES
 
@@ -55,7 +54,9 @@ class Drawing:
 def factor_labels(study: Study) -> dict[str, str]:
     """Return the label of each factor's column."""
     known = input_labels(study.design) if isinstance(study.design, str) else {}
-    return {factor_column(name): known.get(name, name) for name in study.factors}
+    return {
+        factor_column(name): known.get(name, name.replace("_", " ").capitalize()) for name in study.factors
+    }
 
 
 def draw(snapshot: Snapshot, asked: View) -> Drawing:
@@ -86,7 +87,7 @@ def draw(snapshot: Snapshot, asked: View) -> Drawing:
         view,
         options,
         verdict(summary, view.measure, rivals(looks)),
-        _charts(cells, view, levels, labels, looks),
+        _charts(study, cells, view, levels, labels, looks),
         f"{describe_measure(view.measure).help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
         _by_level(cells, factors, labels, looks),
         _overview(summary, [name for name in MAIN_MEASURES if name in present] or list(names)[:5], looks),
@@ -98,6 +99,7 @@ def _pick(wanted: str, options: Mapping[str, str]) -> str:
 
 
 def _charts(
+    study: Study,
     cells: pd.DataFrame,
     view: View,
     levels: Mapping[str, list[Any]],
@@ -105,9 +107,7 @@ def _charts(
     looks: Mapping[str, Look],
 ) -> list[tuple[Plot, list[Series]]]:
     measure = describe_measure(view.measure)
-    y = Axis(
-        measure.label, *_round_limits([*cells["estimate"], *cells["low"], *cells["high"]], measure.ideal)
-    )
+    y = measure_axis(cells, measure)
     order = pd.Index(list(looks)).get_indexer(cells["model"])
     joined = view.along != POOLED and all(type(level) in (int, float) for level in levels[view.along])
     if view.along == POOLED:
@@ -126,7 +126,9 @@ def _charts(
     if view.panels != POOLED:
         position = pd.Index(levels[view.panels]).get_indexer(cells[view.panels])
         panels = {
-            f"{labels[view.panels]}: {_level(level)}": cells[position == place]
+            f"{_symbol(study, view.panels) or labels[view.panels]} = {_level(level)}": cells[
+                position == place
+            ]
             for place, level in enumerate(levels[view.panels])
         }
     return [
@@ -138,13 +140,9 @@ def _charts(
     ]
 
 
-def _round_limits(values: list[float], ideal: float | None) -> tuple[float, float]:
-    """Return round limits around the values, which seldom change as more results arrive."""
-    finite = [value for value in (*values, 0.0 if ideal == 0 else np.nan) if abs(value) < 1e150] or [0.0]
-    low, high = min(finite), max(finite)
-    span = max(high - low, 0.01, abs(high) / 1e6)
-    step = 10.0 ** math.floor(math.log10(span)) / 2
-    return step * math.floor((low - span / 25) / step), step * math.ceil((high + span / 25) / step)
+def _symbol(study: Study, factor: str) -> str:
+    inputs = GENERATORS[study.design].design.inputs() if isinstance(study.design, str) else {}
+    return inputs[factor].symbol if factor in inputs else ""
 
 
 def _level(level: Any) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.studies import views, work
-from irt_explorer.pages.studies.drawing import Drawing, View, draw
+from irt_explorer.pages.studies.drawing import POOLED, Drawing, View, draw
 from irt_explorer.pages.studies.state import MAX_REPLICATIONS, STARTS, UPLOADED, StudiesState
 from irt_explorer.pages.studies.work import Plan, Snapshot, Upload
 from irt_explorer.ui.controls import button, controls, download_button
@@ -46,7 +46,7 @@ class StudiesPage(Page):
         return [
             controls(state, "start", "replications", disabled=locked),
             views.design_controls(state, locked) if state.own else given,
-            self._drop.render("Open a study", "Its zip, to resume it, or a TOML design", ".zip,.toml"),
+            self._drop.render("Open a study", "A zip to resume, or a TOML file", ".zip,.toml"),
         ]
 
     def main(self) -> Content:
@@ -61,7 +61,7 @@ class StudiesPage(Page):
             note(_OUTDATED, "warning") if outdated else run.error and note(run.error, "error"),
             self._results(snapshot, drawing, run.pending)
             if snapshot and drawing
-            else views.waiting(run.pending),
+            else views.waiting(self.state, run.pending),
         ]
 
     def linked(self) -> dict[str, Any]:
@@ -145,7 +145,7 @@ class StudiesPage(Page):
             download_button(self._zip(snapshot)) if snapshot else None,
             class_="run-bar",
         )
-        return [bar, note(problem, "warning") if problem and not finished else None]
+        return [bar, note(problem, "warning") if problem else None]
 
     def _draw(self, snapshot: Snapshot) -> Drawing | None:
         state = self.state
@@ -166,7 +166,8 @@ class StudiesPage(Page):
             headline(drawing.sentence),
             views.choosers(state, drawing),
             views.panels(
-                [(plot, [replace(one, stale=stale) for one in drawn]) for plot, drawn in drawing.charts]
+                [(plot, [replace(one, stale=stale) for one in drawn]) for plot, drawn in drawing.charts],
+                legend=drawing.shown.along != POOLED,
             ),
             text(drawing.caption, muted=True),
             views.trouble(snapshot, failures),

@@ -131,7 +131,9 @@ class StudiesState(param.Parameterized):
         generator = GENERATORS[self.start]
         preset, models, factors = _OPENINGS[self.start]
         set_options(self, "preset", {name: one.label for name, one in generator.presets.items()})
-        set_options(self, "models", {name: model.label for name, model in generator.models.items()})
+        set_options(
+            self, "models", {name: generator.models[name].label for name in (*models, *generator.models)}
+        )
         self.param.update(preset=preset, models=list(models), replications=self.param.replications.default)
         chosen = iter(factors.items())
         for slot in SLOTS:

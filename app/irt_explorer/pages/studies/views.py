@@ -10,10 +10,11 @@ from irt_explorer.pages.studies.drawing import Drawing, View, factor_labels
 from irt_explorer.pages.studies.state import BUNDLED, NO_FACTOR, StudiesState
 from irt_explorer.pages.studies.work import Plan, Snapshot
 from irt_explorer.plots.chart import chart, legend_of
+from irt_explorer.plots.effects import looks_of
 from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series
-from irt_explorer.ui.controls import controls, field
-from irt_explorer.ui.markup import Content, card, columns, dimmed, empty, fold, loading, note, tag, text
+from irt_explorer.ui.controls import button, controls, field
+from irt_explorer.ui.markup import Content, card, columns, dimmed, empty, fold, loading, note, row, tag, text
 from irt_explorer.ui.settings import choice
 from irt_explorer.ui.tables import table, table_row
 from irtcore.study.design import Study, describe
@@ -71,19 +72,34 @@ def design_controls(state: StudiesState, locked: set[str]) -> Content:
 def design_listing(study: Study, start: str) -> Content:
     """Return a design that the page does not edit."""
     labels = factor_labels(study).values()
-    entries = [
+    entries: list[tuple[str, Content]] = [
         (label, listing(describe({"": level}).removeprefix(" = ") for level in list(levels)[:50]))
         for label, levels in zip(labels, study.factors.values(), strict=True)
     ]
-    entries.append(("Models", listing(study.labels, most=20)))
+    entries.append(("Models", [tag("div", look.style.label) for look in looks_of(study).values()]))
     terms = tag("dl", [(tag("dt", term), tag("dd", value)) for term, value in entries], class_="design")
     return [text(BUNDLED[start].summary, muted=True) if start in BUNDLED else None, terms]
 
 
-def waiting(running: bool) -> Content:
+def waiting(state: StudiesState, running: bool) -> Content:
     if running:
         return loading("Fitting the first samples…")
-    return empty(
+    sources = [
+        card(
+            bundled.title,
+            text(bundled.summary, muted=True),
+            row(
+                button(
+                    "Load",
+                    partial(setattr, state, "start", name),
+                    name=f"Load {bundled.title}",
+                    disabled=name == state.start,
+                )
+            ),
+        )
+        for name, bundled in BUNDLED.items()
+    ]
+    welcome = empty(
         "One sample mixes bias with noise. A study separates them.",
         text(
             "Every combination of the factors' levels is a condition. Each is simulated many times, every "
@@ -91,6 +107,7 @@ def waiting(running: bool) -> Content:
         ),
         text("Press Run. Plots and tables fill in as the fits arrive, and the other pages stay live."),
     )
+    return tag("div", welcome, columns(sources, widths="1fr 1fr 1fr"), class_="welcome")
 
 
 def choosers(state: StudiesState, drawing: Drawing) -> Content:
@@ -104,9 +121,9 @@ def choosers(state: StudiesState, drawing: Drawing) -> Content:
     return columns(fields, widths="1fr 1fr 1fr")
 
 
-def panels(charts: Sequence[tuple[Plot, list[Series]]]) -> Content:
+def panels(charts: Sequence[tuple[Plot, list[Series]]], legend: bool) -> Content:
     drawn = [chart(plot, series, legend=False) for plot, series in charts]
-    return [columns(drawn, least=13), legend_of([series for _, series in charts])]
+    return [columns(drawn, least=13), legend_of([series for _, series in charts]) if legend else None]
 
 
 def tables(drawing: Drawing, stale: bool) -> Content:
