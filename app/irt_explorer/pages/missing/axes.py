@@ -1,10 +1,22 @@
-"""The axes that the page's plots share, and the abilities at which curves are drawn."""
+"""The axes that the page's plots share, and the points at which they are drawn."""
 
 import numpy as np
 
 from irt_explorer.plots.plot import Axis
+from irtcore.arrays import Ints
 
 ABILITIES = np.linspace(-4, 4, 49)
 ABILITY = Axis("True ability ξ (logits)", -4, 4)
-SCORE = Axis("Expected share of the score", 0, 1, percent=True)
+SCALE = Axis("Ability ξ (logits)", -4, 4)
+"""For fitted curves, each of which runs along its own fit's ability."""
 SHORT_ABILITY = Axis("True ξ (logits)", -4, 4)
+DIFFICULTY = Axis("True difficulty β (logits)", -3.5, 3.5)
+SOLVING = Axis("Expected share correct", 0, 1, percent=True)
+MOST_POINTS = 500
+"""Persons are drawn at random, so the first so many stand for all."""
+
+
+def counting(label: str, low: int, high: int, margin: float = 0.5) -> Axis:
+    """Return an axis of whole numbers. It has its own ticks, which keeps it out of the shared figures."""
+    ticks: Ints = np.unique(np.linspace(low, high, 4).round().astype(int))
+    return Axis(label, low - margin, high + margin, tuple((int(at), str(at)) for at in ticks))

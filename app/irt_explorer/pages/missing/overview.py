@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from irt_explorer.pages.missing.axes import ABILITIES, ABILITY
+from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SCALE, SOLVING
 from irt_explorer.pages.missing.state import PERSON_LIMIT, YARDSTICK, MissingState
 from irt_explorer.pages.simulation.views import overlaid, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
@@ -27,19 +27,17 @@ from irtcore.simulation.missing import MissingDesign
 if TYPE_CHECKING:
     from irt_explorer.pages.missing.page import MissingPage
 
-_ITEM_PLOT = Plot(
-    "item-curve", "One item's curve", ABILITY, Axis("Chance of solving it", 0, 1, percent=True), 25
-)
+_ITEM_PLOT = Plot("item-curve", "One item's curve", SCALE, SOLVING, 27)
 _ERROR_PLOT = Plot(
     "ability-error",
     "Error of the ability estimate",
-    Axis(ABILITY.label, -PERSON_LIMIT - 0.2, PERSON_LIMIT + 0.2),
+    Axis(ABILITY.label, -PERSON_LIMIT - 0.4, PERSON_LIMIT + 0.4),
     Axis("Estimate − truth (logits)", -2.2, 2.2),
-    25,
+    27,
 )
 _TRUE_DIFFICULTY = Axis("True difficulty β", -3.5, 3.5)
 _ESTIMATED_DIFFICULTY = Axis("Estimated β", -4, 5)
-_PERSON = Style("Marked person (drag)", INK, dash=(4, 3), width=1.2)
+_PERSON = Style("Marked person", INK, dash=(4, 3), width=1.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +87,23 @@ def seen_by(fitted: Fitted, position: int, ability: float, shift: float) -> Seen
     )
 
 
-def _error_series(outcome: Outcome, style: Style) -> Drawn:
+def _error_series(order: list[str], outcome: Outcome, style: Style) -> Drawn:
     seen: Seen = outcome.view
     person = seen.person
-    hover = {"Expected estimate": person.mean, "Its SD": person.sd}
+    hover = {
+        "The person's ability": seen.person_ability,
+        "Expected estimate": person.mean,
+        "Its SD": person.sd,
+    }
+    # Side by side, since the treatments often agree.
+    aside = (order.index(outcome.fitted.model) - (len(order) - 1) / 2) * min(0.13, 1.2 / len(order))
     mark = points(
-        seen.person_ability, person.mean - seen.person_ability, style, 12, hover=hover, line_color="white"
+        seen.person_ability + aside,
+        person.mean - seen.person_ability,
+        style,
+        12,
+        hover=hover,
+        line_color="white",
     )
     return [line(seen.abilities, seen.errors, style, line_width=1.7), mark]
 
@@ -128,7 +137,7 @@ def item_title(state: MissingState, item: TrueItem | None) -> Content:
         chooser,
         "as each treatment sees it",
         tag("span", facts, class_="muted"),
-        class_="titled",
+        class_="plot-title",
     )
 
 
@@ -136,7 +145,7 @@ def overview(page: "MissingPage") -> Content:
     state = page.state
     item = page.compute("item", true_item, state.design, state.item - 1, label="Item curve", pace="exact")
     outcomes = page.fit_models(seen_by, state.item - 1, state.person_ability, state.person_shift)
-    treated = {model: outcome for model, outcome in outcomes.items() if model != YARDSTICK}
+    treated = page.treated
 
     curves = [
         item.series(lambda true: line(ABILITIES, true.curve, TRUTH, line_width=6)),
@@ -145,11 +154,11 @@ def overview(page: "MissingPage") -> Content:
     errors = [
         rule(y=0, style=TRUTH),
         handle(state.person_ability, _PERSON, partial(_move_person, state)),
-        overlaid(outcomes, _error_series),
+        overlaid(outcomes, partial(_error_series, list(outcomes))),
     ]
     marked = outcomes[YARDSTICK].value
-    answers = marked and f"dots: one person, who answers {marked.view.person.response_rate:.0%}"
-    error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="titled")
+    answers = marked and f"dots: the marked person, who answers {marked.view.person.response_rate:.0%}"
+    error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="plot-title")
     return [
         page.headline(),
         tag(
@@ -169,6 +178,7 @@ def overview(page: "MissingPage") -> Content:
             treated,
             partial(_difficulty_series, partial(_choose_item, state)),
             diagonal(-4, 4),
+            height=20,
         ),
         page.scoreboard(),
     ]

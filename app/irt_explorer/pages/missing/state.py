@@ -99,7 +99,7 @@ class MissingState(MissingSweepState, SimulationState):
         0.0, -PERSON_LIMIT, PERSON_LIMIT, 0.05, "Person's ability", "Where the marked person stands.", "ξ"
     )
     person_shift = slider(
-        0.0,
+        -1.0,
         -PERSON_LIMIT,
         PERSON_LIMIT,
         0.05,
@@ -203,6 +203,11 @@ class MissingState(MissingSweepState, SimulationState):
         if self.regress_on == self.param.regress_on.default:
             options.pop("regress_on", None)
         return options if self.estimate_dependence else options | {"dependence": self.assumed_dependence}
+
+    @property
+    def rule_of_scoring(self) -> str | None:
+        """What not-reached items count as when persons are scored, if that differs from calibration."""
+        return self.scoring_rule if self.not_reached and self.scoring_rule != "same" else None
 
     @property
     def idle(self) -> set[str]:

@@ -27,7 +27,7 @@ _HEADINGS = {
     "gap_se": "Its standard error",
     "gap_bias": "Bias",
 }
-_LIMIT = 2.5
+_LIMIT = 2.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def _mean_series(means: Floats, style: Style) -> Drawn:
 
 
 def groups_tab(page: "SimulationPage", what: str, offers: Mapping[str, Mapping[str, Any]]) -> Content:
-    """Return the tab. `what` is measured; while there is one group, each offer is a button with its settings."""
+    """Return the tab. `what` is measured. With one group, each offer is a button that sets a second."""
     design = page.state.design
     if design.group_count == 1:
         buttons = [
@@ -69,7 +69,7 @@ def groups_tab(page: "SimulationPage", what: str, offers: Mapping[str, Mapping[s
         return empty(
             "There is one group", text("Add a second, and see what becomes of the gap."), row(buttons)
         )
-    results = page.details("groups", group_estimates)
+    results = page.details("groups", group_estimates, pace="slow")
     truth = page.compute("true means", true_means, page.draw, pace="exact")
     names, order = design.group_labels, list(results)
     gaps = Plot(

@@ -9,7 +9,7 @@ from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import Pace
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.simulation import work
-from irt_explorer.pages.simulation.script import comparison_script
+from irt_explorer.pages.simulation.script import GROUPS_SCRIPT, comparison_script
 from irt_explorer.pages.simulation.state import OWN, SimulationState
 from irt_explorer.pages.simulation.views import measure_table
 from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome, Request
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from irt_explorer.visit import Visit
 
 T = TypeVar("T")
+
+_QUICK_FIT_SECONDS = 0.05
 
 
 def _caution(outcome: Outcome) -> Content:
@@ -64,7 +66,7 @@ class SimulationPage(Page):
         return self.results()
 
     def adopt(self, design: Any) -> None:
-        """Start from a design made from a visitor's file. It stays out of the address and the shared cache."""
+        """Start from a design made from a visitor's file. It stays out of the address and the cache."""
         summary = "The items, groups and latent distribution are those estimated from your file."
         models = tuple(self.State.param.models.default)
         self.state = self.State(Preset(OWN, "Like your data", summary, design, models))
@@ -95,7 +97,7 @@ class SimulationPage(Page):
         return [*self.YARDSTICKS, *self.state.models]
 
     def fit_models(self, view: Callable[..., Any], *args: Any) -> dict[str, Result[Outcome]]:
-        """Fit every model, each followed in the same job by `view(fitted, *args)`. New `args` refit nothing."""
+        """Fit every model, then call `view(fitted, *args)` in the same job. New `args` refit nothing."""
         draw, options = self.draw, self.state.options
         self.outcomes = {
             model: self.compute(
@@ -105,10 +107,16 @@ class SimulationPage(Page):
                 view,
                 args,
                 label=MODEL_STYLES[model].label,
+                pace=self._pace(model),
             )
             for model in self.models
         }
         return self.outcomes
+
+    def _pace(self, model: str) -> Pace:
+        """Quick jobs run one after another, so a model that took long last time must not be among them."""
+        last = self.result(f"fit {model}").value
+        return "slow" if last and last.fitted.seconds > _QUICK_FIT_SECONDS else "quick"
 
     def details(
         self,
@@ -116,7 +124,7 @@ class SimulationPage(Page):
         function: Callable[..., T],
         *args: Any,
         models: Sequence[str] | None = None,
-        pace: Pace = "quick",
+        pace: Pace | None = None,
     ) -> dict[str, Result[T]]:
         """Return `function(fitted, *args)` for each model, computed once its fit has ended."""
         found: dict[str, Result[T]] = {}
@@ -129,7 +137,12 @@ class SimulationPage(Page):
                 continue
             fitted, label = outcome.value.fitted, MODEL_STYLES[model].label
             detail = self.compute(
-                f"{name} {model}", function, fitted, *args, label=f"{label}, {name}", pace=pace
+                f"{name} {model}",
+                function,
+                fitted,
+                *args,
+                label=f"{label}, {name}",
+                pace=pace or self._pace(model),
             )
             found[model] = replace(detail, stale=detail.stale or outcome.stale)
         return found
@@ -140,7 +153,7 @@ class SimulationPage(Page):
     # Views
 
     def headline(self) -> Content:
-        """Return the sentence. It speaks of all the fits at once, so it is dimmed until the last has ended."""
+        """Return the sentence. It speaks of all the fits, so it is dimmed until the last has ended."""
         pending = any(one.pending for one in self.outcomes.values())
         finished = self._finished()
         refused = {model: one.error for model, one in self.outcomes.items() if one.error}
@@ -169,14 +182,19 @@ class SimulationPage(Page):
         start = f"Started from “{preset.label}”. There: " if self.state.changes() else f"{preset.label}. "
         return [text(tag("strong", start), preset.summary), facts, remarks]
 
+    def swept_design(self) -> Any:
+        return self.state.design
+
     def sweep_tab(self) -> Content:
         state = self.state
-        return sweep_tab(self, state.design, self.models, state.options, share=not state.private)
+        return sweep_tab(self, self.swept_design(), self.models, state.options, share=not state.private)
 
     def script(self) -> str | None:
         if self.problem or not self.models:
             return None
-        return comparison_script(self.draw, self.models, self.state.options, list(self.headings()))
+        source = comparison_script(self.draw, self.models, self.state.options, list(self.headings()))
+        with_groups = self.state.tab == "groups" and self.state.design.group_count > 1
+        return source + GROUPS_SCRIPT * with_groups
 
     def downloads(self) -> Sequence[Download]:
         if self.problem:
@@ -194,12 +212,7 @@ class SimulationPage(Page):
 def _sentence(parts: Sequence[Comparison], refused: Mapping[str, str]) -> str:
     if not parts:
         return next(iter(refused.values()), "Choose a model to fit.")
-    comparison = Comparison(
-        parts[0].source,
-        {k: v for p in parts for k, v in p.fits.items()},
-        {},
-        {k: v for p in parts for k, v in p._held.items()},
-    )
+    comparison = parts[0].joined(*parts[1:])
     for model, why in refused.items():
         comparison = comparison.with_refusal(model, why)
     return comparison.sentence

@@ -1,13 +1,24 @@
 """The script that computes a simulation page's numbers."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pprint import pformat
 from typing import Any
 
 from irt_explorer.pages.simulation.work import Draw
 
 _WIDTH = 100
+_MEASURES = """
+from irtcore.results.recovery import finite_scores, recovery
+
+measures = {measures}
+for model, fit in comparison.fits.items():
+    found = {found}
+    print(model, *(f"{{name}} {{found[name]:z.2f}}" for name in measures))
+"""
+GROUPS_SCRIPT = _MEASURES.replace("finite_scores, ", "").format(
+    measures=["gap_true", "gap", "gap_se", "gap_bias"], found="recovery(sample, fit, intervals=True)"
+)
 
 
 def call(function: str, *args: str, **keywords: Any) -> str:
@@ -38,3 +49,10 @@ print(comparison.sentence, *comparison.notes, sep="\\n")
 measures = {list(measures)}
 print(comparison.recovery.reindex(columns=measures).to_string(float_format="{{:z.2f}}".format))
 """
+
+
+def measures_script(measures: Iterable[str], method: str, score_not_reached: str | None = None) -> str:
+    """Return lines that print recovery measures, with persons scored in this way."""
+    rule = f", score_not_reached={score_not_reached!r}" if score_not_reached else ""
+    found = f"recovery(sample, fit, {method!r}, scores=finite_scores(fit, {method!r}{rule}))"
+    return _MEASURES.format(measures=list(measures), found=found)

@@ -63,6 +63,7 @@ class SimulationState(param.Parameterized):
     # Declared here so that a link sets the preset before all else.
     preset: Any = param.Selector()
     models: Any = param.ListSelector()
+    tab: Any
     seed = seed()
 
     def __init__(self, own: Preset | None = None) -> None:

@@ -37,14 +37,17 @@ def small_multiples(
     y: Axis,
     results: Mapping[str, Result[T]],
     draw: Callable[[T, Any], Drawn],
-    behind: Drawn = None,
+    behind: "Drawn | Callable[[str], Drawn]" = None,
     height: float = 17,
 ) -> Markup:
-    """Return a chart for each model, on the same axes and named "<name>-<model>"."""
+    """Return a chart for each model, on the same axes and named "<name>-<model>".
+
+    `behind` is drawn first. It may be a function of the model's name.
+    """
     charts = [
         chart(
             Plot(f"{name}-{model}", MODEL_STYLES[model].label, x, y, height),
-            behind,
+            behind(model) if callable(behind) else behind,
             _drawn(result, draw, model),
             legend=False,
             message=reason(result),

@@ -1,5 +1,6 @@
 """What a simulation page computes in its workers: a sample, and each model's fit to it."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -54,6 +55,8 @@ class Fitted:
     """Of this fit alone."""
     measures: Mapping[str, float]
     notes: tuple[str, ...]
+    seconds: float
+    """Of processor time."""
 
     @property
     def model(self) -> str:
@@ -81,10 +84,11 @@ def fitted_for(request: Request, progress: Callable[..., None]) -> Fitted:
 
 def _fitted(request: Request, progress: Callable[..., None]) -> Fitted:
     # No earlier fit serves as the start: a link must give the same last digit, whatever came before it.
-    sample = request.draw.sample
+    sample, began = request.draw.sample, time.thread_time()
     found = fit(sample, request.model, progress=progress, **request.options)
     comparison = Comparison(sample, {request.model: found})
-    return Fitted(request, comparison, comparison.measures(request.model), found.notes)
+    measures = comparison.measures(request.model)
+    return Fitted(request, comparison, measures, found.notes, time.thread_time() - began)
 
 
 _shared_fitted = shared(_fitted)
