@@ -38,9 +38,10 @@ def solve_information(estimate: Estimate, targets: Floats) -> Floats:
     solution, residual = np.empty((0, targets.shape[1])), wanted
     while True:
         vectors, sizes, _ = np.linalg.svd(residual - basis @ (basis.T @ residual), full_matrices=False)
-        new = vectors[:, sizes > _RESIDUAL]
+        new = vectors[:, sizes > _RESIDUAL][:, : len(free) - basis.shape[1]]
         if not new.size:
             return scaling.root(basis @ solution) * lengths
+        new = np.linalg.qr(new - basis @ (basis.T @ new))[0]
         moved = [likelihood.value_and_gradient(free + _STEP * step)[1] for step in scaling.root(new).T]
         basis = np.hstack([basis, new])
         images = np.hstack([images, scaling.root((gradient - np.array(moved)).T / _STEP, transposed=True)])

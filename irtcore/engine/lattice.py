@@ -14,6 +14,7 @@ from irtcore.arrays import Floats
 from irtcore.engine.integration import Normal, product_nodes
 
 _RIDGE = 1e-12
+_PER_SLOPE = 0.9
 
 
 @dataclass(frozen=True)
@@ -81,17 +82,19 @@ class Lattice:
 
 
 def make_lattice(
-    frame: Frame, prior: Normal, information: Floats, covariates: Floats, fineness: Fineness
+    frame: Frame, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: Fineness
 ) -> Lattice:
-    """Space the nodes by the information, and let them reach past every person's prior mean."""
+    """Space the nodes by the information and the items' steps, and reach past every person's prior mean."""
     sharpest = ((information @ frame.axes) * frame.axes).sum(axis=1).max(axis=0) + frame.precision.diagonal()
-    spacing = (fineness.spacing / np.sqrt(sharpest)).tolist()
+    # The survey can miss the narrow peak of a steep item's information, so its slope counts directly.
+    steepest = abs(steps @ frame.axes).max(axis=0)
+    spacing = (fineness.spacing / np.maximum(np.sqrt(sharpest), _PER_SLOPE * steepest)).tolist()
     low = high = [0.0] * len(spacing)
     if covariates.size:
         shifts = frame.inverse @ prior.regression @ covariates
         low, high = shifts.min(axis=1).tolist(), shifts.max(axis=1).tolist()
-    steps = [
+    ranges = [
         range(floor((least - fineness.reach) / h + 0.3), ceil((most + fineness.reach) / h - 0.3) + 1)
         for h, least, most in zip(spacing, low, high, strict=True)
     ]
-    return Lattice(frame.blocks, spacing, steps)
+    return Lattice(frame.blocks, spacing, ranges)

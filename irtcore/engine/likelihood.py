@@ -11,10 +11,12 @@ from irtcore.engine.centred import Centred, numbers_per_point
 from irtcore.engine.chunks import Chunk, make_chunks
 from irtcore.engine.grid import Grid
 from irtcore.engine.integration import Integrator, Normal, Posterior, exponentiate
+from irtcore.engine.invariance import restore_invariance
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.lattice import FINE, FITTING, Frame, Lattice, make_frame, make_lattice
 from irtcore.engine.parameters import Values
 from irtcore.engine.rules import fine_rule, fitting_rule
+from irtcore.engine.steepness import penalty
 from irtcore.engine.structure import Observations, Structure
 from irtcore.engine.survey import Exposure, Survey, measure_exposure
 
@@ -71,28 +73,32 @@ class Likelihood:
         self.survey = Survey(self.structure, self.exposure, free)
 
     def value(self, free: Floats) -> float:
-        return float(sum(visit.chunk.weights @ visit.loglik for visit in self.visits(free)))
+        visits = self.visits(self.structure.parameters.values(free))
+        return float(sum(visit.chunk.weights @ visit.loglik for visit in visits))
 
     def person_values(self, free: Floats) -> Floats:
         """Return each person's log-likelihood, which is right only if persons were not merged."""
-        return np.concatenate([visit.loglik for visit in self.visits(free)])[self.chunks.column]
+        visits = self.visits(self.structure.parameters.values(free))
+        return np.concatenate([visit.loglik for visit in visits])[self.chunks.column]
 
     def value_and_gradient(self, free: Floats) -> tuple[float, Floats]:
+        """Return the objective, which is the log-likelihood unless an item is past the limit of steepness."""
         mapping = self.structure.parameters
-        gradient, total = mapping.zeros(), 0.0
-        for visit in self.visits(free, gradient):
+        values, gradient = mapping.values(free), mapping.zeros()
+        total = penalty(self.structure, values, gradient)
+        for visit in self.visits(values, gradient):
             total += visit.chunk.weights @ visit.loglik
             weights = visit.class_probabilities * visit.chunk.weights
             gradient.class_logits[visit.population] += weights.sum(axis=1)
             for posterior, class_weights in zip(visit.posteriors, weights, strict=True):
                 posterior.add_gradient(class_weights)
         if self.structure.n_classes > 1:
-            gradient.class_logits[:] -= self.exposure.weights[:, None] * mapping.values(free).class_shares
+            gradient.class_logits[:] -= self.exposure.weights[:, None] * values.class_shares
+        restore_invariance(self.structure, values, gradient, self.exposure.weights)
         return total, mapping.pull_back(free, gradient)
 
-    def visits(self, free: Floats, gradient: Values | None = None) -> Iterator[Visit]:
+    def visits(self, values: Values, gradient: Values | None = None) -> Iterator[Visit]:
         """Yield the posteriors of all persons, in the order of `chunks.column`."""
-        values = self.structure.parameters.values(free)
         kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
         for population, chunks in enumerate(self.chunks.by_population):
             if not chunks:
@@ -138,7 +144,9 @@ class Likelihood:
         for blocks in ((slice(0, cut), slice(cut, d)), (slice(0, d),))[0 if cut else 1 :]:
             frame = make_frame(prior, information, blocks)
             fineness = FINE if self._fine else FITTING
-            lattice = make_lattice(frame, prior, information, exposure.covariates[population], fineness)
+            lattice = make_lattice(
+                frame, prior, information, self.survey.steps, exposure.covariates[population], fineness
+            )
             cost = lattice.cost(n_columns, exposure.n_counted[population], structure.possible.size)
             if (
                 max(np.prod(lattice.sizes, dtype=float), sum(lattice.sizes) * structure.possible.size)

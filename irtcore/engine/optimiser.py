@@ -18,6 +18,8 @@ from irtcore.arrays import Floats
 _MEMORY = 40
 _LONGEST_MOVE = 1.5
 _MOST_TRIALS = 12
+_NOISE = 2e-4
+"""The share of the objective by which the coarsest quadrature errs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,9 @@ def maximise(
         if reached is None:
             if not history:
                 break
+            # The way of integrating may have changed during the search, and the objective with it.
             history.clear()
+            point = _Point(point.free, *objective(point.free))
             continue
         move, change = reached.free - point.free, point.gradient - reached.gradient
         if (curvature := move @ change) > 0:
@@ -86,14 +90,14 @@ def _search(
     objective: Callable[[Floats], tuple[float, Floats]], point: _Point, direction: Floats
 ) -> _Point | None:
     """Return a point along `direction` that is higher and where the slope has flattened, if one is found."""
-    slope, noise = point.gradient @ direction, 1e-5 * abs(point.value)
+    slope, noise = point.gradient @ direction, _NOISE * abs(point.value)
     longest = _LONGEST_MOVE / abs(direction).max()
     length, best = min(1.0, longest), None
     for _ in range(_MOST_TRIALS):
         free = point.free + length * direction
         trial = _Point(free, *objective(free))
         rise, new_slope = trial.value - point.value, trial.gradient @ direction
-        by_value = rise > 1e-4 * length * slope + noise
+        by_value = rise > noise
         by_slope = rise > -noise and new_slope > -0.9 * slope
         if np.isfinite(rise + new_slope) and (by_value or by_slope):
             if new_slope < 0.9 * slope or length >= longest:

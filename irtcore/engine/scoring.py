@@ -33,7 +33,7 @@ class Moments(NamedTuple):
 @numerics
 def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
     parts = []
-    for visit in likelihood.fork().visits(free):
+    for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
         means, covariances = zip(*(posterior.moments() for posterior in visit.posteriors), strict=True)
         parts.append((visit.class_probabilities, np.array(means), np.array(covariances)))
     joined = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))

@@ -100,9 +100,26 @@ class Structure:
         return None if (mapping.first + mapping.second)[mapping.slot < slopes.size].any() else slopes
 
     @cached_property
+    def free_units(self) -> Bools:
+        """(dimension,): where z itself is multiplied by slopes that are all free."""
+        mapping, free = self.parameters, np.ones(self.n_dimensions, bool)
+        fixed = mapping.slot[
+            (mapping.first + mapping.second == 0) & (mapping.slot < self._generic.slopes.size)
+        ]
+        free[fixed % self.n_dimensions] = free[self.exponentiated,] = False
+        return free
+
+    @cached_property
     def loads(self) -> Bools:
         """(item, dimension)"""
         return self._generic.slopes.any(axis=1)
+
+    @cached_property
+    def linear_steps(self) -> Bools:
+        """(item, step, dimension): the steps up to a possible category, where slopes multiply z itself."""
+        linear = np.ones(self.n_dimensions, bool)
+        linear[self.exponentiated,] = False
+        return (self.possible[:, 1:] & (self.possible.cumsum(axis=1)[:, 1:] > 1))[..., None] & linear
 
     @cached_property
     def split(self) -> int:

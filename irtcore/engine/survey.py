@@ -10,6 +10,7 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunks
 from irtcore.engine.kernel import category_probabilities
+from irtcore.engine.steepness import steps
 from irtcore.engine.structure import Structure
 
 
@@ -57,6 +58,7 @@ class Survey:
     def __init__(self, structure: Structure, exposure: Exposure, free: Floats) -> None:
         self.free, self.values = free, structure.parameters.values(free)
         values, d = self.values, structure.n_dimensions
+        self.steps = steps(structure, values).reshape(-1, d)
         shares = (exposure.weights[:, None] + 1e-9) * values.class_shares
         shares /= shares.sum()
         self.class_shares = shares.sum(axis=0)

@@ -112,7 +112,6 @@ _TREATMENTS = (
         summary="As the residual form, but skipping may depend on ability more for some items than for others.",
         equation=_with_indicator(r"\gamma_{i\xi} \xi + \gamma_{i1} \tilde\theta - \gamma_{i0}"),
         indicators="ability-and-propensity",
-        coordinates="residual",
         options=("propensities",),
     ),
     Treatment(

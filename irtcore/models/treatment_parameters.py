@@ -92,8 +92,6 @@ def treatment_parameters(
         dimensions += _add_indicators(parameters, treatment, options, items, indicators, indicator, credit)
         # One indicator cannot tell its threshold, its propensity's variance and their correlation apart.
         n_redundant += int((indicators.loads.sum(axis=0) == 1).sum())
-        if treatment.indicators == "ability-and-propensity":
-            n_redundant += n_abilities * len(indicators.propensities)
     if gated.any():
         tops = items.top[indicators.items[gated], None]
         gates = n_fitted + first[gated, None] + np.minimum(np.arange(n_categories), tops)
@@ -101,10 +99,13 @@ def treatment_parameters(
         dependence = int(gates[0, 0]), int(gates[0, -1])
 
     add_means(parameters, background.occupied, np.eye(n_dimensions))
-    start = starting_root(
-        n_dimensions, 0.0 if treatment.indicators == "ability-and-propensity" else _STARTING_CORRELATION
-    )
-    add_roots(parameters, background.occupied, start, np.ones((n_dimensions, n_dimensions), bool))
+    start, free = starting_root(n_dimensions, _STARTING_CORRELATION), np.ones((n_dimensions,) * 2, bool)
+    if len(background.occupied) > 1:
+        add_roots(parameters, background.occupied[1:], start, free)
+    if treatment.indicators == "ability-and-propensity":
+        # The indicators' own slopes on the abilities stand in for the correlation.
+        start[n_abilities:, :n_abilities] = free[n_abilities:, :n_abilities] = False
+    add_roots(parameters, background.occupied[:1], start, free)
     if background.predictors.names:
         add_regression(parameters, background.whitening.matrices.any(axis=2))
     n_redundant += sum(dimension.centred + dimension.standardised for dimension in dimensions)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.results.item_tables import FLAT_SLOPE, loadings
 from irtcore.results.solution import Solution
 from irtcore.wording import listing
 
 _NO_VARIANCE = 0.004
-_STEEP_SLOPE = 10.0
 _FAR_OFF = 8.0
 _EMPTY_CLASS = 0.002
 
@@ -34,10 +34,18 @@ def boundary_notes(solution: Solution) -> list[str]:
         slopes = abs(loadings(solution)[: len(items), specification.abilities]).max(axis=1)
         if (flat := slopes < FLAT_SLOPE).any():
             notes.append(f"The slope of {listing(items[flat])} is about 0, so the difficulty is undefined.")
-        if (steep := slopes > _STEEP_SLOPE).any():
-            notes.append(
-                f"The slope of {listing(items[steep])} runs toward infinity. More persons would help."
-            )
+    steep = (
+        steepness(specification.structure, specification.structure.parameters.values(solution.free))
+        > STEEPEST
+    )
+    if steep.any():
+        names_by_row = dict(zip(specification.item_rows.tolist(), specification.items, strict=True))
+        names_by_row |= {row: f"omitting {item}" for item, row in specification.indicators.items()}
+        which = [name for row, name in names_by_row.items() if steep[:, row].any()] or ["some responses"]
+        notes.append(
+            f"The slope of {listing(which)} ran to its limit of about {STEEPEST:.0f} logits per SD. That happens "
+            "with few persons, or where items are answered or omitted together."
+        )
     if (solution.raw.class_shares < _EMPTY_CLASS).any():
         notes.append("A latent class is empty, so fewer classes explain these data as well.")
     return notes

@@ -308,7 +308,7 @@ class Fit:
         scores, claimed = self.scores(method) if scores is None else scores, []
         for name in self.abilities:
             estimates, errors = scores[name].to_numpy(), scores[f"{name}_se"].to_numpy()
-            weights = self.specification.observations.weights * np.isfinite(estimates + errors)
+            weights = self.specification.observations.weights * np.isfinite(estimates) * np.isfinite(errors)
             shares, estimates, errors = (
                 each[weights > 0] for each in (weights / (weights.sum() or 1), estimates, errors)
             )
