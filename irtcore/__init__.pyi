@@ -1,4 +1,6 @@
+from .data.category_use import category_use as category_use
 from .data.coding import Coding as Coding
+from .data.missingness import describe_missingness as describe_missingness
 from .data.reader import inspect_responses as inspect_responses
 from .data.reader import read_responses as read_responses
 from .data.responses import Responses as Responses
@@ -8,12 +10,14 @@ from .errors import ModelError as ModelError
 from .models.catalogue import CATALOGUE as CATALOGUE
 from .models.catalogue import RATING_MODELS as RATING_MODELS
 from .models.catalogue import TREATMENTS as TREATMENTS
+from .results.advice import advise as advise
 from .results.comparison import Comparison as Comparison
 from .results.comparison import compare as compare
 from .results.fit import Fit as Fit
 from .results.fitting import fit as fit
 from .results.group_comparison import compare_groups as compare_groups
 from .results.like_mine import design_like as design_like
+from .results.movers import movers as movers
 from .results.sensitivity import sensitivity as sensitivity
 from .simulation.missing import MissingDesign as MissingDesign
 from .simulation.sample import Sample as Sample

@@ -1,0 +1,125 @@
+"""The report: one HTML file that holds its plots, styles and scripts, and asks the network for nothing."""
+
+import json
+import platform
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from bokeh.resources import Resources
+from jinja2 import Environment
+from markupsafe import Markup
+
+from irt_explorer.changes import Changes
+from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.report.account import account_of
+from irt_explorer.report.advice import advice_section
+from irt_explorer.report.coding import coding_section
+from irt_explorer.report.description import description_section
+from irt_explorer.report.groups import groups_section, has_groups
+from irt_explorer.report.models import models_section
+from irt_explorer.report.movers import movers_section
+from irt_explorer.report.request import Request, chosen_pair
+from irt_explorer.report.script import script_of
+from irt_explorer.report.section import Section
+from irt_explorer.report.sensitivity import sensitivity_section
+from irt_explorer.resources import asset
+from irt_explorer.ui.frame import Frame, rendering
+from irtcore.data.coding import Coding
+from irtcore.data.coding_file import coding_to_toml
+from irtcore.errors import ModelError
+from irtcore.results.comparison import Comparison
+
+STYLES = ("page.css", "controls.css", "results.css", "page-data.css", "report.css")
+SCRIPTS = ("charts.js", "saving.js", "report.js")
+PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "bokeh")
+Progress = Callable[[float, int], None]
+
+
+def report_html(
+    comparison: Comparison,
+    source_name: str,
+    coding: Coding,
+    *,
+    options: Mapping[str, Any] | None = None,
+    reference: str | None = None,
+    other: str | None = None,
+    dimension: str | None = None,
+    sensitivity: Section | None = None,
+    simulated: bool = False,
+    progress: Progress | None = None,
+) -> str:
+    """Return the report on the file `source_name`, as read by `coding` and fitted with `options`.
+
+    Changes are counted from the `reference` model, and persons are followed to the `other` on one
+    `dimension`; by default these are the first. The `sensitivity` section takes many fits, so it may be
+    passed if at hand.
+    """
+    if not comparison.fits:
+        raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
+    models = [*comparison.fits, *comparison.refused]
+    pair = chosen_pair(list(comparison.fits), reference, other)
+    request = Request(source_name, coding, models, options or {}, *pair, dimension)
+    sections = _sections(comparison, request, sensitivity, progress or (lambda *_: None))
+    with rendering(Frame()) as frame:
+        rendered = {title: section.render() for title, section in sections.items()}
+    charts = Changes().message({}, frame.charts)["charts"]
+    template = Environment(autoescape=True).from_string(_read("report.html"))
+    return template.render(
+        name=source_name,
+        simulated=simulated,
+        sections=rendered,
+        findings={title: section.sentence for title, section in sections.items()},
+        models=[MODEL_STYLES[name].label for name in comparison.fits],
+        script=script_of(
+            request,
+            comparison.data,
+            with_sensitivity=bool("Sensitivity" in sections and sections["Sensitivity"].rows),
+        ),
+        coding=coding_to_toml(coding),
+        versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
+        styles=Markup(_read(*STYLES)),
+        bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),
+        scripts=Markup(_read(*SCRIPTS)),
+        # With no "<" left in it, no name from the file can end the element that holds it.
+        charts=Markup(
+            json.dumps(charts, separators=(",", ":"), default=np.generic.item).replace("<", "\\u003c")
+        ),
+    )
+
+
+def _sections(
+    comparison: Comparison, request: Request, sensitivity: Section | None, progress: Progress
+) -> dict[str, Section]:
+    data, reference = comparison.data, request.reference
+    abilities = comparison[reference].abilities
+    on = f": {request.dimension or abilities[0]}" if len(abilities) > 1 else ""
+    makers: dict[str, Callable[..., Section]] = {}
+    if data.reading is not None:
+        makers["Coding"] = lambda _, reading=data.reading: coding_section(account_of(reading))
+    makers["Category use" if data.kind == "rating" else "Missingness"] = lambda _: description_section(data)
+    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, request.dimension)
+    for name in abilities if has_groups(data) else ():
+        makers[f"Groups: {name}" if on else "Groups"] = lambda _, name=name: groups_section(
+            comparison, reference, name
+        )
+    if other := request.other:
+        makers[f"Who moves{on}"] = lambda _: movers_section(comparison, reference, other, request.dimension)
+    if not comparison.of_ratings:
+        makers["Sensitivity"] = lambda step: sensitivity or sensitivity_section(data, request.options, step)
+    makers["Advice"] = lambda _: advice_section(comparison)[0]
+
+    sections = {}
+    for done, (title, make) in enumerate(makers.items()):
+        progress(done, len(makers))
+        try:
+            sections[title] = make(lambda step, total, done=done: progress(done + step / total, len(makers)))
+        except ModelError as error:
+            sections[title] = Section(str(error), [])
+    return sections
+
+
+def _read(*names: str) -> str:
+    return "\n".join(asset("web", name).read_text(encoding="utf-8") for name in names)
