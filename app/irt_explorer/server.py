@@ -104,8 +104,8 @@ def run(
         websocket_origin=[f"{host}:{port}" for host in hosts],
         title="IRT Explorer",
         location=False,
-        check_unused_sessions_milliseconds=2000,
-        unused_session_lifetime_milliseconds=15_000,
+        check_unused_sessions_milliseconds=1000,
+        unused_session_lifetime_milliseconds=3000,
     )
     server.start()
     url = f"http://{hosts[0]}:{port}/"

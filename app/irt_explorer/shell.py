@@ -46,6 +46,14 @@ def _end(visit: Visit) -> None:
     visit.close()
 
 
+def _leave(visit: Visit) -> None:
+    import pyarrow
+
+    _end(visit)
+    # The C library keeps freed memory for itself unless it is asked to give it back.
+    pyarrow.system_memory_pool().release_unused()
+
+
 @atexit.register
 def end_visits() -> None:
     """Stop the visitors' work and remove their folders."""
@@ -63,7 +71,7 @@ def dashboard(options: Options | None = None) -> pn.Template:
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     bridge = Bridge(urlencode(arguments), options or Options())
     _VISITS.add(bridge.visit)
-    pn.state.on_session_destroyed(lambda _: _end(bridge.visit))
+    pn.state.on_session_destroyed(lambda _: _leave(bridge.visit))
     template = pn.Template(_read("page.html"))
     template.add_panel("bridge", bridge)
     template.add_variable("pages", PAGES)

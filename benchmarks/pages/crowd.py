@@ -154,7 +154,7 @@ async def _visits(url: str, seeds: range) -> None:
         visitor = await Remote().open(url, seed)
         await visitor.move(0.3)
         visitor.socket.close()
-    await asyncio.sleep(20)  # The server keeps a closed visit for 15 s.
+    await asyncio.sleep(12)  # The server takes a few seconds to drop a closed visit.
 
 
 def memory_after_visits(n_visits: int = 200) -> list[dict[str, object]]:

@@ -93,6 +93,7 @@ def test_tables_keep_text_as_text():
 def test_each_model_differs_from_the_others_of_its_kind_by_more_than_colour():
     assert set(MODEL_STYLES) == set(CATALOGUE)
     for family in (TREATMENTS, RATING_MODELS):
+        assert len({MODEL_STYLES[name].color for name in family}) == len(family)
         assert len({(MODEL_STYLES[name].dash, MODEL_STYLES[name].marker) for name in family}) == len(family)
 
 

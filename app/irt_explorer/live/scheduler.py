@@ -31,11 +31,18 @@ class Job:
     run: Callable[[], None]
     expected: float = 0.0
     """The seconds that the same work took last time."""
-    started: float | None = None
+    started: tuple[float, float] | None = None
+    """By the process's clock and by the wall's."""
 
     @property
     def age(self) -> float:
-        return 0.0 if self.started is None else time.monotonic() - self.started
+        """In the process's seconds, so that a busy machine does not make every job look slow.
+
+        The wall clock is there for a job that waits rather than computes.
+        """
+        if self.started is None:
+            return 0.0
+        return max(time.process_time() - self.started[0], (time.monotonic() - self.started[1]) / 5)
 
     @property
     def lane(self) -> Pace:
@@ -71,7 +78,7 @@ class Scheduler:
         with self._lock:
             while job := self._next():
                 self._dequeue(job)
-                job.started = time.monotonic()
+                job.started = time.process_time(), time.monotonic()
                 self._running.add(job)
                 admitted.append(job)
         for job in admitted:

@@ -1,6 +1,7 @@
 """Colours that colour-blind readers can tell apart, each with a dash and a marker as a second cue.
 
-The hues are those of Okabe & Ito (2008) and of Paul Tol's muted scheme.
+The first hues are from Okabe & Ito (2008) and Paul Tol's muted scheme. No palette keeps sixteen apart for
+every reader, so the later ones lean on the second cue.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +18,8 @@ from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING
 INK, MUTED, GRID, ACCENT = "#1d2733", "#566270", "#edf0f3", "#1f5fa8"
 
 _OKABE_ITO = ["#0072b2", "#d55e00", "#e69f00", "#b8559b", "#009e73"]  # The purple is darkened for thin lines.
-_COLORS = [*_OKABE_ITO, "#332288", "#56b4e9", "#882255", "#999933", "#117733", "#cc6677"]
+_MUTED = ["#332288", "#56b4e9", "#882255", "#999933", "#117733", "#cc6677"]
+_COLORS = [*_OKABE_ITO, *_MUTED, "#7b3294", "#111111", "#8c510a", "#44aa99", "#ee3377"]
 _DASHES = ((6, 3), (16, 3), (2, 3), (9, 3, 2, 3), (), (4, 7), (12, 3, 2, 3, 2, 3))
 MARKERS = {
     "circle": "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -46,7 +48,7 @@ TRUTH = Style("Truth", "#a9b0b8", width=4)
 GUIDE = Style("", "#a9b0b8", dash=(3, 3), width=1)
 """For zero lines and other aids, which stay out of the legend."""
 
-_CYCLE = [Style("", *cues) for cues in zip(_COLORS * 6, cycle(_DASHES), cycle(MARKERS))]
+_CYCLE = [Style("", *cues) for cues in zip(_COLORS * 4, cycle(_DASHES), cycle(MARKERS))]
 
 
 def nth_style(position: int, label: str) -> Style:

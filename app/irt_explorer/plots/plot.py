@@ -8,7 +8,7 @@ import numpy as np
 
 from irt_explorer.plots.series import Series, points
 
-Drawn: TypeAlias = "Series | Iterable[Drawn] | None"
+Drawn: TypeAlias = Series | Iterable["Drawn"] | None
 
 
 @dataclass(frozen=True)

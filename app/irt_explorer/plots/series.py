@@ -60,7 +60,7 @@ def series(
     """Return any Bokeh glyph. `key` tells it from others of its label; `on_click` gets a point's position."""
     varying = {name for name, value in properties.items() if _varies(name, value)}
     length = max((np.size(properties[name]) for name in varying), default=0)
-    kind = {"line": glyph in ("Line", "Segment"), "marker": glyph == "Scatter"}
+    kind = {"line": glyph in ("Line", "MultiLine", "Segment", "HSpan", "VSpan"), "marker": glyph == "Scatter"}
     entry = style.label, swatch(style, **kind, area=not any(kind.values()))
     return Series(
         glyph,

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from markupsafe import Markup
 
-Content: TypeAlias = "str | Iterable[Content] | None"
+Content: TypeAlias = str | Iterable["Content"] | None
 
 
 def _html(parts: Iterable[Content]) -> str:
