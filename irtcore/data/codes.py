@@ -3,6 +3,7 @@
 import math
 import re
 from numbers import Real
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -24,13 +25,13 @@ def to_text(value: object) -> str:
         return str(int(value))
     if not isinstance(value, str) and pd.isna(value) is True:  # type: ignore[call-overload]
         return ""
-    return " ".join(str(value).translate(_INVISIBLE).split())
+    return " ".join(normalize("NFC", str(value)).translate(_INVISIBLE).split())
 
 
 def to_code(value: object) -> Code:
     if isinstance(value, Real | np.bool_) and math.isfinite(number := float(value)):
         return int(number) if number.is_integer() else number
-    text = to_text(value).casefold()
+    text = normalize("NFKC", to_text(value)).casefold()
     if found := _NUMBER.fullmatch(text.replace("−", "-")):
         return to_code(float(found[1].replace(",", ".")))
     return _TRUTH.get(text, text)

@@ -30,7 +30,7 @@ def coding_from_toml(content: str | bytes) -> Coding:
         raise DataError(f"The coding file is not valid TOML: {error}.") from error
     if "format" not in options:
         raise DataError(f"The coding file needs the line: format = {FORMAT}")
-    if (version := options.pop("format")) != FORMAT:
+    if (version := options.pop("format")) not in (FORMAT, str(FORMAT)):
         raise DataError(f"The coding file has format {version!r}, and this version reads format {FORMAT}.")
     return Coding().replace(**options)
 

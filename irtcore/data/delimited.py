@@ -24,8 +24,8 @@ _SAMPLE_CELLS = 50_000
 
 def read_delimited(content: bytes, encoding: str | None) -> Table:
     content = _decode(content, encoding).encode()
-    content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if re.search(rb"[\x00-\x08]", content[:100_000]):
+    content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\0", b"")
+    if re.search(rb"[\x01-\x08]", content[:100_000]):
         raise DataError("The file is no table: it is not CSV, Excel, SPSS, Stata or Parquet.")
     try:
         separator = _find_separator(content)
@@ -118,7 +118,9 @@ def _check_widths(content: bytes, start: int, separator: str, width: int) -> int
             has_blanks = has_blanks or "" in row[:-1]
             short = short or (stream.tell(), len(row))
     # Some programs leave out the blanks at the end of a line, but then they always do.
-    if short and (writes_last_blank or not has_blanks or short[0] == len(content)):
+    if short and (
+        writes_last_blank or not has_blanks or (short[0] == len(content) and content[-1:] != b"\n")
+    ):
         raise _ragged(content, *short, width)
     return widest
 
@@ -145,7 +147,9 @@ def _chunks(stream: io.BytesIO, separator: str, names: Sequence[str]) -> Iterato
             low_memory=False,
             chunksize=max(1, _CHUNK_CELLS // len(names)),
         ):
-            yield [_column(name, chunk[i].array) for i, name in enumerate(names)]
+            yield [
+                _column(name, values.array) for name, (_, values) in zip(names, chunk.items(), strict=True)
+            ]
 
 
 def _column(name: str, values: pd.Categorical) -> Column:

@@ -69,7 +69,7 @@ def _extra_headers(columns: Sequence[Column]) -> Bools:
     headers = np.zeros(len(rows), bool)
     named = [c for c in columns if not c.name.startswith("(column") and isinstance(to_code(c.name), str)]
     for column in named:
-        rows = rows[np.asarray(column.levels.texts == column.name)[column.index[rows]]]
+        rows = rows[column.levels.equal(column.name)[column.index[rows]]] if len(rows) else rows
     headers[rows] = bool(named)
     if len(headers) > 1 and columns[0].text(1).startswith('{"ImportId"'):
         headers[:2] = True

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Bools, Floats
-from irtcore.data.codes import BLANKS, Code, code_order, to_code
+from irtcore.data.codes import BLANKS, Code, code_order, to_code, to_text
 from irtcore.data.coding import Coding
 from irtcore.data.replicates import Replicates, StoredReplicates, ZoneReplicates
 from irtcore.data.table import Column
@@ -28,6 +28,11 @@ def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[
         fields["weights"] = _weights(column)
     for column in roles["group"]:
         fields["groups"] = groups = read_groups(column)
+        names = set(map(str, groups.categories))
+        for name in sorted(name for name in names if name.endswith(".") and name[:-1] in names):
+            raise DataError(
+                f"The column {column.name} has both {name!r} and {name[:-1]!r}. Use one spelling."
+            )
         totals = np.bincount(groups.codes, fields.get("weights"))
         if not totals.all():
             raise DataError(
@@ -65,7 +70,7 @@ def read_ids(column: Column) -> pd.Index:
 def read_groups(column: Column) -> pd.Categorical:
     """Return groups in sorted order and the blank one last, by their label or their commonest spelling."""
     column = column.rows()
-    texts, codes = column.levels.texts.tolist(), list(column.levels.codes)
+    texts, codes = [to_text(text) for text in column.levels.texts], list(column.levels.codes)
     countries = all(len(text) == 2 and text.isalpha() and text.isupper() for text in texts if text)
     spellings: dict[Code, Counter[str]] = {}
     for position, (text, code) in enumerate(zip(texts, codes, strict=True)):

@@ -19,6 +19,8 @@ from irtcore.errors import DataError
 from irtcore.wording import listing
 
 _SLAB_CELLS = 2_000_000
+_FEW = 200
+"""Up to this many values, a loop is quicker than a call to pandas."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,18 @@ class Levels:
 
     @cached_property
     def codes(self) -> list[Code]:
-        return [to_code(value) for value in self.values]
+        return [to_code(value) for value in self.values.tolist()]
 
     @cached_property
     def texts(self) -> pd.Index:
-        if self.values.dtype == "str":
+        if self.values.dtype == "str" and len(self.values) > _FEW:
             return self.values.fillna("").str.strip().str.strip("\xa0\u200b\ufeff\x1a")
-        return pd.Index([to_text(value) for value in self.values], dtype="str")
+        return pd.Index([to_text(value) for value in self.values.tolist()], dtype="str")
+
+    def equal(self, text: str) -> Bools:
+        if len(self.values) > _FEW:
+            return np.asarray(self.texts == text)
+        return np.array([to_text(value) == text for value in self.values.tolist()], bool)
 
 
 # The levels shared by all columns of small whole numbers: a byte stands for itself, and -128 for a blank.
@@ -92,7 +99,7 @@ class Column:
         return ", ".join(shown) + (", …" if len(levels) > most else "")
 
     def filled(self) -> Bools:
-        return np.asarray(self.levels.texts != "")[self.index]
+        return (~self.levels.equal(""))[self.index]
 
     def rows(self, which: Any = slice(None)) -> "Column":
         """Return some rows, with only the levels that these use."""
