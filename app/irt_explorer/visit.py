@@ -24,6 +24,9 @@ from irt_explorer.ui.settings import apply_settings, written
 GATHER_SECONDS = 0.08
 """How long a result may wait for others, so that they are drawn together."""
 TICK_SECONDS = 0.3
+"""How often progress is shown."""
+CROWDED_SECONDS = 2.0
+"""Stands for both under load, when each rendering that is saved goes to someone's fit."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Visit:
     def refresh(self) -> None:
         """Render, and send the outcome unless exact curves are about to change it."""
         self._render()
-        if any(task.pace == "exact" and task.waited < GATHER_SECONDS for task in self.pending):
+        if any(task.pace == "exact" and task.waited < TICK_SECONDS for task in self.pending):
             self._flush_within(GATHER_SECONDS)
         else:
             self._transmit()
@@ -237,16 +240,16 @@ class Visit:
     def _result_arrived(self, task: Task) -> None:
         if self._closed:
             return
-        coming = {other.pace for other in self.pending if other is not task}
+        coming = {other.pace for other in self.pending if other.job and other is not task}
         if task.result.pending and not task.result.stale:
             self._flush_within(TICK_SECONDS)
         else:
             together = "exact" in coming or (task.pace != "exact" and "quick" in coming)
-            # Under load, each rendering that is saved goes to someone's fit.
-            gather = TICK_SECONDS if SCHEDULER.crowded(self.runner) else GATHER_SECONDS
-            self._flush_within(gather if together else 0)
+            self._flush_within(GATHER_SECONDS if together else 0)
 
     def _flush_within(self, seconds: float) -> None:
+        if seconds and SCHEDULER.crowded(self.runner):
+            seconds = CROWDED_SECONDS
         when = self._loop.time() + seconds
         if self._timer is None or when < self._timer.when():
             if self._timer:

@@ -42,7 +42,8 @@ class Job:
         """
         if self.started is None:
             return 0.0
-        return max(time.process_time() - self.started[0], (time.monotonic() - self.started[1]) / 5)
+        wall = time.monotonic() - self.started[1]
+        return wall if wall < QUICK_SECONDS else max(time.process_time() - self.started[0], wall / 5)
 
     @property
     def lane(self) -> Pace:
