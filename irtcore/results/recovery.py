@@ -22,17 +22,26 @@ _INWARD = 0.3
 """Perfect and zero scores are moved this far inward for ML, as in Rose (2013)."""
 
 
-def finite_scores(fit: "Fit", method: str, data: Responses | None = None) -> pd.DataFrame:
+def finite_scores(
+    fit: "Fit", method: str, data: Responses | None = None, score_not_reached: str | None = None
+) -> pd.DataFrame:
     """Return the scores that are held against the truth."""
-    return fit.scores(method, data=data, inward=_INWARD if method == "ml" else 0.0)
+    return fit.scores(
+        method, data=data, score_not_reached=score_not_reached, inward=_INWARD if method == "ml" else 0.0
+    )
 
 
 def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str) -> float:
     """Return how many of the fit's units make one of the generator's, for one ability or trait.
 
     Equal slopes set the slopes to 1, and free ones the SD. Where the generator made the other choice, the
-    difference is one of units and no error. It is 1 under the designs' `fit_options`.
+    difference is one of units and no error. It is 1 under the designs' `fit_options`. A tree's slope is of the
+    direction and not of a step, so between a tree and any other model only the SDs can be matched.
     """
+    from_tree = "trait" in items and "threshold_1" not in items
+    if from_tree != (getattr(fit.model, "shifts", None) == "tree"):
+        place = fit.abilities.index(ability) if ability in fit.abilities else 0
+        return max(float(fit.covariance.to_numpy()[place, place]) ** 0.5, 1e-6) / true_sd
     if abs(np.median(_column(fit.items, "discrimination")) - 1) > 1e-9:
         return 1 / true_sd
     name = f"discrimination_{ability}"

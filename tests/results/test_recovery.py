@@ -146,3 +146,12 @@ def test_with_two_abilities_the_fitted_curve_also_runs_along_the_first():
     for item in ("I01", "I04", "I05"):
         true_curve = item_curves(design, item, points)["true"]
         np.testing.assert_allclose(fitted_curve(fit, item, points), true_curve, atol=0.03)
+
+
+@pytest.mark.parametrize(("generator", "model"), [("mpcm", "irtree"), ("irtree", "mpcm")])
+def test_a_tree_and_another_model_are_put_in_one_unit(generator, model):
+    measures = irtcore.compare(StyleDesign(model=generator, n_persons=2000).simulate(1), [model]).measures(
+        model
+    )
+    # An EAP in the right unit has the squared error 1 − r².
+    assert measures["ability_rmse"] ** 2 == pytest.approx(1 - measures["reliability_true"], abs=0.03)
