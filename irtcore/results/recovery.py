@@ -35,8 +35,8 @@ def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str) -> float
     """Return how many of the fit's units make one of the generator's, for one ability or trait.
 
     Equal slopes set the slopes to 1, and free ones the SD. Where the generator made the other choice, the
-    difference is one of units and no error. It is 1 under the designs' `fit_options`. A tree's slope is of the
-    direction and not of a step, so between a tree and any other model only the SDs can be matched.
+    difference is one of units and no error. It is 1 under the designs' `fit_options`. A tree's slope is of
+    the direction and not of a step, so between a tree and any other model only the SDs can be matched.
     """
     from_tree = "trait" in items and "threshold_1" not in items
     if from_tree != (getattr(fit.model, "shifts", None) == "tree"):
