@@ -26,7 +26,7 @@ there. After a change to a generator or to the engine, add `--fresh`.
 RULE = """\
 Each of these figures comes from one sample. It is *reproduced* if, as rounded in print, it lies within the
 central 99% of our replications of that design, so about one in a hundred should miss by chance. "Ours" is
-their mean. For ML, perfect and zero scores are moved 0.3 points inward."""
+their median. For ML, perfect and zero scores are moved 0.3 points inward."""
 
 
 def main(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from validation.markdown import document, number, table
@@ -30,7 +29,7 @@ class Figure:
         return bool(low - rounding <= self.published <= high + rounding)
 
     def row(self) -> list[str]:
-        values = (self.published, np.mean(self.replications), *self.limits)
+        values = (self.published, self.replications.median(), *self.limits)
         published, ours, low, high = (number(value, self.digits) for value in values)
         n_undefined = int(self.replications.isna().sum())
         interval = f"{low} to {high}" + (f" (undefined in {n_undefined})" if n_undefined else "")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import linregress
 
-from irtcore.study.results import StudyResults
+from irtcore.study.results import StudyResults, describe_fits
 from validation.markdown import document, number, table, with_error
 
 BASELINE, WEAKEST = "pcm", "random-threshold"
@@ -86,7 +86,7 @@ def section(results: StudyResults) -> str:
         "## Henninger & Meiser's simulation study",
         "500 persons, two traits of 25 five-category items, and one extreme style; "
         f"{results.study.replications} replications at each of five correlations between the style and the "
-        f"traits. {results.status}",
+        f"traits. {describe_fits(*results.counts)}",
         "Mean correlation of the EAPs with the true traits:",
         _by_level(traits),
         "And with the true shifts δ₁ and δ₄:",

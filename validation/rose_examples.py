@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from irtcore.study.results import StudyResults
+from irtcore.study.results import StudyResults, describe_fits
 from validation import rose_measures
 from validation.figures import Figure, Group
 from validation.markdown import document, number, table
@@ -78,7 +78,7 @@ def _by_model(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _size(results: StudyResults) -> str:
-    return f"{results.study.replications} replications. {results.status}"
+    return f"{results.study.replications} replications. {describe_fits(*results.counts)}"
 
 
 def _example_a(results: StudyResults) -> list[Group]:
@@ -88,7 +88,13 @@ def _example_a(results: StudyResults) -> list[Group]:
             mean_score=fits["ability_bias"] + fits["mean_ability"], squared_error=fits["ability_rmse"] ** 2
         )
     )
-    causes = {}
+    intercept = Figure("", 0.832, fits["omission-category-ml", "intercept_bias"])
+    causes = {
+        "`ignore`: EAP, mean": "At the maximum of the likelihood the EAPs average exactly 0. The last digit is "
+        "probably where the source's program stopped iterating.",
+        "`omission-category`: difficulty bias": "The source's figure is that of another parameter, the intercept of "
+        f"correct against omitted. For that ours is {intercept.row()[2]} ({intercept.row()[3]}).",
+    }
     scores = [
         Figure(
             label := f"`{model}`: {score}, {name}",
@@ -137,16 +143,22 @@ def _label(model: str, score: str) -> str:
 
 def _table_4_8(results: StudyResults) -> Group:
     fits = results.fits.set_index(["model", "missing", "correlation"]).sort_index()
+    # A dimension unrelated to ability may point either way.
+    fits["propensity_correlation"] = fits["propensity_correlation"].abs()
 
     def along(name: str, measure: str, missing: float, published: tuple[float, ...]) -> list[Figure]:
         return [
             Figure(
                 f"{missing:.0%} missing, Cor(ξ, θ) = {rho:g}: {name}",
                 value,
-                fits.loc[("omission-category", missing, rho), measure],
+                fits.loc[("omission-category-ml", missing, rho), measure],
+                "See below.",
             )
             for rho, value in zip(_CORRELATIONS, published, strict=True)
         ]
+
+    def at_one(model: str) -> pd.Series:
+        return fits.loc[(model, 0.5, 1.0), "ability_correlation"]
 
     figures = [
         figure
@@ -154,23 +166,33 @@ def _table_4_8(results: StudyResults) -> Group:
         for figure in along(name, measure, 0.5, values)
     ]
     figures += along("r with ξ", "ability_correlation", 0.1, _TABLE_4_8_TENTH)
+    unreachable = (
+        "No score can reach it. EAPs under the true model are the best there are, and reach "
+        f"{number(at_one('unidimensional-eap').median())}. The figure is the square root of the .935 that "
+        "the source gives beside it, so a root may have been taken twice."
+    )
     figures += [
         Figure(
-            f"`{model}` at Cor(ξ, θ) = 1: r with ξ", value, fits.loc[(model, 0.5, 1.0), "ability_correlation"]
-        )
-        for model, value in (("unidimensional", 0.967), ("complete", 0.910))
+            "`unidimensional` at Cor(ξ, θ) = 1: r with ξ", 0.967, at_one("unidimensional-ml"), unreachable
+        ),
+        Figure("`complete` at Cor(ξ, θ) = 1: r with ξ", 0.910, at_one("complete-ml")),
     ]
     middle = {missing: along("", "ability_correlation", missing, _TABLE_4_8_MIDDLE) for missing in (0.2, 0.3)}
     rows = [
-        [
-            f"Ours at {missing:.0%}",
-            *(number(one.replications.mean()) + ("" if one.reproduced else " (no)") for one in own),
-        ]
+        [f"Ours at {missing:.0%}", *(one.row()[2] + ("" if one.reproduced else " (no)") for one in own)]
         for missing, own in middle.items()
     ]
+    tail = at_one("omission-category-ml")
     remarks = document(
-        "The source gives its middle rate both as 20% and as 30%. Its r with ξ, and ours at each rate, "
-        "with (no) where the figure is not reproduced:",
+        "The probable cause of the misses under `omission-category` is how extreme patterns are scored. "
+        "Where omitting and answering wrongly have nearly the same slope, a few persons get enormous ML "
+        "estimates, which lower every correlation: at Cor(ξ, θ) = 1 our r has a median of "
+        f"{number(tail.median())} but falls as low as {number(tail.min())}. The source does not say how "
+        "MULTILOG scored them, and its own text differs from its table by as much: .796 against .768 at "
+        "Cor(ξ, θ) = .8, and .935 against .906 at 1. The source's point holds: the claimed reliability "
+        "stays high while r with ξ falls to nothing.",
+        "The source gives its middle rate both as 20% and as 30%. Here is its r with ξ, and ours at each "
+        "rate, with (no) where the figure is not reproduced:",
         table(
             ["Cor(ξ, θ)", *(f"{rho:g}" for rho in _CORRELATIONS)],
             [["Published", *map(number, _TABLE_4_8_MIDDLE)], *rows],

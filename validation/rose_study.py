@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from irtcore.study.results import StudyResults
+from irtcore.study.results import StudyResults, describe_fits
 from validation.markdown import document, number, table
 from validation.runs import REFERENCE
 
@@ -52,7 +52,8 @@ def section(results: StudyResults) -> str:
     return document(
         "## Rose's simulation study",
         f"Missing answers are ignored in {len(pairs['bias_difficulty'])} conditions, with "
-        f"{results.study.replications} replications each of Rasch and of 2PL data. {results.status}",
+        f"{results.study.replications} replications each of Rasch and of 2PL data. "
+        f"{describe_fits(*results.counts)}",
         "The table compares the conditions' mean biases with the source's Table 5.2. The last column is "
         "the RMS difference that two runs of our own study would show.",
         table(headings, rows),

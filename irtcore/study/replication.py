@@ -81,7 +81,7 @@ def _judge(study: Study, analysis: Analysis, sample: Any, result: Any) -> dict[s
         if "gap_bias" in measures:
             measures["gap_rmse"] = abs(measures["gap_bias"])
         measures["at_boundary"] = float(result.at_boundary)
-        converged, message = result.converged, " ".join(["Unconverged.", *result.notes])
+        converged, message = result.converged, " ".join(["Notes:", *result.notes])
     else:
         measures = _own_measures(study, result)
         converged, message = bool(measures.pop("converged", True)), "The estimator did not converge."

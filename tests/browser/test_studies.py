@@ -23,3 +23,26 @@ def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
     drawn = second.series("study-2")["Scatter Scored wrong (IAS)"]["y"]
     assert drawn == pytest.approx(means["difficulty_bias"].mean().tolist(), abs=1e-5)
     assert second.violations() == []
+
+
+@pytest.mark.parametrize(
+    ("page", "settings", "slider", "curve"),
+    [
+        ("missing", {"models": "ignore", "n_items": 8}, "Able persons answer more", "Scatter Ignored"),
+        (
+            "styles",
+            {"models": "pcm", "items_per_trait": 4},
+            "Strength of the style",
+            "Scatter Partial credit",
+        ),
+    ],
+)
+def test_a_sweep_fills_in_and_its_marker_follows_the_slider(dashboard, page, settings, slider, curve):
+    visitor = dashboard(page, n_persons=200, sweep_samples=5, **settings).tab("Sweep")
+    visitor.page.get_by_role("button", name="Every measure as CSV").wait_for()
+    before = visitor.wait().series("sweep")[curve]
+    assert len(before["y"]) == 7
+    after = visitor.slide(slider, 0.25).series("sweep")
+    assert after[curve] == before
+    assert after["VSpan Present setting"]["x"] == [0.25]
+    assert visitor.violations() == []
