@@ -1,0 +1,76 @@
+"""One figure that every model estimates, such as the gap between groups, beside its true value."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from irt_explorer.pages.simulation.views import overlaid
+from irt_explorer.pages.simulation.work import Outcome
+from irt_explorer.plots.chart import chart
+from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, Style
+from irt_explorer.plots.plot import Axis, Drawn, Plot
+from irt_explorer.plots.series import labels, points, rule, segments
+from irt_explorer.ui.markup import Content
+from irt_explorer.ui.tables import number
+
+if TYPE_CHECKING:
+    from irt_explorer.pages.styles.page import StylesPage
+
+_GAP = Axis("Last group's trait minus first's (logits)", -1.5, 1.5)
+_CORRELATION = Axis("Correlation between traits", -1, 1)
+_MOST_LABELLED = 6
+
+
+def _marks(models: list[str], measure: str, axis: Axis, outcome: Outcome, style: Style) -> Drawn:
+    measures, place = outcome.fitted.measures, models.index(outcome.fitted.model)
+    value = measures.get(measure, np.nan)
+    if not np.isfinite(value):
+        return None
+    return [
+        segments(value - measures[f"{measure}_bias"], place, value, place, style),
+        points(value, place, style, 11),
+        labels(
+            axis.clip(1.1 * value) / 1.1,
+            place,
+            [number(value)],
+            style.color,
+            y_offset=-7,
+            key=f"value {style.label}",
+        )
+        if len(models) <= _MOST_LABELLED
+        else None,
+    ]
+
+
+def _chart(
+    page: "StylesPage", plot: Plot, measure: str, truth: float | None, heading: Content, absent: str
+) -> Content:
+    drawn = truth is not None and [
+        rule(x=truth, style=TRUTH),
+        overlaid(page.outcomes, partial(_marks, page.models, measure, plot.x)),
+    ]
+    return chart(plot, drawn or None, legend=False, title=heading, message=absent if truth is None else None)
+
+
+def model_axis(page: "StylesPage", named: bool = True) -> Axis:
+    names = [MODEL_STYLES[model].label for model in page.models] or [""]
+    axis = Axis.of("", names, downward=True)
+    return axis if named else Axis("", axis.low, -0.8, ())
+
+
+def gap_chart(page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None) -> Content:
+    design = page.state.design
+    truth = float(design.dimensions.trait_means[-1]) if design.group_count > 1 else None
+    plot = Plot(name, "The gap between the groups", _GAP, y, height)
+    return _chart(page, plot, "gap", truth, heading, "There is one group. A gap in style or trait makes two.")
+
+
+def correlation_chart(
+    page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None
+) -> Content:
+    design = page.state.design
+    truth = design.trait_correlation if design.n_traits > 1 else None
+    plot = Plot(name, "The correlation between traits", _CORRELATION, y, height)
+    absent = "There is one trait. Add another under “Questionnaire”."
+    return _chart(page, plot, "trait_correlation", truth, heading, absent)

@@ -1,0 +1,152 @@
+"""A rating model's fit beside the true styles: the error that they cause, and the weights that it finds."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from irtcore.arrays import Bools, Floats
+from irtcore.models.entries import RatingModel
+from irtcore.models.styles import threshold_shifts
+from irtcore.results.recovery import error_along, person_estimates
+from irtcore.results.style_effects import centred_weights, style_axes, true_shifts, true_styles
+from irtcore.simulation.sample import Sample
+
+if TYPE_CHECKING:
+    from irtcore.results.fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorByStyle:
+    """The first trait's error against one style, apart for persons below and above the median trait.
+
+    Extreme responding pushes the two halves in opposite directions, and acquiescence in the same one.
+    """
+
+    style: Floats
+    error: Floats
+    high: Bools
+    slope_low: float
+    """Logits of error for each logit of style, at equal trait. NaN if the style does not vary."""
+    slope_high: float
+    lines: Floats
+    """(half, [style, error], end): each half's regression line, over the middle 98% of the style."""
+
+
+def _trend(style: Floats, trait: Floats, error: Floats) -> tuple[float, Floats]:
+    known = np.isfinite(error)
+    if known.sum() < 4:
+        return np.nan, np.full((2, 2), np.nan)
+    style, error, predictors = style[known], error[known], np.column_stack([style, trait])[known]
+    weights, _, rank, _ = np.linalg.lstsq(predictors - predictors.mean(axis=0), error, rcond=1e-6)
+    slope, ends = weights[0] if rank == 2 else np.nan, np.quantile(style, [0.01, 0.99])
+    return float(slope), np.array([ends, error.mean() + slope * (ends - style.mean())])
+
+
+def error_by_style(
+    sample: Sample, fit: "Fit", style: int = 0, method: str = "eap", scores: pd.DataFrame | None = None
+) -> ErrorByStyle:
+    """Return the error of the scores against one of the design's `style_axes`."""
+    persons, values = person_estimates(sample, fit, method, scores), true_styles(sample).to_numpy()[:, style]
+    trait, error = persons.truth[0], persons.estimate[0] - persons.truth[0]
+    high = trait > np.median(trait)
+    slopes, lines = zip(
+        *(_trend(values[half], trait[half], error[half]) for half in (~high, high)), strict=True
+    )
+    return ErrorByStyle(values, error, high, slopes[0], slopes[1], np.array(lines))
+
+
+def error_along_style(
+    sample: Sample,
+    fit: "Fit",
+    points: ArrayLike,
+    style: int = 0,
+    method: str = "eap",
+    scores: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Return `error_along` for one of the design's `style_axes`."""
+    persons = sample.persons.assign(along=true_styles(sample).to_numpy()[:, style])
+    return error_along(replace(sample, persons=persons), fit, method, "along", points, scores)
+
+
+def _shift_factors(fit: "Fit", model: RatingModel) -> Floats:
+    """Return L, such that LᵀL is the covariance of the shifts under the fit: (factor, threshold)."""
+    if model.thresholds.startswith("class"):
+        thresholds = fit.class_thresholds.replace([np.inf, -np.inf], np.nan)
+        by_class, shares = thresholds.groupby("class").mean().to_numpy(), fit.classes["share"].to_numpy()
+        return np.sqrt(shares)[:, None] * np.nan_to_num(shares @ by_class - by_class)
+    n_traits = len(fit.abilities)
+    covariance = fit.covariance.to_numpy()[n_traits:, n_traits:]
+    shifts = threshold_shifts(fit.scoring_weights.to_numpy(float))
+    if model.shifts == "dispersion":
+        covariance = np.expm1(covariance) * np.exp(covariance)
+    if model.shifts == "fixed":
+        # Named styles stay apart, however they correlate.
+        return np.sqrt(covariance.diagonal())[:, None] * shifts
+    variances, vectors = np.linalg.eigh(covariance)
+    return (vectors * np.sqrt(variances.clip(0))).T @ shifts
+
+
+def _rotated(factors: Floats, targets: Floats) -> Floats:
+    """Return the rotation of the factors that comes closest to the targets (orthogonal Procrustes)."""
+    left, _, right = np.linalg.svd(targets @ factors.T, full_matrices=False)
+    return left @ right @ factors
+
+
+def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
+    """Return the fit's scoring weights at one SD of each of `style_axes`, summing to 0: (style, category).
+
+    A style that the model names is taken as it is. Other dimensions have no order or sign of their own, so
+    they are rotated toward the true styles. A model without styles has weights of 0, and a tree has none.
+    """
+    model, design = fit.model, sample.design
+    if not isinstance(model, RatingModel) or model.shifts == "tree":
+        return None
+    factors, axes = _shift_factors(fit, model), style_axes(design)
+    if factors.shape[1] != design.n_categories - 1:
+        return None
+    targets = true_shifts(design, sample.seed)
+    if targets is None:
+        return None
+    names = fit.dimensions[len(fit.abilities) :] if model.shifts == "fixed" else [None] * len(factors)
+    shifts = np.zeros_like(targets)
+    for name, factor in zip(names, factors, strict=True):
+        if name in axes:
+            shifts[axes.index(name)] = factor
+    unmatched, spare = [axis not in names for axis in axes], [name not in axes for name in names]
+    if any(unmatched) and any(spare):
+        shifts[unmatched] = _rotated(factors[spare], targets[unmatched])
+    return centred_weights(shifts)
+
+
+def _item_units(sample: Sample, fit: "Fit") -> pd.Series:
+    units = person_estimates(sample, fit).units
+    return sample.items["trait"].map(dict(zip(sample.abilities, units, strict=True)))
+
+
+def fitted_categories(sample: Sample, fit: "Fit", item: str, trait: ArrayLike) -> Floats:
+    """Return an item's category probabilities with no style, along the true trait: (category, point).
+
+    They are NaN if the item was set aside.
+    """
+    points = np.asarray(trait, float) * _item_units(sample, fit)[item]
+    if item not in fit.items.index:
+        return np.full((sample.design.n_categories, len(points)), np.nan)
+    return fit.probabilities(points)[fit.items.index.get_loc(item)]
+
+
+def threshold_pairs(sample: Sample, fit: "Fit") -> pd.DataFrame:
+    """Return the columns item, threshold, true and estimated, in the truth's units. A tree gives no rows."""
+    is_tree = "tree" in (sample.design.entry.shifts, getattr(fit.model, "shifts", None))
+    names = [] if is_tree else [f"threshold_{k}" for k in range(1, sample.design.n_categories)]
+    estimated = fit.items.reindex(index=sample.items.index, columns=names).to_numpy(float)
+    return pd.DataFrame(
+        {
+            "item": sample.items.index.repeat(len(names)),
+            "threshold": np.tile(np.arange(1, len(names) + 1), len(sample.items)),
+            "true": sample.items[names].to_numpy(float).ravel(),
+            "estimated": (estimated / _item_units(sample, fit).to_numpy()[:, None]).ravel(),
+        }
+    )
