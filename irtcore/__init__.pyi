@@ -4,6 +4,7 @@ from .data.missingness import describe_missingness as describe_missingness
 from .data.reader import inspect_responses as inspect_responses
 from .data.reader import read_responses as read_responses
 from .data.responses import Responses as Responses
+from .data.tetrachoric import indicator_structure as indicator_structure
 from .errors import Cancelled as Cancelled
 from .errors import DataError as DataError
 from .errors import ModelError as ModelError

@@ -27,11 +27,12 @@ def category_use(data: Responses) -> CategoryUse:
     codes = pd.Index(sorted({code for codes in data.categories for code in codes}), name="code")
     groups = data.groups if data.groups is not None else pd.Categorical(["all"]).repeat(data.n_persons)
     offsets = groups.codes.astype(np.intp) * len(codes)
-    counts = np.zeros((data.n_items, len(groups.categories) * len(codes)))
-    for row, values, own in zip(counts, data.values.T, data.categories, strict=True):
+    counts = np.zeros((data.n_items, len(groups.categories), len(codes)))
+    for row, values, own in zip(
+        counts.reshape(data.n_items, -1), data.values.T, data.categories, strict=True
+    ):
         answered = values >= 0
         row += np.bincount(offsets[answered] + codes.get_indexer(own)[values[answered]], minlength=len(row))
-    counts = counts.reshape(data.n_items, -1, len(codes))
 
     top = (data.n_categories - 1).astype(np.int8)
     styles = [

@@ -23,7 +23,7 @@ def to_text(value: object) -> str:
     """Return a cell as typed, less stray spaces."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
-    if not isinstance(value, str) and pd.isna(value) is True:  # type: ignore[call-overload]
+    if not isinstance(value, str) and pd.isna(value) is True:
         return ""
     return " ".join(normalize("NFC", str(value)).translate(_INVISIBLE).split())
 

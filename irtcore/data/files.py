@@ -7,6 +7,7 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ class Upload:
     content: bytes = field(repr=False)
 
 
-Source = str | os.PathLike[str] | Upload | pd.DataFrame | np.ndarray | Table
+Source: TypeAlias = str | os.PathLike[str] | Upload | pd.DataFrame | np.ndarray | Table
 
 
 def load_table(source: Source, sheet: str | int | None = None, encoding: str | None = None) -> Table:

@@ -119,7 +119,7 @@ def _recoding(scores: Mapping[Any, Any]) -> dict[Code, Meaning]:
                 f"The code {raw} is recoded to {given!r}. A score is a whole number, "
                 "or one of omitted, not-reached and not-administered."
             )
-        recoding[to_code(raw)] = score  # type: ignore[assignment]
+        recoding[to_code(raw)] = score
     return recoding
 
 

@@ -102,7 +102,7 @@ def _answered_score(data: Responses, means: Floats) -> Floats:
 def _by_score(by_person: Ints, score: Floats) -> pd.DataFrame:
     scored = np.isfinite(score)
     score = score[scored]
-    cuts = np.quantile(score, np.arange(1, 10) / 10) if score.size else []
+    cuts = np.quantile(score, np.arange(1, 10) / 10) if score.size else score
     _, tenth = np.unique(np.searchsorted(cuts, score), return_inverse=True)
     centres = pd.Index(np.bincount(tenth, score) / np.bincount(tenth), name="score")
     return _pooled(by_person[:, scored], tenth, centres)
@@ -113,7 +113,7 @@ def _pooled(by_person: Ints, labels: Ints, index: pd.Index) -> pd.DataFrame:
     return _shares(counts, index).assign(persons=np.bincount(labels, minlength=len(index)))
 
 
-def _shares(counts: Floats, index: pd.Index) -> pd.DataFrame:
+def _shares(counts: Floats | Ints, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(_ratio(counts[:2], counts[2]).T, index, list(_UNPLANNED.values()))
 
 

@@ -245,7 +245,7 @@ def _settle_blanks(
 def _column_accounts(
     table: Table, roles: Mapping[str, Sequence[Column]], sorting: Sorting
 ) -> dict[str, ColumnAccount]:
-    accounts = dict.fromkeys(table.names, ColumnAccount("set aside", "not among the items named"))
+    accounts = dict.fromkeys(table.names, ColumnAccount("set aside", "not chosen as an item"))
     accounts |= {name: ColumnAccount("set aside", reason) for name, reason in sorting.set_aside.items()}
     accounts |= {name: ColumnAccount("unclear", reason) for name, reason in sorting.unclear.items()}
     for role, columns in reversed(list(roles.items())):

@@ -93,8 +93,8 @@ class Column:
         return to_text(self.levels.values[self.index[row]])
 
     def examples(self, most: int = 5) -> str:
-        """Return the first few values, for a person to recognise the column by."""
-        levels = pd.unique(self.index[:1000])
+        """Return a few values, for a person to recognise the column by."""
+        (levels,) = np.bincount(self.index).nonzero()
         shown = [to_text(self.levels.values[level])[:30] or "blank" for level in levels[:most]]
         return ", ".join(shown) + (", …" if len(levels) > most else "")
 
@@ -159,7 +159,7 @@ def frame_columns(frame: pd.DataFrame) -> list[Column]:
     names = column_names(frame.columns.tolist())
     numeric = [i for i, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind in "biuf"]
     width = max(1, _SLAB_CELLS // max(1, len(frame)))
-    small = {}
+    small: dict[int, Ints] = {}
     for start in range(0, len(numeric) if len(frame) else 0, width):
         positions = numeric[start : start + width]
         slab = frame if len(positions) == len(names) else frame.iloc[:, positions]

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -79,12 +79,13 @@ def _area(cells: Any) -> int:
 
 def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
     """Return the sheet named or numbered from 1, or else the one beside which the others are mere notes."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     names = [meta.name for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     if sheet is not None:
         numbered = {str(number): name for number, name in enumerate(names, 1) if str(number) not in names}
-        return book.get_sheet_by_name(numbered.get(str(sheet)) or select(str(sheet), names, "sheet")[0])
+        return load(numbered.get(str(sheet)) or select(str(sheet), names, "sheet")[0])
     hidden = {meta.name for meta in book.sheets_metadata if meta.visible != SheetVisibleEnum.Visible}
-    sheets = [book.get_sheet_by_name(name) for name in names if name not in hidden]
+    sheets = [load(name) for name in names if name not in hidden]
     if not sheets:
         raise DataError("The workbook has no visible sheet of cells.")
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)

@@ -132,7 +132,7 @@ def workbook(**sheets):
 def test_the_sheet_is_found_or_asked_for():
     assert_is_frame(read_responses(workbook(Notes=pd.DataFrame({"About": ["A test"]}), Data=FRAME), **ROLES))
     waves = workbook(First=FRAME[:50], Second=FRAME)
-    with pytest.raises(DataError, match="First and Second.*--sheet"):
+    with pytest.raises(DataError, match=r"First and Second.*--sheet"):
         read_responses(waves, **ROLES)
     assert_is_frame(read_responses(waves, sheet="Second", **ROLES))
 

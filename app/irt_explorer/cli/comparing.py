@@ -37,7 +37,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     if flags["report"]:
         from irt_explorer.report.document import report_html
 
-        html = report_html(comparison, flags["file"].name, coding, options=options, groups=groups)
+        html = report_html(comparison, flags["file"].name, coding, options=options)
         files[flags["report"]] = html.encode()
     exports.write_all(files)
     print(text)
