@@ -25,6 +25,12 @@ def as_json(message: dict[str, Any]) -> str:
     return json.dumps(message, separators=(",", ":"), default=np.generic.item, allow_nan=False)
 
 
+def _send_without_delay(document: Any) -> None:
+    """Bokeh writes a message in three parts, and TCP would hold the later ones back for up to 40 ms."""
+    for connection in document.session_context.session._subscribed_connections:
+        connection._socket.set_nodelay(True)
+
+
 class Bridge(JSComponent):
     """Messages are JSON text, which Bokeh passes on without looking inside."""
 
@@ -38,7 +44,10 @@ class Bridge(JSComponent):
         self._send_msg(as_json(message))
 
     def _handle_msg(self, data: str) -> None:
-        self.visit.receive(json.loads(data))
+        message = json.loads(data)
+        if message["number"] == 1:
+            _send_without_delay(pn.state.curdoc)
+        self.visit.receive(message)
 
 
 def _end(visit: Visit) -> None:

@@ -18,7 +18,8 @@ PATIENCE = 90_000
 SERVE = [
     sys.executable,
     "-c",
-    "import typer, irt_explorer.cli.serve as s; typer.run(s.serve)",
+    "from irt_explorer.cli import main; main()",
+    "serve",
     "--no-browser",
     "--port",
     "0",
