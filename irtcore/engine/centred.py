@@ -4,15 +4,13 @@ The nodes lie in u, where z = mean + root · u, so a variance of 0 or a singular
 point. They are centred anew at every evaluation, starting from where they were.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal, exponentiate
 from irtcore.engine.kernel import Kernel
-from irtcore.engine.persons import Persons, find_mode
+from irtcore.engine.persons import Mode, Persons, find_mode
 from irtcore.engine.rules import Rule
 from irtcore.engine.structure import Structure
 
@@ -33,60 +31,95 @@ class Centred:
         self,
         kernel: Kernel,
         prior: Normal,
-        rule: Callable[[int], Rule],
+        rule: Rule,
         centres: Floats,
         tolerance: float,
         gradient: Normal | None,
     ) -> None:
-        """`rule` takes a number that differs from chunk to chunk. `centres` (dimension, person) is updated."""
+        """`centres` (dimension, person) is updated."""
         self.kernel, self.prior, self.gradient = kernel, prior, gradient
         self._rule, self._centres, self._tolerance = rule, centres, tolerance
-        per_person = len(rule(0).log_weights) * numbers_per_point(kernel.structure)
+        per_person = len(rule.log_weights) * numbers_per_point(kernel.structure)
         self.n_persons_at_once = max(8, _CACHED_NUMBERS // per_person)
 
     def posterior(self, chunk: Chunk, columns: slice) -> "CentredPosterior":
         persons = Persons(self.kernel, chunk)
         mode = find_mode(persons, self.prior, self._centres[:, columns], self._tolerance)
         self._centres[:, columns] = np.nan_to_num(mode.centre)
-        rule = self._rule(columns.start)
-        nodes = mode.centre[:, None] + rule.nodes.T @ mode.spread.transpose(1, 2, 0)
-        log_volume = np.log(mode.spread.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        return CentredPosterior(self, persons, nodes, rule.log_weights[:, None] + log_volume)
+        return CentredPosterior(self, persons, mode, self._rule)
 
     def finish_gradient(self) -> None:
         """Each posterior has added all of its gradient already."""
 
 
 class CentredPosterior:
-    def __init__(self, integrator: Centred, persons: Persons, nodes: Floats, log_weights: Floats) -> None:
-        """`nodes` are values of u: (dimension, node, person)."""
-        self._integrator, self._persons, self._nodes = integrator, persons, nodes
-        prior = integrator.prior
-        self._z = prior.means(persons.chunk)[:, None] + np.tensordot(prior.root, nodes, 1)
+    """Arrays are (dimension, node, person)."""
+
+    def __init__(self, integrator: Centred, persons: Persons, mode: Mode, rule: Rule) -> None:
+        self._integrator, self._persons, self._rule = integrator, persons, rule
+        prior, self._spread = integrator.prior, mode.spread.transpose(1, 2, 0)
+        log_volume = np.log(self._spread.diagonal()).sum(axis=1)
+        if rule.rotations is not None:
+            # Chosen by how often the person used each category, which no order of rows or items changes.
+            categories = persons.chunk.cells % persons.kernel.odds.shape[1]
+            choice = (37**categories % 997 @ persons.chunk.scored + 0.618).astype(np.intp)
+            self._spread = np.einsum(
+                "den,efn->dfn", self._spread, rule.rotations.take(choice, axis=2, mode="wrap")
+            )
+        self._u = rule.nodes.T @ self._spread
+        self._u += mode.centre[:, None]
+        self._z = _times(prior.root, self._u)
+        self._z += prior.means(persons.chunk)[:, None]
         self._features = persons.kernel.structure.features(self._z)
         self._costs = persons.costs(self._features)
-        self._mass = persons.loglik(self._features, self._costs) + log_weights
-        self._mass -= 0.5 * np.einsum("dqn,dqn->qn", nodes, nodes)
+        self._mass = persons.loglik(self._features, self._costs) + rule.log_weights[:, None]
+        self._mass -= 0.5 * np.einsum("dqn,dqn->qn", self._u, self._u)
         peak = exponentiate(self._mass)
         total = self._mass.sum(axis=0)
         self._mass /= total
-        self.log_marginal = peak + np.log(total)
+        self.log_marginal = peak + np.log(total) + log_volume
+
+    def _calibrated(self) -> tuple[Floats, Floats]:
+        """Return better weights for the nodes, and the log-likelihood's gradient by z.
+
+        With g the gradient of the log posterior by the rule's coordinates x, E[g] = 0 and E[g xᵀ] = −I exactly.
+        As g is nearly −x, what the rule misses of these is nearly its error in the first two moments, and
+        tilting the weights by that much removes the leading error of every expectation.
+        """
+        structure, x = self._persons.kernel.structure, self._rule.nodes
+        by_z = self._persons.gradient(self._features, self._costs)
+        if structure.exponentiated:
+            by_z *= structure.feature_slopes(self._features)
+        by_u = _times(self._integrator.prior.root.T, by_z)
+        by_u -= self._u
+        by_u *= self._mass
+        missed = np.einsum("den,dfn->efn", self._spread, np.vstack([np.ones(x.shape[1]), x]) @ by_u)
+        first, second = missed[:, 0], missed[:, 1:] + np.eye(len(x))[..., None]
+        squares = (x[:, None] * x - np.eye(len(x))[..., None]).reshape(-1, x.shape[1])
+        mass = 1 + x.T @ first + (squares.T / 2) @ second.reshape(len(squares), -1)
+        np.maximum(mass, 0.2, out=mass)
+        mass *= self._mass
+        return mass / mass.sum(axis=0), by_z
 
     def add_gradient(self, weights: Floats) -> None:
-        persons, features, gradient = self._persons, self._features, self._integrator.gradient
+        persons, gradient = self._persons, self._integrator.gradient
         assert gradient is not None
-        mass = self._mass * weights
-        persons.kernel.add_scored(persons.chunk, np.einsum("dqn,qn->dn", features, mass), weights)
-        by_z = persons.gradient(features, self._costs, mass.ravel())
+        mass, by_z = self._calibrated()
+        mass *= weights
+        persons.kernel.add_scored(persons.chunk, np.einsum("dqn,qn->dn", self._features, mass), weights)
+        self._costs.add_gradient(mass.ravel())
         by_z *= mass
-        if persons.kernel.structure.exponentiated:
-            by_z *= persons.kernel.structure.feature_slopes(features)
         by_mean = by_z.sum(axis=1)
         gradient.mean[:] += by_mean.sum(axis=1)
         gradient.regression[:] += by_mean @ persons.chunk.covariates.T
-        gradient.root[:] += by_z.reshape(len(by_z), -1) @ self._nodes.reshape(len(by_z), -1).T
+        gradient.root[:] += by_z.reshape(len(by_z), -1) @ self._u.reshape(len(by_z), -1).T
 
     def moments(self) -> tuple[Floats, Floats]:
-        means = np.einsum("dqn,qn->dn", self._z, self._mass)
+        mass = self._calibrated()[0]
+        means = np.einsum("dqn,qn->dn", self._z, mass)
         deviations = self._z - means[:, None]
-        return means, np.einsum("dqn,eqn->den", deviations * self._mass, deviations)
+        return means, np.einsum("dqn,eqn->den", deviations * mass, deviations)
+
+
+def _times(matrix: Floats, vectors: Floats) -> Floats:
+    return (matrix @ vectors.reshape(len(vectors), -1)).reshape(vectors.shape)

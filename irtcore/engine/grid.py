@@ -78,7 +78,8 @@ class Grid:
     def finish_gradient(self) -> None:
         """The gradient by the prior compares the posterior's moments of v with those of the grid's prior."""
         assert self._gradient is not None
-        self.costs.pull(self.counts * self.applies, np.ones(len(self.node_totals)))
+        self.costs.pull(self.counts * self.applies)
+        self.costs.add_gradient(np.ones(len(self.node_totals)))
         total = self.node_totals[self.spans[0]].sum()
         excess = self._squares(self.node_totals, self.pair_totals) + self.shift_squares
         excess -= total * self._prior_squares

@@ -58,6 +58,7 @@ class Costs:
         self.table = np.empty((n_items + (len(unseen.items) if unseen else 0), features.shape[1]))
         """(row, point)"""
         self._parts = []
+        self._expected: list[Floats] = []
         for items, size in batches:
             slopes = kernel.slopes[items][::size]
             shared = (slopes.reshape(-1, len(features)) @ features).reshape(len(slopes), n_categories, -1)
@@ -77,47 +78,48 @@ class Costs:
             self.table[n_items:] = -np.log(total)
             self._hidden = hidden / total[:, None]
 
-    def pull(self, counts: Floats, weights: Floats | None = None) -> Floats:
+    def pull(self, counts: Floats) -> Floats:
         """Differentiate −Σ_row counts · table, once: return the gradient by the features, (dimension, point).
 
-        `counts` is (row, n), where n divides the number of points and repeats along them. Given `weights`
-        for the points, the weighted gradient by the slopes and intercepts is added to the kernel's.
+        `counts` is (row, n), where n divides the number of points and repeats along them.
         """
-        kernel, features = self._kernel, self._features
-        by_features = np.zeros_like(features)
-        if kernel.structure.unseen:
-            counts = self._pull_unseen(counts, weights, by_features)
+        by_features = np.zeros_like(self._features)
+        if self._kernel.structure.unseen:
+            counts = self._spread_unseen(counts, by_features)
         for items, slopes, shared, odds, normalisers in self._parts:
             in_blocks = normalisers.reshape(items.stop - items.start, -1, counts.shape[1])
             np.divide(counts[items, None], in_blocks, out=in_blocks)
-            ratios = normalisers
-            expected = odds.mT * ratios if odds.shape[1] == 1 else odds.mT @ ratios
+            expected = odds.mT * normalisers if odds.shape[1] == 1 else odds.mT @ normalisers
             expected *= shared
-            expected = expected.reshape(-1, features.shape[1])
-            by_features -= slopes.reshape(-1, len(features)).T @ expected
-            if weights is not None and kernel.gradient is not None:
-                shared *= weights
-                by_intercepts = odds * (ratios @ shared.mT)
-                kernel.gradient.intercepts[kernel.latent_class, items] -= by_intercepts.reshape(
-                    -1, odds.shape[2]
-                )
-                # A family's slopes are the same parameters, so its first item can take the whole gradient.
-                by_slopes = (expected @ (features * weights).T).reshape(slopes.shape)
-                kernel.gradient.slopes[items][:: odds.shape[1]] -= by_slopes
+            self._expected.append(expected.reshape(-1, by_features.shape[1]))
+            by_features -= slopes.reshape(-1, len(by_features)).T @ self._expected[-1]
         return by_features
 
-    def _pull_unseen(self, counts: Floats, weights: Floats | None, by_features: Floats) -> Floats:
+    def add_gradient(self, weights: Floats) -> None:
+        """After `pull`, add the gradient by the slopes and intercepts, with these weights on the points."""
+        kernel, weighted = self._kernel, (self._features * weights).T
+        assert kernel.gradient is not None
+        by_slopes, by_intercepts = kernel.gradient.slopes, kernel.gradient.intercepts[kernel.latent_class]
+        for (items, slopes, shared, odds, ratios), expected in zip(self._parts, self._expected, strict=True):
+            if odds.shape[1] == 1:
+                by_intercepts[items] -= (expected @ weights).reshape(-1, odds.shape[2])
+            else:
+                shared *= weights
+                by_intercepts[items] -= (odds * (ratios @ shared.mT)).reshape(-1, odds.shape[2])
+            # A family's slopes are the same parameters, so its first item can take the whole gradient.
+            by_slopes[items][:: odds.shape[1]] -= (expected @ weighted).reshape(slopes.shape)
+        if unseen := kernel.structure.unseen:
+            by_intercepts[unseen.items] += self._hidden @ weights
+            by_slopes[unseen.items] += self._hidden @ weighted
+
+    def _spread_unseen(self, counts: Floats, by_features: Floats) -> Floats:
         """Spread unseen cells over the answers that they may hide, and return the items' counts with them."""
-        kernel, features = self._kernel, self._features
-        assert kernel.structure.unseen is not None
-        items, gates = kernel.structure.unseen
-        counts = np.tile(counts, features.shape[1] // counts.shape[1])
-        hidden = counts[-len(items) :, None] * self._hidden
+        assert self._kernel.structure.unseen is not None
+        items, gates = self._kernel.structure.unseen
+        counts = np.tile(counts, by_features.shape[1] // counts.shape[1])
+        self._hidden *= counts[-len(items) :, None]
         counts[items] += counts[-len(items) :]
         for category in range(gates.shape[1]):
-            counts[gates[:, category]] += hidden[:, category]
-        by_features += np.tensordot(kernel.slopes[items], hidden, ([0, 1], [0, 1]))
-        if weights is not None and kernel.gradient is not None:
-            kernel.gradient.intercepts[kernel.latent_class, items] += hidden @ weights
-            kernel.gradient.slopes[items] += hidden @ (features * weights).T
+            counts[gates[:, category]] += self._hidden[:, category]
+        by_features += np.tensordot(self._kernel.slopes[items], self._hidden, ([0, 1], [0, 1]))
         return counts

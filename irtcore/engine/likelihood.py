@@ -129,7 +129,7 @@ class Likelihood:
             return Grid(kernel, prior, *grid, gradient)
         d = self.structure.n_dimensions
         centres = self._centres.setdefault(place, np.zeros((d, self.exposure.n_columns[population])))
-        rule = (lambda seed: fine_rule(d, seed)) if self._fine else (lambda _: fitting_rule(d))
+        rule = fine_rule(d) if self._fine else fitting_rule(d, self.structure.n_items)
         return Centred(kernel, prior, rule, centres, 1e-7 if self._frozen else 0.1, gradient)
 
     def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> tuple[Frame, Lattice] | None:
@@ -156,7 +156,7 @@ class Likelihood:
             if plans and np.prod(lattice.sizes, dtype=float) < _CHEAP_GRID:
                 break
         else:
-            n_nodes = len(fitting_rule(d).log_weights) * (10 if self._fine else 1)
+            n_nodes = len(fitting_rule(d, structure.n_items).log_weights) * (10 if self._fine else 1)
             centred_cost = 3.0 * n_columns * (n_nodes + 2 * d + 2) * numbers_per_point(structure)
             plans = [plan for plan in plans if plan[0] < _GRID_PREFERENCE * centred_cost]
         if not plans:

@@ -29,9 +29,9 @@ class Persons:
         linear = np.einsum("dn,dqn->qn", self.statistics, features)
         return self._constant + linear - np.einsum("in,iqn->qn", self.mask, table)
 
-    def gradient(self, features: Floats, costs: Costs, weights: Floats | None = None) -> Floats:
-        """Return the log-likelihood's gradient by the features. For `weights`, see `Costs.pull`."""
-        return self.statistics[:, None] + costs.pull(self.mask, weights).reshape(features.shape)
+    def gradient(self, features: Floats, costs: Costs) -> Floats:
+        """Return the log-likelihood's gradient by the features."""
+        return self.statistics[:, None] + costs.pull(self.mask).reshape(features.shape)
 
     def expansion(self, z: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log-likelihood, gradient and information at z: (dimension, person).
