@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from irt_explorer.pages.simulation.views import MOST_POINTS as MOST_POINTS
 from irt_explorer.plots.plot import Axis
 from irtcore.arrays import Ints
 
@@ -12,8 +13,6 @@ SCALE = Axis("Ability ξ (logits)", -4, 4)
 SHORT_ABILITY = Axis("True ξ (logits)", -4, 4)
 DIFFICULTY = Axis("True difficulty β (logits)", -3.5, 3.5)
 SOLVING = Axis("Expected share correct", 0, 1, percent=True)
-MOST_POINTS = 500
-"""Persons are drawn at random, so the first so many stand for all."""
 
 
 def counting(label: str, low: int, high: int, margin: float = 0.5) -> Axis:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.axes import ABILITY, DIFFICULTY, MOST_POINTS, counting
-from irt_explorer.pages.simulation.views import reason
+from irt_explorer.pages.missing.axes import ABILITY, DIFFICULTY, counting
+from irt_explorer.pages.simulation.views import MOST_POINTS, reason
 from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.plots.chart import chart
 from irt_explorer.plots.palette import ACCENT, GUIDE, INK, MODEL_STYLES, TRUTH, Style, nth_style

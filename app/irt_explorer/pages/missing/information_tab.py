@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SCALE, SHORT_ABILITY
-from irt_explorer.pages.missing.state import SCORES
+from irt_explorer.pages.simulation.state import SCORES
 from irt_explorer.pages.simulation.views import measure_table, overlaid, small_multiples
 from irt_explorer.pages.simulation.work import Fitted
 from irt_explorer.plots.chart import chart, legend_of
@@ -45,7 +45,7 @@ _REAL = TRUTH.named("Real error (RMSE)")
 
 
 def true_information(design: MissingDesign) -> dict[str, Floats]:
-    return {name: column.to_numpy() for name, column in score_curves(design, _AT).items()}
+    return {name: column.to_numpy().clip(max=1e6) for name, column in score_curves(design, _AT).items()}
 
 
 @dataclass(frozen=True, eq=False)

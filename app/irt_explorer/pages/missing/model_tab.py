@@ -9,10 +9,11 @@ import pandas as pd
 
 from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.path_diagram import PROPENSITY_SYMBOLS, path_diagram
+from irt_explorer.pages.simulation.paths import equations
 from irt_explorer.pages.simulation.work import Request, fitted_for
 from irt_explorer.plots.palette import model_label
 from irt_explorer.ui.controls import controls
-from irt_explorer.ui.markup import Content, columns, dimmed, equation, note, stack, tag, text
+from irt_explorer.ui.markup import Content, columns, dimmed, note, stack, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.arrays import Floats
 from irtcore.models.catalogue import TREATMENTS
@@ -97,10 +98,6 @@ def _account(page: "MissingPage", model: str) -> Result[Account]:
     return page.compute(f"account {model}", account_of, request, label=TREATMENTS[model].label, pace="slow")
 
 
-def _equations(treatment: Treatment) -> Content:
-    return tag("div", [equation(part) for part in treatment.equation.split(r", \quad ")], class_="equations")
-
-
 def _one(page: "MissingPage") -> Content:
     treatment = TREATMENTS[page.state.explained]
     estimates = _account(page, treatment.name).show(
@@ -111,7 +108,7 @@ def _one(page: "MissingPage") -> Content:
         stack(
             tag("h3", "What it assumes"),
             text(treatment.summary),
-            _equations(treatment),
+            equations(treatment),
             text(treatment.source, muted=True),
         ),
         stack(tag("h3", "Fitted to this sample"), estimates),
@@ -124,7 +121,7 @@ def _form(model: str, result: Result[Account]) -> Content:
     treatment = TREATMENTS[model]
     estimates = result.show(lambda account: [account.totals, account.loadings, account.latent], "Fitting…")
     heading = tag("h3", model_label(model))
-    return tag("section", heading, path_diagram(treatment), _equations(treatment), estimates, class_="card")
+    return tag("section", heading, path_diagram(treatment), equations(treatment), estimates, class_="card")
 
 
 def _forms(page: "MissingPage") -> Content:

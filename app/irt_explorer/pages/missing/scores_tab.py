@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, MOST_POINTS, SHORT_ABILITY, counting
-from irt_explorer.pages.missing.state import SCORES
-from irt_explorer.pages.simulation.views import measure_table, small_multiples
+from irt_explorer.live.result import Result
+from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SHORT_ABILITY, counting
+from irt_explorer.pages.simulation.state import SCORES
+from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
 from irt_explorer.pages.simulation.work import Draw, Fitted
 from irt_explorer.plots.chart import chart
-from irt_explorer.plots.palette import INK, TRUTH, Style, shades
+from irt_explorer.plots.palette import INK, TRUTH, Style, shades, swatch
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import Series, diagonal, line, points, rule
 from irt_explorer.ui.controls import controls
@@ -103,43 +102,31 @@ class Scored:
 
 def scored(fitted: Fitted, method: str, rule: str | None) -> Scored:
     sample, fit = fitted.sample, fitted.fit
-    scores = finite_scores(fit, method, **({"score_not_reached": rule} if rule else {}))
+    scores = finite_scores(fit, method, score_not_reached=rule)
     measures = recovery(sample, fit, method, scores=scores)
     estimates = person_estimates(sample, fit, method, scores).estimate[0]
     return Scored(measures | {"n_unscored": int(measures["n_unscored"])}, _persons(sample, estimates))
 
 
 def _key() -> Content:
-    colours = ", ".join(shades(np.linspace(-1, 1, 5), -1, 1))
-    ramp = tag("span", class_="ramp", style=f"background: linear-gradient(to right, {colours})")
-    lines = [
-        tag("span", swatch, label, class_="keyed")
-        for one in (_COMPLETE, _EXPECTED)
-        for label, swatch in line([], [], one).legend
+    words = f"Up to {MOST_POINTS} persons, by propensity θ: skips more"
+    curves = [
+        tag("span", swatch(style, marker=False), style.label, class_="keyed")
+        for style in (_COMPLETE, _EXPECTED)
     ]
-    persons = tag(
-        "span",
-        f"Up to {MOST_POINTS} persons, by propensity θ: skips more",
-        ramp,
-        "answers more",
-        class_="keyed",
-    )
-    return tag("div", persons, lines, class_="legend")
+    return tag("div", tag("span", words, ramp(), "answers more", class_="keyed"), curves, class_="legend")
+
+
+def _simple_chart(simple: Result[Simple], plot: Plot) -> Content:
+    return chart(plot, simple.series(lambda value: flattened(value.series[plot.name])), legend=False)
 
 
 def scores_tab(page: "MissingPage") -> Content:
     state = page.state
     simple = page.compute("simple scores", simple_scores, page.draw, label="Simple scores")
     results = page.details("scores", scored, state.score, state.rule_of_scoring)
-
-    def charts(value: Simple) -> Content:
-        return columns(
-            chart(plot, simple.series(lambda _: flattened(value.series[plot.name])), legend=False)  # noqa: B023
-            for plot in value.plots
-        )
-
     return [
-        simple.show(charts),
+        simple.show(lambda value: columns(_simple_chart(simple, plot) for plot in value.plots)),
         _key(),
         tag("div", controls(state, "score", "scoring_rule", disabled=state.idle), class_="toolbar"),
         small_multiples(

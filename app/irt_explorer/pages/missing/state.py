@@ -5,7 +5,7 @@ from typing import Any
 
 import param
 
-from irt_explorer.pages.simulation.state import SimulationState, design_setting, preset_setting
+from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_setting, preset_setting
 from irt_explorer.pages.sweep import MissingSweepState
 from irt_explorer.ui.settings import choice, choices, set_options, slider, switch
 from irtcore.models.catalogue import MAIN_TREATMENTS, TREATMENTS
@@ -25,7 +25,6 @@ TABS = {
     "sweep": "Sweep",
     "model": "Model",
 }
-SCORES = {"eap": "EAP", "map": "MAP", "wml": "WML", "ml": "ML"}
 _RULES = {"like-omitted": "Like omitted", "ignore": "Ignored", "incorrect": "Wrong"}
 _ADMINISTRATIONS = {
     "all": "Everyone gets every item",
@@ -33,6 +32,12 @@ _ADMINISTRATIONS = {
     "routed-by-answers": "Routed by the first answers",
     "routed-by-covariate": "Routed by a covariate",
     "routed-by-both": "Routed by both",
+}
+_WITH_COVARIATE = ("routed-by-covariate", "routed-by-both")
+_PREDICTORS = {
+    "response-rate": "The response rate",
+    "propensity": "Estimated propensities",
+    "covariates": "The covariate only",
 }
 _LABELS = {name: TREATMENTS[name].label for name in (*MAIN_TREATMENTS, *TREATMENTS)}
 _OFFERED = {name: label for name, label in _LABELS.items() if name != YARDSTICK}
@@ -133,11 +138,7 @@ class MissingState(MissingSweepState, SimulationState):
     )
     regress_on = choice(
         "response-rate",
-        {
-            "response-rate": "The response rate",
-            "propensity": "Estimated propensities",
-            "covariates": "Covariates only",
-        },
+        _PREDICTORS,
         "Regress ability on",
         "The latent regression's stand-in for the propensity. Any covariate always enters.",
     )
@@ -179,6 +180,13 @@ class MissingState(MissingSweepState, SimulationState):
         set_options(self, "item", _item_names(MissingDesign(n_items=self.n_items)))
         self.item = item
 
+    @param.depends("administration", watch=True, on_init=True)
+    def _offer_predictors(self) -> None:
+        lacking = None if self.administration in _WITH_COVARIATE else "covariates"
+        set_options(
+            self, "regress_on", {name: label for name, label in _PREDICTORS.items() if name != lacking}
+        )
+
     @param.depends("item", watch=True)
     def _put_item_back(self) -> None:
         self.item_shift = 0.0
@@ -216,7 +224,7 @@ class MissingState(MissingSweepState, SimulationState):
         design: Any = self.chosen.design
         conditions = {
             "n_booklets": self.administration != "booklets" or design.booklets,
-            "covariate_correlation": self.administration not in ("routed-by-covariate", "routed-by-both"),
+            "covariate_correlation": self.administration not in _WITH_COVARIATE,
             "speed_correlation speed_gap score_not_reached scoring_rule": not self.not_reached,
             "n_groups": design.group_shares,
             "propensities": "propensities" not in taken or len(design.process.propensities) == 1,

@@ -9,6 +9,7 @@ import param
 from irt_explorer.ui.settings import choice, seed, set_options, setting_names, slider, switch
 from irtcore.simulation.presets import Preset
 
+SCORES = {"eap": "EAP", "map": "MAP", "wml": "WML", "ml": "ML"}
 OWN = "mine"
 """The name of the preset that was made from a visitor's file."""
 

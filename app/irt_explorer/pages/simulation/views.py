@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from irt_explorer.live.result import Result
 from irt_explorer.plots.chart import chart
-from irt_explorer.plots.palette import MODEL_STYLES, model_label
+from irt_explorer.plots.palette import MODEL_STYLES, model_label, shades
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.markup import Content, columns, tag
@@ -16,10 +16,19 @@ from irtcore.results.measures import MEASURES
 
 T = TypeVar("T")
 
+MOST_POINTS = 500
+"""Of a scatter plot. Persons are drawn at random, so the first so many stand for all."""
+
 
 def reason(result: Result[Any]) -> str | None:
     """Return why a result has no value, unless it is still on its way."""
     return result.error or ("Cancelled." if result.cancelled else None)
+
+
+def ramp() -> Markup:
+    """Return the run of `shades` from low to high, for a legend."""
+    colors = ", ".join(shades(range(5), 0, 4))
+    return tag("span", class_="ramp", style=f"background: linear-gradient(to right, {colors})")
 
 
 def overlaid(results: Mapping[str, Result[T]], draw: Callable[[T, Any], Drawn]) -> list[Series]:
