@@ -59,7 +59,7 @@ def true_styles(sample: Sample) -> pd.DataFrame:
 def _one_sd(covariance: Floats, direction: Floats) -> Floats:
     """Return the expected vector of a person who lies one SD along a direction."""
     along = covariance @ direction
-    return along / np.sqrt(max(direction @ along, 1e-300))
+    return along / np.sqrt(max(float(direction @ along), 1e-300))
 
 
 def centred_weights(shifts: Floats) -> Floats:
@@ -117,7 +117,7 @@ def style_effect(design: StyleDesign, trait: ArrayLike, style: int = 0, seed: Se
     chances = chances.reshape(design.n_categories, -1, 3, len(points))
     shares = chances[..., : len(_NODES)].mean(axis=1) @ _NODE_WEIGHTS / _NODE_WEIGHTS.sum()
     keyed = np.where(items.reverse[items.traits == 0, None, None], chances[::-1], chances).mean(axis=1)
-    expected = np.tensordot(np.arange(1, design.n_categories + 1), keyed[..., len(_NODES) :], 1)
+    expected = np.tensordot(np.arange(1.0, design.n_categories + 1), keyed[..., len(_NODES) :], 1)
     return StyleEffect(kinds, shares.T, expected)
 
 

@@ -100,7 +100,7 @@ class StyleDesign(GroupedDesign):
     )
     style_correlation: float | tuple[float, ...] = number(
         0.0,
-        "Style goes with the trait",
+        "Style and trait",
         "The correlation of the style with each trait.",
         (-1, 1),
         (-0.8, 0.8),

@@ -41,6 +41,7 @@ def _caution(outcome: Outcome) -> Content:
 class SimulationPage(Page):
     """A subclass gives `sidebar`, `results` and `headings`. Its `results` begins by calling `fit_models`."""
 
+    State: ClassVar[Any]
     state: SimulationState
     YARDSTICKS: ClassVar[tuple[str, ...]] = ()
     """Models that are always fitted, and head the scoreboard."""
@@ -162,9 +163,13 @@ class SimulationPage(Page):
             self.sentence = _sentence([one.comparison for one in finished.values()], refused)
         return loading("Fitting…") if self.sentence is None else dimmed(headline(self.sentence), pending)
 
-    def scoreboard(self, measures: Callable[[Outcome], Mapping[str, float]] | None = None) -> Content:
+    def scoreboard(
+        self, measures: Callable[[Outcome], Mapping[str, Any]] | None = None, **more: str
+    ) -> Content:
+        """`more` gives the headings of further columns, which are no recovery measures."""
         measures = measures or (lambda outcome: outcome.fitted.measures)
-        return measure_table("Scoreboard", "scoreboard", self.headings(), self.outcomes, measures, _caution)
+        headings = {**self.headings(), **more}
+        return measure_table("Scoreboard", "scoreboard", headings, self.outcomes, measures, _caution)
 
     def sample_buttons(self) -> Content:
         return row(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from irt_explorer.pages.missing.axes import MOST_POINTS
+from irt_explorer.pages.simulation.views import MOST_POINTS
 from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.pages.styles.axes import STYLE, TRAIT, categories
 from irt_explorer.plots.chart import chart

@@ -46,11 +46,15 @@ def _marks(models: list[str], measure: str, axis: Axis, outcome: Outcome, style:
 def _chart(
     page: "StylesPage", plot: Plot, measure: str, truth: float | None, heading: Content, absent: str
 ) -> Content:
-    drawn = truth is not None and [
-        rule(x=truth, style=TRUTH),
-        overlaid(page.outcomes, partial(_marks, page.models, measure, plot.x)),
-    ]
-    return chart(plot, drawn or None, legend=False, title=heading, message=absent if truth is None else None)
+    drawn: Drawn = (
+        None
+        if truth is None
+        else [
+            rule(x=truth, style=TRUTH),
+            overlaid(page.outcomes, partial(_marks, page.models, measure, plot.x)),
+        ]
+    )
+    return chart(plot, drawn, legend=False, title=heading, message=absent if truth is None else None)
 
 
 def model_axis(page: "StylesPage", named: bool = True) -> Axis:

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from irt_explorer.pages.missing.axes import MOST_POINTS
-from irt_explorer.pages.simulation.views import small_multiples
+from irt_explorer.pages.simulation.views import MOST_POINTS, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
 from irt_explorer.pages.styles.axes import STYLE, TRAIT, TRAITS, categories
 from irt_explorer.pages.styles.estimates import correlation_chart, gap_chart, model_axis
@@ -60,19 +59,19 @@ def _share_series(effect: StyleEffect) -> list[Series]:
 def _rating_series(effect: StyleEffect) -> list[Series]:
     return [
         line(TRAITS, effect.expected[at], _KINDS[at].named(effect.kinds[at]), key=f"kind {at}")
-        for at in (1, 0, 2)
+        for at in range(3)
     ]
 
 
 def _error_series(outcome: Outcome, model: Style) -> Drawn:
     errors: ErrorByStyle = outcome.view.errors
-    style, error, high = (one[:MOST_POINTS] for one in (errors.style, errors.error, errors.high))
+    style, error, high = errors.style[:MOST_POINTS], errors.error[:MOST_POINTS], errors.high[:MOST_POINTS]
     low_look, high_look = (model.named(half.label) for half in _HALVES.values())
     hollow: dict[str, Any] = {"fill_alpha": 0, "line_color": model.color, "line_alpha": 0.45}
     return [
         points(style[~high], error[~high], low_look, 4, **hollow),
         points(style[high], error[high], high_look, 4, fill_alpha=0.45),
-        [line(*ends, half) for ends, half in zip(errors.lines, _HALVES.values(), strict=True)],
+        [line(x, y, half) for (x, y), half in zip(errors.lines, _HALVES.values(), strict=True)],
     ]
 
 
@@ -126,7 +125,7 @@ def overview(page: "StylesPage") -> Content:
             ),
             tag(
                 "div",
-                legend_of(sorted(curves, key=lambda one: one.key)),
+                legend_of(curves),
                 tag(
                     "div",
                     swatch(TRUTH, marker=False),

@@ -1,6 +1,6 @@
 """The Response styles page: one simulated questionnaire, and what each model makes of its styles."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +11,15 @@ from irt_explorer.pages.simulation.work import Outcome
 from irt_explorer.pages.styles import criteria
 from irt_explorer.pages.styles.curves_tab import curves_tab
 from irt_explorer.pages.styles.data_tab import data_tab
+from irt_explorer.pages.styles.model_tab import model_tab
 from irt_explorer.pages.styles.overview import overview
 from irt_explorer.pages.styles.scores_tab import scores_tab
-from irt_explorer.pages.styles.script import page_script
+from irt_explorer.pages.styles.script import further_script
 from irt_explorer.pages.styles.shifts_tab import shifts_tab
 from irt_explorer.pages.styles.state import OPENING_MODELS, StylesState
 from irt_explorer.pages.styles.traits_tab import traits_tab
 from irt_explorer.ui.controls import controls, tabs
-from irt_explorer.ui.markup import Content, fold
+from irt_explorer.ui.markup import Content, fold, note
 from irt_explorer.ui.settings import options_of
 from irtcore.models.catalogue import RATING_MODELS
 
@@ -68,7 +69,7 @@ class StylesPage(SimulationPage):
     def has_tree(self) -> bool:
         return any(RATING_MODELS[model].shifts == "tree" for model in (self.state.model, *self.models))
 
-    def recovery_headings(self) -> Mapping[str, str]:
+    def headings(self) -> Mapping[str, str]:
         design = self.state.design
         of_traits = {"trait_correlation": "r of traits", "trait_correlation_bias": "Its bias"}
         of_groups = {"gap": "Group gap", "gap_bias": "Its bias"}
@@ -82,14 +83,11 @@ class StylesPage(SimulationPage):
             **(more or reliabilities),
         }
 
-    def headings(self) -> Mapping[str, str]:
-        return {**self.recovery_headings(), **criteria.HEADINGS}
-
     def _row(self, outcome: Outcome) -> Mapping[str, Any]:
         return {**outcome.fitted.measures, **criteria.criteria_cells(self.criteria[outcome.fitted.model])}
 
     def results(self) -> Content:
-        views = {
+        views: dict[str, Callable[[], Content]] = {
             "summary": self.summary_tab,
             "data": partial(data_tab, self),
             "curves": partial(curves_tab, self),
@@ -99,10 +97,20 @@ class StylesPage(SimulationPage):
             "groups": partial(groups_tab, self, "trait", _SECOND_GROUPS),
             "fit": partial(criteria.fit_tab, self),
             "sweep": self.sweep_tab,
+            "model": partial(model_tab, self),
         }
         plots = overview(self)
         self.criteria = self.details("criteria", criteria.criteria_of, pace="slow")
-        return [plots, self.scoreboard(self._row), tabs(self.state, "tab", views)]
+        return [plots, self.scoreboard(self._row, **criteria.HEADINGS), tabs(self.state, "tab", views)]
+
+    def sweep_tab(self) -> Content:
+        together = isinstance(getattr(self.state.design, self.state.sweep_input), tuple)
+        together = together and len(self.state.design.style_names) > 1
+        remark = note(
+            "The sweep gives every style the same value. The dashed lines show where each stands now."
+        )
+        return [super().sweep_tab(), remark if together else None]
 
     def script(self) -> str | None:
-        return None if self.problem or not self.models else page_script(self)
+        source = super().script()
+        return source and source + further_script(self.state)

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from irt_explorer.pages.missing.axes import MOST_POINTS
-from irt_explorer.pages.missing.state import SCORES
-from irt_explorer.pages.simulation.views import measure_table, small_multiples
+from irt_explorer.pages.simulation.state import SCORES
+from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
 from irt_explorer.pages.simulation.work import Fitted
 from irt_explorer.pages.styles.axes import STYLE, TRAIT
 from irt_explorer.plots.palette import TRUTH, Style, shades
@@ -54,10 +53,8 @@ def shaded_persons(x: Floats, y: Floats, style: Floats) -> Series:
 
 
 def shade_key() -> Content:
-    colours = ", ".join(shades(np.linspace(-1, 1, 5), -1, 1))
-    ramp = tag("span", class_="ramp", style=f"background: linear-gradient(to right, {colours})")
     words = f"Up to {MOST_POINTS} persons, by true style: low"
-    return tag("span", tag("span", words, ramp, "high", class_="keyed"), class_="legend")
+    return tag("span", tag("span", words, ramp(), "high", class_="keyed"), class_="legend")
 
 
 def scored(fitted: Fitted, method: str, at: int) -> Scored:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from irt_explorer.pages.missing.axes import MOST_POINTS
-from irt_explorer.pages.simulation.views import measure_table, model_rows, small_multiples
+from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, model_rows, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
 from irt_explorer.pages.styles.weights import NO_WEIGHTS, true_weights, weights_chart
 from irt_explorer.plots.palette import TRUTH, Style, swatch

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from irt_explorer.pages.missing.state import SCORES
-from irt_explorer.pages.simulation.state import SimulationState, design_setting, preset_setting
+from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_setting, preset_setting
 from irt_explorer.pages.sweep import StyleSweepState
 from irt_explorer.ui.settings import choice, choices, options_of, set_options, setting_names, switch
 from irtcore.errors import DataError
@@ -42,8 +41,13 @@ _PRESETS = {
     name: replace(preset, models=OPENING_MODELS) if preset.models == MAIN_RATING_MODELS else preset
     for name, preset in STYLE_PRESETS.items()
 }
-_OPENING = next(iter(_PRESETS.values())).design
+_OPENING: Any = next(iter(_PRESETS.values())).design
 _input = partial(design_setting, _OPENING)
+
+
+def _design_of(preset: Preset) -> StyleDesign:
+    assert isinstance(preset.design, StyleDesign)
+    return preset.design
 
 
 def style_label(name: str) -> str:
@@ -55,9 +59,9 @@ def _further_style(nth: str) -> Any:
     return choice("none", {"none": "None", **_STYLE_LABELS}, f"{nth} style", help)
 
 
-def _of_style(quantity: str, label: str, **look: Any) -> Any:
+def _further(quantity: str, label: str) -> Any:
     setting = _input(f"style_{quantity}")
-    setting.label, setting.metadata = label, look
+    setting.label, setting.metadata = label, {}
     return setting
 
 
@@ -82,16 +86,16 @@ class StylesState(StyleSweepState, SimulationState):
 
     style = choice("ers", _STYLE_LABELS, "Style", "The style that the first sliders belong to.")
     style_sd = _input("style_sd")
-    style_correlation = _of_style("correlation", "Style and trait", symbol="Cor(θ, η)")
+    style_correlation = _input("style_correlation")
     style_gap = _input("style_gap")
     style_2 = _further_style("Second")
-    style_2_sd = _of_style("sd", "Second style's strength")
-    style_2_correlation = _of_style("correlation", "Second style and the trait")
-    style_2_gap = _of_style("gap", "Gap in the second style")
+    style_2_sd = _further("sd", "Second style's strength")
+    style_2_correlation = _further("correlation", "Second style and the trait")
+    style_2_gap = _further("gap", "Gap in the second style")
     style_3 = _further_style("Third")
-    style_3_sd = _of_style("sd", "Third style's strength")
-    style_3_correlation = _of_style("correlation", "Third style and the trait")
-    style_3_gap = _of_style("gap", "Gap in the third style")
+    style_3_sd = _further("sd", "Third style's strength")
+    style_3_correlation = _further("correlation", "Third style and the trait")
+    style_3_gap = _further("gap", "Gap in the third style")
     n_styles = _input("n_styles")
     n_classes = _input("n_classes")
     class_share = _input("class_share", percent=True)
@@ -186,7 +190,7 @@ class StylesState(StyleSweepState, SimulationState):
 
     def changes(self) -> dict[str, Any]:
         """Join the slots into the design's styles, with a value for each where there are several."""
-        moved, slots, base = super().changes(), self.slots, self.chosen.design
+        moved, slots, base = super().changes(), self.slots, _design_of(self.chosen)
         if not slots:
             return moved
         own = () if "model" in moved else tuple(given_styles(base))
@@ -211,7 +215,7 @@ class StylesState(StyleSweepState, SimulationState):
         return moved and moved | kept
 
     def settings_of(self, preset: Preset) -> dict[str, Any]:
-        design, settings = preset.design, super().settings_of(preset)
+        design, settings = _design_of(preset), super().settings_of(preset)
         if "styles" in design.entry.options:
             for at, (slot, name) in enumerate(zip(SLOTS, given_styles(design), strict=False)):
                 settings[slot] = name
