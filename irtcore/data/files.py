@@ -91,14 +91,15 @@ def _is_stata(content: bytes) -> bool:
 
 
 def _unpack(content: bytes) -> bytes:
-    unpacked = io.BytesIO()
+    """Measure first, so that refusing a file takes no memory."""
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            while unpacked.write(file.read(_BLOCK)):
-                limits.check_bytes(unpacked.tell(), "Unpacked, the file")
+            size = file.seek(limits.MAX_BYTES + 1)
+            limits.check_bytes(size, "Unpacked, the file")
+            file.seek(0)
+            return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
         raise DataError("The gzipped file cannot be unpacked: it is damaged or cut short.") from error
-    return unpacked.getvalue()
 
 
 def _parse(content: bytes, sheet: str | int | None, encoding: str | None) -> Table:

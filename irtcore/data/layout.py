@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from irtcore.arrays import Bools, Ints
-from irtcore.data.codes import BLANKS, to_code, to_text
+from irtcore.data.codes import BLANKS, to_code
 from irtcore.data.table import Column, Table, unnamed
 from irtcore.errors import DataError
 from irtcore.wording import counted
@@ -33,7 +33,7 @@ def find_header(rows: Sequence[Sequence[object]]) -> int:
     # In a narrow table a title can be nearly as wide as the header below it.
     for i in range(header + 1, len(cells)):
         all_names = all(isinstance(code, str) and code not in BLANKS for code in cells[i])
-        if not all_names or not any(is_prose(to_text(cell)) for cell in rows[header]):
+        if not all_names or any(not set(cells[i]).isdisjoint(row) for row in cells[i + 1 :]):
             break
         if len(cells[i]) > len(cells[header]):
             header = i

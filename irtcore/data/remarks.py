@@ -25,6 +25,7 @@ def remarks(data: Responses, items: Sequence[Item], by_item: Ints) -> Iterator[s
         yield f"{counted(unweighted, 'person has', 'persons have')} the weight 0, and no part in a fit."
     if data.kind == "rating":
         yield from _rare_zero(items)
+        yield from _shorter_scales(data, items)
     if contrary := _contrary_items(data, by_item):
         cause = "reverse-keyed (--reverse)" if data.kind == "rating" else "reverse-keyed or wrongly keyed"
         verb, which = ("correlates", "it") if len(contrary) == 1 else ("correlate", "they")
@@ -35,6 +36,19 @@ def _rare_zero(items: Sequence[Item]) -> Iterator[str]:
     zeros, ones = (sum(item.scores.get(score, 0) for item in items) for score in (0, 1))
     if 0 < 20 * zeros < ones and not any(-1 in item.scores for item in items):
         yield "The rare value 0 is read as the lowest rating. If it means no answer, pass --omitted 0."
+
+
+def _shorter_scales(data: Responses, items: Sequence[Item]) -> Iterator[str]:
+    short = [
+        item.name
+        for item, codes in zip(items, data.categories, strict=True)
+        if len(item.scores) > 1 and (top := max(item.scores)) < codes[-2] and item.scores[top] >= 30
+    ]
+    if short:
+        yield (
+            f"Answers to {listing(short)} stop well short of the scale's end. If they were given on a "
+            "shorter scale, name the --scales or their --categories."
+        )
 
 
 def _contrary_items(data: Responses, by_item: Ints) -> list[str]:

@@ -21,7 +21,7 @@ MANY_CODES = 100
 
 _NO_ITEM = re.compile(
     r"\b(id|pid|case|subject|person|participant|respondent|row|index|unnamed|column|age|year|date|time"
-    r"|duration|progress|finished|status|weights?|w|wt|total|sum)\b|wgt"
+    r"|duration|progress|finished|status|weights?|wt|total|sum)\b|wgt"
 )
 _BACKGROUND = re.compile(
     r"\b(gender|female|male|country|cnt|group|grp|booklet|book|form|version|school|class|grade|cluster"

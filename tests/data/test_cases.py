@@ -47,6 +47,12 @@ def test_an_unused_rating_has_probability_zero(unused):
     assert "q1" in " ".join(fitted.notes)
 
 
+def test_rating_scales_of_two_lengths():
+    frame = answers(n_categories=4).join(answers(n_categories=7).add_prefix("z")) + 1
+    assert "shorter scale" in " ".join(read_responses(frame).notes)
+    assert list(read_responses(frame, scales={"q": "q*", "z": "z*"}).n_categories) == [4] * 8 + [7] * 8
+
+
 def test_half_points_need_a_recoding():
     frame = answers(n_categories=3)
     with pytest.raises(DataError, match=r"0\.5.*recode"):

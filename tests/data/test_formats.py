@@ -69,6 +69,11 @@ def test_encodings(encoding):
     assert_is_frame(read_text(CSV, encoding, **ROLES))
 
 
+def test_a_title_as_wide_as_a_narrow_table():
+    data = read_text("Export, 2024\nid,item,resp\n1,a,0\n1,b,1\n2,a,1\n2,b,0\n")
+    assert data.values.tolist() == [[0, 1], [1, 0]]
+
+
 def test_a_named_encoding():
     assert_is_frame(read_text(CSV, "cp850", encoding="cp850", **ROLES))
 
