@@ -40,6 +40,11 @@ class Bridge(JSComponent):
         super().__init__(width=0, height=0, margin=0)
         self.visit = Visit(self._send_json, query, options)
 
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        # It needs none of Panel's stylesheets. If a browser is so slow to connect that its session has to be
+        # made again, their addresses point to the web.
+        return {**super()._process_param_change(params), "stylesheets": []}
+
     def _send_json(self, message: dict[str, Any]) -> None:
         self._send_msg(as_json(message))
 

@@ -96,6 +96,7 @@ def test_pages_keep_their_settings_and_back_returns(dashboard):
 def test_both_spellings_of_loopback_work(dashboard, server):
     page = dashboard(url=server.url.replace("127.0.0.1", "localhost") + "?page=thresholds")
     assert "logits too high" in page.text()
+    assert page.page.evaluate("Bokeh.documents[0].roots().flatMap(root => root.stylesheets ?? [])") == []
 
 
 def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
