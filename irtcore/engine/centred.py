@@ -82,9 +82,9 @@ class CentredPosterior:
     def _calibrated(self) -> tuple[Floats, Floats]:
         """Return better weights for the nodes, and the log-likelihood's gradient by z.
 
-        With g the gradient of the log posterior by the rule's coordinates x, E[g] = 0 and E[g xᵀ] = −I exactly.
-        As g is nearly −x, what the rule misses of these is nearly its error in the first two moments, and
-        tilting the weights by that much removes the leading error of every expectation.
+        With g the gradient of the log posterior by the rule's coordinates x, E[g] = 0 and E[g xᵀ] = −I
+        exactly. As g is nearly −x, what the rule misses of these is nearly its error in the first two
+        moments, and tilting the weights by that much removes the leading error of every expectation.
         """
         structure, x = self._persons.kernel.structure, self._rule.nodes
         by_z = self._persons.gradient(self._features, self._costs)

@@ -79,7 +79,7 @@ def make_chunks(structure: Structure, observations: Observations, *, merge: bool
     column, filled = np.empty(len(observations.weights), np.intp), 0
     for population, persons in _batches(observations, structure.n_populations):
         chunk, key = _chunk(structure, observations, persons)
-        place = np.arange(len(chunk))
+        place: Ints = np.arange(len(chunk))
         if merge:
             chunk, place = _merged(structure, chunk, key)
         by_population[population].append(chunk)
@@ -118,7 +118,7 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         tops = np.flatnonzero(category == observations.top[item])
         scored[tops] += fraction[item[tops]] * credit[persons].T[item[tops]]
 
-    second_side = structure.loads[:, structure.split :].any(axis=1)
+    second_side = structure.past_split
     if structure.unseen is not None:
         counts = np.concatenate([counts, answers[structure.unseen.items] == UNSEEN])
     always = counts.all(axis=1)
@@ -142,6 +142,7 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
     mean of their answers has exactly the likelihood of them all.
     """
     unchanged = chunk, np.arange(len(chunk))
+    statistics: Floats
     if structure.fixed_slopes is not None and structure.n_classes == 1:
         statistics = structure.fixed_slopes.reshape(-1, structure.n_dimensions)[chunk.cells].T @ chunk.scored
     elif structure.n_items <= _FEW_ITEMS and structure.possible.shape[1] <= 3:

@@ -17,7 +17,9 @@ Progress = Callable[[int], object]
 """Called with the number of each evaluation. It stops the fit by raising an exception."""
 
 _TOLERANCE = 2e-5
-"""The log-likelihood left to gain, for up to 5,000 persons: estimates are then within 0.01 standard errors."""
+"""The log-likelihood left to gain, for up to 5,000 persons. It puts estimates within 0.01 standard errors."""
+_TOLERANCE_PER_DIMENSION = 1e-4
+"""For each dimension past the second, where the quadrature's own error is larger than that."""
 _MOST_STEPS = 600
 _RESCALING_DISTANCE = 0.3
 _SAME_OPTIMUM = 0.05
@@ -69,5 +71,6 @@ def _climb(likelihood: Likelihood, start: Floats, report: Callable[[], None]) ->
         scaling = scaling or Scaling(likelihood.structure.parameters, likelihood.exposure, likelihood.survey)
         return scaling.solve
 
-    tolerance = _TOLERANCE * max(1.0, likelihood.exposure.weights.sum() / 5000)
+    tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, likelihood.structure.n_dimensions - 2)
+    tolerance *= max(1.0, likelihood.exposure.weights.sum() / 5000)
     return maximise(objective, scaling_at, start, tolerance=tolerance, most_steps=_MOST_STEPS)

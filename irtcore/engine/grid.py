@@ -37,7 +37,7 @@ class Grid:
         structure = kernel.structure
         self.costs = Costs(kernel, self.features, (Batch(slice(0, structure.n_items), 1),))
 
-        log_density = -0.5 * np.vecdot(self.nodes, frame.precision @ self.nodes, axis=0)
+        log_density = -0.5 * (self.nodes * (frame.precision @ self.nodes)).sum(axis=0)
         if len(blocks) == 1:
             self.coupling, self.applies = None, 1.0
             density = np.exp(log_density)
@@ -52,8 +52,7 @@ class Grid:
             self.log_prior = np.zeros_like(log_density)
             margins = np.concatenate([self.coupling.sum(axis=1), self.coupling.sum(axis=0)])
             self._prior_squares = self._squares(margins, self.coupling)
-            on_second = structure.loads[:, structure.split :].any(axis=1)
-            self.applies = on_second[:, None] == (np.arange(sum(sizes)) >= sizes[0])
+            self.applies = structure.past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
         self.table = self.costs.table * self.applies
 
         # Gathered over the posteriors, for the gradient.

@@ -1,8 +1,8 @@
 """Keeping the gradient true to the likelihood's invariance under a change of the latent origin and unit.
 
-On a grid, the gradients by the items and by the prior have slightly different errors. Where origin or unit are
-free, the difference is a slope along a flat direction, which the optimiser would follow for ever. It is taken
-out of the prior's gradient.
+On a grid, the gradients by the items and by the prior have slightly different errors. Where origin or unit
+are free, the difference is a slope along a flat direction, which the optimiser would follow for ever. It is
+taken out of the prior's gradient.
 """
 
 import numpy as np

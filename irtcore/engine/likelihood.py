@@ -20,7 +20,7 @@ from irtcore.engine.steepness import penalty
 from irtcore.engine.structure import Observations, Structure
 from irtcore.engine.survey import Exposure, Survey, measure_exposure
 
-_GRID_PREFERENCE = 3
+_GRID_PREFERENCE = 1.5
 """A grid is the more accurate, so it may cost this many times what centred nodes would."""
 _CHEAP_GRID = 2_000
 _LARGEST_TABLE = 20_000_000
@@ -87,7 +87,7 @@ class Likelihood:
         values, gradient = mapping.values(free), mapping.zeros()
         total = penalty(self.structure, values, gradient)
         for visit in self.visits(values, gradient):
-            total += visit.chunk.weights @ visit.loglik
+            total += float(visit.chunk.weights @ visit.loglik)
             weights = visit.class_probabilities * visit.chunk.weights
             gradient.class_logits[visit.population] += weights.sum(axis=1)
             for posterior, class_weights in zip(visit.posteriors, weights, strict=True):

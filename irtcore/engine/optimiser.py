@@ -52,7 +52,7 @@ def maximise(
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
     for _ in range(most_steps):
         direction = _direction(point.gradient, history, scale)
-        gain = point.gradient @ direction / 2
+        gain = float(point.gradient @ direction) / 2
         if gain < tolerance:
             return Optimum(
                 point.free + direction / max(1, 20 * abs(direction).max()), point.value + gain, True
@@ -66,7 +66,7 @@ def maximise(
             point = _Point(point.free, *objective(point.free))
             continue
         move, change = reached.free - point.free, point.gradient - reached.gradient
-        if (curvature := move @ change) > 0:
+        if (curvature := float(move @ change)) > 0:
             history.append((move, change, 1 / curvature))
         point, scale = reached, scaling_at(reached.free)
     return Optimum(point.free, point.value, False)
@@ -90,13 +90,13 @@ def _search(
     objective: Callable[[Floats], tuple[float, Floats]], point: _Point, direction: Floats
 ) -> _Point | None:
     """Return a point along `direction` that is higher and where the slope has flattened, if one is found."""
-    slope, noise = point.gradient @ direction, _NOISE * abs(point.value)
+    slope, noise = float(point.gradient @ direction), _NOISE * abs(point.value)
     longest = _LONGEST_MOVE / abs(direction).max()
     length, best = min(1.0, longest), None
     for _ in range(_MOST_TRIALS):
         free = point.free + length * direction
         trial = _Point(free, *objective(free))
-        rise, new_slope = trial.value - point.value, trial.gradient @ direction
+        rise, new_slope = trial.value - point.value, float(trial.gradient @ direction)
         by_value = rise > noise
         by_slope = rise > -noise and new_slope > -0.9 * slope
         if np.isfinite(rise + new_slope) and (by_value or by_slope):

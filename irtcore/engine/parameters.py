@@ -101,11 +101,13 @@ class ParameterMap:
             gradient.roots[self.unit_variance] = (pull - along) / length
         factors = np.concatenate([[1.0], free])
         terms = self.coefficient * np.concatenate([part.ravel() for part in gradient])[self.slot]
-        total = np.bincount(self.first, terms * factors[self.second], len(factors))
-        return (total + np.bincount(self.second, terms * factors[self.first], len(factors)))[1:]
+        total = np.zeros(len(factors))
+        total += np.bincount(self.first, terms * factors[self.second], len(factors))
+        total += np.bincount(self.second, terms * factors[self.first], len(factors))
+        return total[1:]
 
     def derivatives(self, free: Floats, direction: Ints) -> Values:
-        """Return the values' derivatives, on a new first axis, along directions that move parameters together.
+        """Return the values' derivatives, on a new first axis, along directions in the free vector.
 
         `direction` gives the one direction in which each free parameter moves.
         """

@@ -14,8 +14,6 @@ _SHORT_TEST = 16
 _SHORT_TEST_NODES = {1: 15, 2: 9, 3: 6, 4: 5}
 _FITTING_NODES = {1: 15, 2: 7, 3: 4}
 _FINE_NODES = {1: 41, 2: 19, 3: 9, 4: 7}
-_SOBOL_POINTS = 1024
-_WIDENING = 1.1
 _N_ROTATIONS = 1009
 
 
@@ -45,51 +43,41 @@ def _gauss_hermite(n_dimensions: int, n_nodes: int) -> Rule:
 
 
 def _axes_and_corners(d: int) -> tuple[Floats, Floats]:
-    return np.hstack([np.eye(d), -np.eye(d)]), product_nodes([np.array([-1.0, 1.0])] * d)
+    """Return the unit vectors toward a cube's faces, and toward its corners."""
+    return np.hstack([np.eye(d), -np.eye(d)]), product_nodes([np.array([-1.0, 1.0])] * d) / np.sqrt(d)
 
 
 @cache
 def _degree_five(d: int) -> Rule:
     """Stroud's rule: two points on each axis, and the corners of a cube."""
     axes, corners = _axes_and_corners(d)
-    nodes = np.hstack([np.sqrt((d + 2) / 2) * axes, np.sqrt((d + 2) / (d - 2)) * corners])
-    weights = np.repeat([4, (d - 2) ** 2 / 2**d], [2 * d, 2**d])
-    return _rule(nodes, weights, rotated=True)
+    nodes = np.hstack([np.sqrt((d + 2) / 2) * axes, np.sqrt(d * (d + 2) / (d - 2)) * corners])
+    return _rule(nodes, np.repeat([4, (d - 2) ** 2 / 2**d], [2 * d, 2**d]), rotated=True)
 
 
 @cache
-def _degree_seven(d: int) -> Rule:
-    """Stroud's rule on two spheres, toward a cube's faces, corners and the planes' diagonals."""
+def _spheres(d: int, n_radii: int) -> Rule:
+    """Stroud's directions of degree 7 (5 where those have negative weights), at Gauss's radii for χ²."""
     axes, corners = _axes_and_corners(d)
-    diagonals = np.transpose(
-        [a * i + b * j for i, j in combinations(np.eye(d), 2) for a, b in product((-1, 1), repeat=2)]
-    )
-    directions = np.hstack([axes, corners / np.sqrt(d), diagonals / np.sqrt(2)])
-    weights = np.repeat([8 - d, d**3 / 2**d, 4], [2 * d, 2**d, diagonals.shape[1]])
-    inner, outer = d + 2 - np.sqrt(2 * d + 4), d + 2 + np.sqrt(2 * d + 4)
-    nodes = np.hstack([np.sqrt(inner) * directions, np.sqrt(outer) * directions])
-    return _rule(nodes, np.concatenate([(outer - d) * weights, (d - inner) * weights]))
-
-
-@cache
-def _sobol(d: int) -> Rule:
-    """Scrambled Sobol points and their mirror images, a little wider than the normal, with its covariance."""
-    from scipy.stats import qmc  # Slow to import, and needed only here.
-
-    half = qmc.MultivariateNormalQMC(np.zeros(d), rng=0).random(_SOBOL_POINTS).T
-    nodes = _WIDENING * np.hstack([half, -half])
-    weights = np.exp(-0.5 * (nodes**2).sum(axis=0) * (1 - _WIDENING**-2))
-    squares = (nodes * weights) @ nodes.T / weights.sum()
-    return _rule(np.linalg.solve(np.linalg.cholesky(squares), nodes), weights, rotated=True)
+    directions, weights = np.hstack([axes, corners]), np.repeat([1, d**2 / 2**d], [2 * d, 2**d])
+    if d < 8:
+        pairs = product(combinations(np.eye(d), 2), (-1, 1), (-1, 1))
+        diagonals = np.transpose([a * first + b * second for (first, second), a, b in pairs]) / np.sqrt(2)
+        directions = np.hstack([directions, diagonals])
+        weights = np.repeat([8 - d, d**3 / 2**d, 4], [2 * d, 2**d, diagonals.shape[1]])
+    k = np.arange(n_radii)
+    recurrence = np.diag(4.0 * k + d) + np.diag(np.sqrt(2 * k * (2 * k + d - 2))[1:], -1)
+    squares, vectors = np.linalg.eigh(recurrence)
+    return _rule(np.kron(np.sqrt(squares), directions), np.kron(vectors[0] ** 2, weights), rotated=d > 4)
 
 
 def fitting_rule(n_dimensions: int, n_items: int) -> Rule:
     n_nodes = (_SHORT_TEST_NODES if n_items <= _SHORT_TEST else _FITTING_NODES).get(n_dimensions)
     if n_nodes:
         return _gauss_hermite(n_dimensions, n_nodes)
-    return _degree_seven(n_dimensions) if n_dimensions == 4 else _degree_five(n_dimensions)
+    return _spheres(n_dimensions, 2) if n_dimensions == 4 else _degree_five(n_dimensions)
 
 
 def fine_rule(n_dimensions: int) -> Rule:
     n_nodes = _FINE_NODES.get(n_dimensions)
-    return _gauss_hermite(n_dimensions, n_nodes) if n_nodes else _sobol(n_dimensions)
+    return _gauss_hermite(n_dimensions, n_nodes) if n_nodes else _spheres(n_dimensions, 4)

@@ -138,7 +138,8 @@ def point_estimates(
     """Maximise each person's likelihood along one dimension, with the others held at z: (person, dimension).
 
     `weighted` gives Warm's estimate, which maximises the likelihood times the root of the information. The
-    plain estimate is infinite for extreme scores, unless they are moved `inward`. With no information it is NaN.
+    plain estimate is infinite for extreme scores, unless they are moved `inward`. With no information it is
+    NaN.
     """
     result = PointEstimates(np.empty(len(z)), np.empty(len(z)), np.empty(len(z), np.intp))
     possible = likelihood.structure.possible

@@ -1,7 +1,8 @@
 """A soft limit on how steep an item may become.
 
 Some data have no finite maximum: where several items are always omitted together, say, the likelihood rises
-for ever with their slopes. The limit ends such a climb at a definite point. Estimates within it are untouched.
+for ever with their slopes. The limit ends such a climb at a definite point. Estimates within it are
+untouched.
 """
 
 import numpy as np

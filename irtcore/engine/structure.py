@@ -112,7 +112,7 @@ class Structure:
     @cached_property
     def loads(self) -> Bools:
         """(item, dimension)"""
-        return self._generic.slopes.any(axis=1)
+        return np.any(self._generic.slopes, axis=1)
 
     @cached_property
     def linear_steps(self) -> Bools:
@@ -129,6 +129,11 @@ class Structure:
                 if not (self.loads[:, :cut].any(axis=1) & self.loads[:, cut:].any(axis=1)).any():
                     return cut
         return 0
+
+    @cached_property
+    def past_split(self) -> Bools:
+        """(item,): whether it loads on the dimensions after the split."""
+        return np.any(self.loads[:, self.split :], axis=1)
 
     @cached_property
     def batches(self) -> tuple[Batch, ...]:

@@ -24,7 +24,7 @@ class Exposure:
     fullest: Floats
     """(population, item): how much each item counts for the persons who have the most items."""
     n_columns: list[int]
-    n_counted: list[float]
+    n_counted: list[int]
     covariates: list[Floats]
 
 

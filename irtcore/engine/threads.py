@@ -39,6 +39,11 @@ def _blas() -> ThreadpoolController:
 
 _ONE_BLAS_THREAD = _OneBlasThread()
 
+# glibc keeps freed memory up to twice the largest block freed so far (mallopt(3), M_MMAP_THRESHOLD). After
+# this one, never touched, the work arrays are reused between evaluations, which otherwise spend half their
+# time in page faults.
+np.empty(3_000_000)
+
 
 def numerics(function: Callable[P, R]) -> Callable[P, R]:
     """Run on one BLAS thread, which is fastest for small products, and without floating-point warnings.
