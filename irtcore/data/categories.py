@@ -1,5 +1,6 @@
 """Which scores an item can take, which values cannot be scores, and whether items are a test or ratings."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
@@ -50,8 +51,9 @@ def doubt_strays(scales: Sequence[Sequence[Item]], rules: Rules, signed: bool) -
         chosen = {score for item in free if item.recoded for score in item.scores}
         answers = answer_range(n_items, signed or -1 in chosen)
         strays = (n_items.keys() - answers) | _lone_ends(free, sorted(answers), n_items)
-        for item in free:
-            item.doubt(strays | _lone_codes(item) if max(answers, default=0) > 6 else strays)
+        long_scale = max(answers, default=0) > 6
+        for item in free if strays or long_scale else ():
+            item.doubt(strays | _lone_codes(item) if long_scale else strays)
 
 
 def _lone_ends(items: Sequence[Item], run: Sequence[int], n_items: Mapping[int, int]) -> set[int]:
@@ -77,7 +79,8 @@ def _lone_codes(item: Item) -> set[int]:
 def declared_categories(item: Item, rules: Rules) -> Categories:
     if item.name in rules.keys:
         return tuple(range(max([1, *item.scores]) + 1))
-    codes = rules.categories.get(item.name, ())
+    if not (codes := rules.categories.get(item.name)):
+        return ()
     if len(set(codes)) < len(codes) or len(codes) == 1 or any(isinstance(code, float) for code in codes):
         raise DataError(
             f"The categories of {item.name} must be two or more different whole numbers or words."
@@ -109,9 +112,7 @@ def find_categories(scales: Sequence[Sequence[Item]], rules: Rules, kind: str) -
     for scale in scales:
         shared = _span(_rating_range(_pooled(scale), everything) if kind == "rating" else everything)
         for item in scale:
-            own = shared
-            if kind == "test":
-                own = tuple(score for score in shared if score <= max([shared[1], *item.scores]))
+            own = shared[: max(2, bisect(shared, max(item.scores, default=0)))] if kind == "test" else shared
             categories[item.name] = own = declared_categories(item, rules) or own
             if len(own) > MAX_CATEGORIES:
                 raise too_many_categories(item.name, len(own))

@@ -21,6 +21,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 
 def to_text(value: object) -> str:
     """Return a cell as typed, less stray spaces."""
+    if isinstance(value, str) and value.isascii() and value.isalnum():
+        return str(value)
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if not isinstance(value, str) and pd.isna(value) is True:

@@ -20,6 +20,8 @@ Meaning = int | str
 BLANK = "blank"
 UNCLEAR = "unclear"
 TRAILING = "trailing"
+_PLAIN: Mapping[Code, Meaning] = {"": BLANK, **{score: score for score in range(11)}}
+"""What the commonest codes mean when no option speaks of codes."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Rules:
     own_recodes: Mapping[str, Mapping[Code, Meaning]]
     keys: Mapping[str, frozenset[Code]]
     categories: Mapping[str, Sequence[Code]]
+
+    @property
+    def empty(self) -> bool:
+        return not (self.missing or self.recode or self.own_recodes or self.keys or self.categories)
 
 
 @dataclass
@@ -136,6 +142,8 @@ def _look_up(code: Code, recoding: Mapping[Code, Meaning]) -> Meaning | None:
 
 def interpret(column: Column, rules: Rules) -> Item:
     """Give each code its meaning: by the item's own recoding, else as missing, by key, or by the rest."""
+    if rules.empty and not column.flagged and _PLAIN.keys() >= column.counts.keys():
+        return Item(column, {code: _PLAIN[code] for code in column.counts})
     own = rules.own_recodes.get(column.name, {})
     key = rules.keys.get(column.name)
     declared = rules.categories.get(column.name, ())

@@ -55,10 +55,11 @@ def _contrary_items(data: Responses, by_item: Ints) -> list[str]:
     """Return the items to turn round so that none runs clearly against the rest of its scale."""
     values = spread_sample(by_item)
     answered = (values >= 0).astype(np.float32)
-    scores = values * answered
-    scores -= answered * (scores.sum(axis=1) / answered.sum(axis=1).clip(1))[:, None]
+    counts = np.maximum(answered.sum(axis=1), 1)
+    scores = values.astype(np.float32)
+    scores -= (np.vecdot(scores, answered) / counts)[:, None]
+    scores *= answered
     products = (scores @ scores.T).astype(float)
-    counts = answered.sum(axis=1).clip(1)
     position = {name: i for i, name in enumerate(data.items)}
     scales: Mapping[str, Sequence[str]] = data.scales or {"": data.items}
     contrary = set()

@@ -156,18 +156,19 @@ def column_names(header: Iterable[object]) -> list[str]:
 
 def frame_columns(frame: pd.DataFrame) -> list[Column]:
     """Convert a DataFrame, taking its columns of small whole numbers many at a time."""
-    names = column_names(frame.columns.tolist())
+    names = column_names(np.asarray(frame.columns, object))
     numeric = [i for i, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind in "biuf"]
     width = max(1, _SLAB_CELLS // max(1, len(frame)))
     small: dict[int, Ints] = {}
     for start in range(0, len(numeric) if len(frame) else 0, width):
         positions = numeric[start : start + width]
         slab = frame if len(positions) == len(names) else frame.iloc[:, positions]
-        values = np.ascontiguousarray(slab.to_numpy(float).T)
-        filled = np.fmax(values, -128.0)
+        filled = np.ascontiguousarray(slab.to_numpy(float, copy=True).T)
+        too_low = (filled <= -128).any(axis=1)
+        np.fmax(filled, -128.0, out=filled)
         with np.errstate(invalid="ignore"):
             index = filled.astype(np.int8)
-        fits = (index == filled).all(axis=1) & ~(values <= -128).any(axis=1)
+        fits = (index == filled).all(axis=1) & ~too_low
         small |= {i: row for i, row, ok in zip(positions, index.view(np.uint8), fits, strict=True) if ok}
     return [
         Column(name, small[i], _BYTES) if i in small else Column.of(name, frame.iloc[:, i])
