@@ -104,6 +104,12 @@ def test_two_propensities_show_in_the_scree_plot_and_one_can_be_assumed():
         assert "1 dimension" in visitor.text()
 
 
+def test_the_share_missing_is_what_its_slider_says_in_a_preset_with_fixed_thresholds():
+    state = MissingState()
+    state.preset, state.dependence = "example-b", 6
+    assert state.design.items["missing"].mean() == pytest.approx(state.missing, abs=1e-3)
+
+
 def test_the_item_in_view_is_moved_and_looking_at_another_refits_nothing():
     with Visitor("missing", **SMALL) as visitor:
         fitted = visitor.page.result("fit between").current.fitted

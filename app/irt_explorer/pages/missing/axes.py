@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from irt_explorer.pages.simulation.views import MOST_POINTS as MOST_POINTS
 from irt_explorer.plots.plot import Axis
 from irtcore.arrays import Ints
 

@@ -230,7 +230,7 @@ def _chart(plot: Plot, result: Result[Any], title: Content = None) -> Content:
 def data_tab(page: "MissingPage") -> Content:
     drawn = page.compute("data", pictures_of, page.draw, label="Data")
     scree = page.compute("scree", scree_of, page.draw, label="Scree plot")
-    count = scree.value and f"Scree of skipping: {counted(scree.value.n_dimensions, 'dimension')}"
+    count = f"Scree of skipping: {counted(scree.value.n_dimensions, 'dimension')}" if scree.value else None
     return [
         facts_view(page),
         drawn.show(

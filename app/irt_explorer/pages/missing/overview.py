@@ -129,7 +129,7 @@ def _move_person(state: MissingState, ability: float) -> None:
 
 
 def item_title(state: MissingState, item: TrueItem | None) -> Content:
-    facts = item and f"β = {number(item.difficulty)}, omitted by {item.omitted:.0%}"
+    facts = f"β = {number(item.difficulty)}, omitted by {item.omitted:.0%}" if item else None
     chooser = controls(state, "item", bare=True)
     return tag(
         "span",
@@ -151,13 +151,13 @@ def overview(page: "MissingPage") -> Content:
         item.series(lambda true: line(ABILITIES, true.curve, TRUTH, line_width=6)),
         overlaid(treated, lambda outcome, style: line(ABILITIES, outcome.view.curve, style)),
     ]
-    errors = [
+    errors: Drawn = [
         rule(y=0, style=TRUTH),
         handle(state.person_ability, _PERSON, partial(_move_person, state)),
         overlaid(outcomes, partial(_error_series, list(outcomes))),
     ]
     marked = outcomes[YARDSTICK].value
-    answers = marked and f"dots: the marked person, who answers {marked.view.person.response_rate:.0%}"
+    answers = f"dots: one person, who answers {marked.view.person.response_rate:.0%}" if marked else None
     error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="plot-title")
     return [
         page.headline(),

@@ -1,6 +1,6 @@
 """The Missing responses page: one simulated test, and what each treatment makes of its gaps."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from irt_explorer.live.result import Result
@@ -72,7 +72,7 @@ class MissingPage(SimulationPage):
         }
 
     def results(self) -> Content:
-        views = {
+        views: dict[str, Callable[[], Content]] = {
             "summary": lambda: self.summary_tab(facts_view(self)),
             "data": partial(data_tab, self),
             "curves": partial(curves_tab, self),

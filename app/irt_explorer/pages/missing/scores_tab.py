@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from irt_explorer.pages.missing.page import MissingPage
 
 HEADINGS = {
-    "ability_bias": "Bias",
-    "bias_low": "Lowest third",
-    "bias_high": "Highest third",
+    "ability_bias": "Bias of estimate",
+    "bias_low": "In lowest third",
+    "bias_high": "In highest third",
     "ability_rmse": "RMSE",
     "ability_correlation": "r with ξ",
     "ability_slope": "Slope",

@@ -197,8 +197,12 @@ class MissingState(MissingSweepState, SimulationState):
         return super().settings_of(preset) | chosen
 
     def changes(self) -> dict[str, Any]:
+        moved = super().changes()
+        if moved and self.chosen.design.missing is None:
+            # The preset fixes the thresholds, so the share would drift from what its slider says.
+            moved["missing"] = self.missing
         # Only a moved item is part of the design, so that looking at another refits nothing.
-        return super().changes() | ({"moved_item": self.item - 1} if self.item_shift else {})
+        return moved | ({"moved_item": self.item - 1} if self.item_shift else {})
 
     @property
     def options(self) -> dict[str, Any]:
