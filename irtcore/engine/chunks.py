@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
-from irtcore.engine.structure import FRACTION, UNSEEN, Observations, Structure
+from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations, Structure
 
-_MOST_PERSONS = 8192
+_MOST_PERSONS = 2500
 _MOST_CELLS = 2_000_000
 _FEW_ITEMS = 12
 
@@ -29,7 +29,10 @@ class Counted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Persons of one population, with only the items that any of them has."""
+    """Persons of one population, with only the items that any of them has.
+
+    Large data keep `scored` and the masks as truth values, and indexing a chunk turns them into floats.
+    """
 
     cells: Ints
     """Positions in the flattened (item, category)."""
@@ -47,8 +50,8 @@ class Chunk:
         return len(self.weights)
 
     def __getitem__(self, persons: slice | Ints) -> "Chunk":
-        counted = tuple(Counted(rows, mask[:, persons]) for rows, mask in self.counted)
-        scored, covariates = self.scored[:, persons], self.covariates[:, persons]
+        counted = tuple(Counted(rows, np.asarray(mask[:, persons], float)) for rows, mask in self.counted)
+        scored, covariates = np.asarray(self.scored[:, persons], float), self.covariates[:, persons]
         return Chunk(self.cells, scored, self.always, counted, covariates, self.weights[persons])
 
     def mask(self) -> Floats:
@@ -82,7 +85,7 @@ def make_chunks(structure: Structure, observations: Observations, *, merge: bool
         place: Ints = np.arange(len(chunk))
         if merge:
             chunk, place = _merged(structure, chunk, key)
-        by_population[population].append(chunk)
+        by_population[population].append(chunk[:] if observations.answers.size <= _MOST_CELLS else chunk)
         column[persons] = filled + place
         filled += len(chunk)
     return Chunks(tuple(map(tuple, by_population)), column)
@@ -94,10 +97,11 @@ def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[i
         persons = np.flatnonzero(observations.population == population)
         if len(persons) > size:
             # Persons with the same booklet come together, so that a chunk has few items.
-            stretches = np.packbits(observations.answers[persons] >= 0, axis=1) > 0
+            stretches = np.packbits(observations.answers[persons] != SKIPPED, axis=1) > 0
             persons = persons[np.lexsort(np.packbits(stretches, axis=1).T)]
-        for start in range(0, len(persons), size):
-            yield population, persons[start : start + size]
+        count = -(-len(persons) // size)
+        for piece in range(count):
+            yield population, persons[piece * len(persons) // count : (piece + 1) * len(persons) // count]
 
 
 def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:
@@ -112,10 +116,11 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
 
     categories = np.arange(structure.possible.shape[1], dtype=np.int8)
     item, category = np.nonzero(structure.possible & (categories > 0) & (categories <= highest[:, None]))
-    scored = (answers[item] == categories[category, None]).astype(float)
+    scored = answers[item] == categories[category, None]
     if observations.top is not None and observations.credit is not None:
         credit = np.broadcast_to(observations.credit, observations.answers.shape)
         tops = np.flatnonzero(category == observations.top[item])
+        scored = scored.astype(float)
         scored[tops] += fraction[item[tops]] * credit[persons].T[item[tops]]
 
     second_side = structure.past_split
@@ -128,7 +133,7 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         cells=item * len(categories) + category,
         scored=scored,
         always=always.astype(float),
-        counted=tuple(Counted(rows, counts[rows].astype(float)) for rows in sides),
+        counted=tuple(Counted(rows, counts[rows]) for rows in sides),
         covariates=np.ascontiguousarray(observations.covariates[persons].T),
         weights=observations.weights[persons],
     )

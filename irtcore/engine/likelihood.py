@@ -172,5 +172,5 @@ def _pieces(chunks: tuple[Chunk, ...], size: int) -> Iterator[tuple[Chunk, slice
         count = -(-len(chunk) // size)
         for piece in range(count):
             start, stop = piece * len(chunk) // count, (piece + 1) * len(chunk) // count
-            yield chunk[start:stop] if count > 1 else chunk, slice(offset + start, offset + stop)
+            yield chunk[start:stop], slice(offset + start, offset + stop)
         offset += len(chunk)
