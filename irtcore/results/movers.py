@@ -28,15 +28,19 @@ class Movers:
     """Of the persons, those whose percentile rank changes by more than FAR."""
 
     def change_by(self, share: str) -> pd.DataFrame:
-        """Return the persons' mean share and change at 0, and in each tenth, of "missing" or "extreme"."""
-        weight = self.persons["weight"].to_numpy()
-        tenth = np.ceil(10 * self.persons[share].to_numpy() - 1e-9).astype(int)
+        """Return the persons' means at 0, and in each tenth, of the share "missing" or "extreme".
+
+        Beside the change is the change `outward`, away from the mean: a style that stretches scores at both
+        ends would cancel in the plain one.
+        """
+        weight, shares, change, first = self.persons[["weight", share, "change", "first"]].to_numpy().T
+        tenth = np.ceil(10 * shares - 1e-9).astype(int)
         total = np.bincount(tenth, weight)
-        means = {
-            name: np.bincount(tenth, weight * self.persons[name].to_numpy())[total > 0] / total[total > 0]
-            for name in (share, "change")
-        }
-        return pd.DataFrame({**means, "n_persons": np.bincount(tenth)[total > 0]})
+        columns = {share: shares, "change": change, "outward": change * np.sign(first)}
+        means = {name: np.bincount(tenth, weight * values)[total > 0] for name, values in columns.items()}
+        return (
+            pd.DataFrame(means).div(total[total > 0], axis=0).assign(n_persons=np.bincount(tenth)[total > 0])
+        )
 
 
 def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
@@ -45,15 +49,16 @@ def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
     `missing` is the share of the items given that have no answer, and `extreme` the share of the answers that
     are in an end category. Means, SDs and percentiles are weighted.
     """
-    data, dimension = first.data, dimension or first.abilities[0]
+    data = first.data
     if second.data.values.shape != data.values.shape:
         raise ModelError("Persons and items can be compared only between fits of the same data.")
-    scores = np.array([fit.scores()[dimension].to_numpy() for fit in (first, second)])
+    tables = [(fit.scores(), dimension or fit.abilities[0]) for fit in (first, second)]
+    scores = np.array([table[name].to_numpy() for table, name in tables])
     answered = data.values >= 0
     n_answered = answered.sum(axis=1)
     kept = np.isfinite(scores).all(axis=0) & (n_answered > 0)
-    for fit in (first, second):
-        kept &= (fit.scores()["flag"] != "not fitted").to_numpy()
+    for table, _ in tables:
+        kept &= (table["flag"] != "not fitted").to_numpy()
     weights = (np.ones(data.n_persons) if data.weights is None else data.weights)[kept]
     if np.count_nonzero(weights) < 2:
         raise ModelError("Fewer than two persons are scored by both models.")
@@ -93,7 +98,7 @@ def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
 
 def _standardised(scores: Floats, weights: Floats) -> Floats:
     centred = scores - weights @ scores
-    return centred / max(np.sqrt(weights @ centred**2), 1e-9)
+    return centred / max(float(np.sqrt(weights @ centred**2)), 1e-9)
 
 
 def _percentiles(scores: Floats, weights: Floats) -> Floats:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from irtcore.data.codes import Code, code_order, to_code
+from irtcore.data.long import long_columns
 from irtcore.data.meanings import BLANK, UNCLEAR, Meaning, Rules, resolve_rules
 from irtcore.data.reading import Reading
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.data.selection import matches
+from irtcore.data.table import Table
 from irtcore.wording import counted, listing
 
 ROLE_LABELS = {
@@ -64,6 +66,8 @@ class Account:
     rules: Rules
     scales: Mapping[str, tuple[str, ...]]
     reverse: tuple[str, ...]
+    of_persons: tuple[str, ...]
+    """The other columns of a long file. They cannot be items, and need no setting aside."""
 
     @property
     def sentence(self) -> str:
@@ -86,14 +90,19 @@ def picked(patterns: object, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in names if name in found)
 
 
-def account_of(reading: Reading, find: str = "") -> Account:
-    """Return the account of the columns that `find` names or fits as a pattern, or else is a part of."""
+def account_of(reading: Reading, find: str = "", table: Table | None = None) -> Account:
+    """Return the account of the columns that `find` names or fits as a pattern, or else is a part of.
+
+    The reading of a long file knows only the columns in use. With its `table`, the others are listed too.
+    """
     coding, names, items = reading.coding, list(reading.roles), list(reading.items)
     unclear = [name for name in names if reading.roles[name].role == UNCLEAR]
     rules = resolve_rules(coding, items if isinstance(coding.key, list) else names)
     scales = {str(name): picked(given, items) for name, given in (coding.scales or {}).items()}
     reverse = picked(coding.reverse, [*items, *unclear])
-    found = _found(find, names)
+    long = long_columns(table, coding) if table else []
+    of_persons = tuple(name for name in table.names if name not in long) if table and long else ()
+    found = _found(find, [*names, *of_persons])
     members = {name: set(scale) for name, scale in scales.items()}
     columns = [
         ColumnRow(
@@ -108,8 +117,12 @@ def account_of(reading: Reading, find: str = "") -> Account:
         for name, role, values, reason in reading.columns.itertuples(index=False)
         if name in found
     ]
+    unused = [name for name in of_persons if name in found and name not in reading.roles]
+    columns += [ColumnRow(name, "set aside", table.by_name[name].examples(), "") for name in unused if table]
     columns.sort(key=lambda column: (column.role == "item", column.role != UNCLEAR))
-    return Account(reading, find, columns, _code_rows(reading, rules, found), rules, scales, reverse)
+    return Account(
+        reading, find, columns, _code_rows(reading, rules, found), rules, scales, reverse, of_persons
+    )
 
 
 def _found(find: str, names: Sequence[str]) -> Collection[str]:

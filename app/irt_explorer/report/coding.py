@@ -1,6 +1,7 @@
 """The tables of columns and of codes. The page fills their cells with controls, and the report with words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -54,6 +55,18 @@ def code_table(codes: Sequence[CodeRow], meaning: Callable[[CodeRow], Content]) 
     return table("Codes", ["Code", "Cells", "Items", "Meaning"], rows, name="codes")
 
 
+def _pooled(columns: Sequence[ColumnRow]) -> list[ColumnRow]:
+    """Return one row for the columns that are alike.
+
+    A report gets passed on, so it quotes no column that may hold names or addresses.
+    """
+    alike: dict[ColumnRow, list[str]] = {}
+    for column in columns:
+        values = column.values if column.role in ("item", "group", "booklet") else ""
+        alike.setdefault(replace(column, name="", values=values), []).append(column.name)
+    return [replace(column, name=", ".join(names)) for column, names in alike.items()]
+
+
 def coding_section(account: Account) -> Section:
     reading = account.reading
     cells: dict[str, Callable[[ColumnRow], Content]] = {"Role": lambda column: ROLE_LABELS[column.role]}
@@ -63,7 +76,8 @@ def coding_section(account: Account) -> Section:
         cells["Reversed"] = lambda column: "yes" if column.reverse else ""
     if account.rules.keys:
         cells["Key"] = lambda column: listing(column.key, last="or")
-    columns = column_table(account.columns[:MOST_ROWS], cells), more_rows(len(account.columns), MOST_ROWS)
+    pooled = _pooled(account.columns)
+    columns = column_table(pooled[:MOST_ROWS], cells), more_rows(len(pooled), MOST_ROWS)
     codes = code_table(account.codes[:MOST_ROWS], lambda code: meaning_label(code.meaning, reading.kind))
     layout = list(reading.layout)
     if "trailing" in reading.coding.options().get("not_reached", ()):

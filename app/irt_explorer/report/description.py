@@ -86,7 +86,7 @@ def _missingness(data: Responses) -> Section:
                 line_figure("missing-by-score", "By score, in tenths of the persons", score, found.by_score),
                 bar_figure("missing-by-group", "By group", "Group", found.by_group, 36) if grouped else None,
             ],
-            [_scree(data), _cell_table(found)],
+            [*_propensities(data), _cell_table(found)],
         ],
     )
 
@@ -110,21 +110,31 @@ def _cell_table(found: Missingness) -> Markup:
     return titled("All cells", table("All cells", ["Kind", "Share"], rows), help=help)
 
 
-def _scree(data: Responses) -> Figure | Markup:
-    values = indicator_structure(data).eigenvalues.iloc[:_EIGENVALUES]
+def _propensities(data: Responses) -> list[Figure | Markup]:
+    structure = indicator_structure(data)
+    values, loadings = structure.eigenvalues.iloc[:_EIGENVALUES], structure.loadings
     if len(values) < 3:
-        return note("Too few items were omitted to tell how many propensities lie behind the omissions.")
+        return [note("Too few items were omitted to tell how many propensities lie behind the omissions.")]
     x = Axis("Factor", 0.5, len(values) + 0.5, tuple((at, str(at)) for at in values.index))
-    style = _KINDS["omitted"].named("Of the response indicators' tetrachoric correlations")
-    plot = Plot("scree", "How many propensities to answer?", x, spanning("Eigenvalue", values, 0), 22)
-    return Figure(plot, [rule(y=1), line(values.index, values, style), points(values.index, values, style)])
+    style = _KINDS["omitted"].named("Of the indicators' tetrachoric correlations")
+    scree = Plot("scree", "How many propensities to answer?", x, spanning("Eigenvalue", values, 0), 24)
+    axes = (spanning(f"Loading on factor {factor}", loadings[factor], 0) for factor in (1, 2))
+    items = points(loadings[1], loadings[2], style.named("Items"), hover={"Item": loadings.index})
+    return [
+        Figure(scree, [rule(y=1), line(values.index, values, style), points(values.index, values, style)]),
+        Figure(
+            Plot("loadings", "Which items are skipped together?", next(axes), next(axes), 24),
+            [rule(y=0), items],
+        ),
+    ]
 
 
 def _category_use(data: Responses) -> Section:
     use, missing = category_use(data), describe_missingness(data)
     codes = list(use.overall.index)
     styles = [
-        Style(str(code), colour) for code, colour in zip(codes, _category_colours(len(codes)), strict=True)
+        Style(str(code), colour)
+        for code, colour in zip(codes, shades(range(len(codes)), 0, len(codes) - 1), strict=True)
     ]
     whole = Axis("Share of the answers", 0, 1, percent=True)
     extreme = use.persons["extreme"].dropna()
@@ -173,10 +183,6 @@ def _category_use(data: Responses) -> Section:
             [grouped, titled("Shares of the categories", shown, help="No share is weighted.")],
         ],
     )
-
-
-def _category_colours(count: int) -> list[str]:
-    return shades(np.arange(count), 0, count - 1)
 
 
 def _spread(name: str, title: str, shares: pd.Series, n_items: int) -> Figure:

@@ -13,6 +13,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from irt_explorer.changes import Changes
+from irt_explorer.live.runner import call
 from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.report.account import account_of
 from irt_explorer.report.advice import advice_section
@@ -35,6 +36,11 @@ from irtcore.results.comparison import Comparison
 STYLES = ("page.css", "controls.css", "results.css", "page-data.css", "report.css")
 SCRIPTS = ("charts.js", "saving.js", "report.js")
 PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "bokeh")
+MOST_CELLS_FOR_SENSITIVITY = 1_000_000
+_TOO_LARGE = (
+    "The sensitivity curve is left out, since its fits take long on a file of this size. The page's report "
+    "has it once the Sensitivity tab has been opened, and irtcore.sensitivity(data) computes it too."
+)
 Progress = Callable[[float, int], None]
 
 
@@ -73,6 +79,7 @@ def report_html(
         sections=rendered,
         findings={title: section.sentence for title, section in sections.items()},
         models=[MODEL_STYLES[name].label for name in comparison.fits],
+        options=request.options,
         script=script_of(
             request,
             comparison.data,
@@ -93,29 +100,38 @@ def report_html(
 def _sections(
     comparison: Comparison, request: Request, sensitivity: Section | None, progress: Progress
 ) -> dict[str, Section]:
-    data, reference = comparison.data, request.reference
+    data, reference, dimension = comparison.data, request.reference, request.dimension
     abilities = comparison[reference].abilities
-    on = f": {request.dimension or abilities[0]}" if len(abilities) > 1 else ""
+    on = f": {dimension or abilities[0]}" if len(abilities) > 1 else ""
     makers: dict[str, Callable[..., Section]] = {}
     if data.reading is not None:
-        makers["Coding"] = lambda _, reading=data.reading: coding_section(account_of(reading))
-    makers["Category use" if data.kind == "rating" else "Missingness"] = lambda _: description_section(data)
-    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, request.dimension)
-    for name in abilities if has_groups(data) else ():
-        makers[f"Groups: {name}" if on else "Groups"] = lambda _, name=name: groups_section(
-            comparison, reference, name
-        )
-    if other := request.other:
-        makers[f"Who moves{on}"] = lambda _: movers_section(comparison, reference, other, request.dimension)
+        makers["Coding"] = partial(coding_section, account_of(data.reading))
+    makers["Category use" if data.kind == "rating" else "Missingness"] = partial(description_section, data)
+    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, dimension)
+    if has_groups(data):
+        each: dict[str, Any] = {f"Groups: {name}": name for name in abilities} if on else {"Groups": None}
+        makers |= {
+            title: partial(groups_section, comparison, reference, name) for title, name in each.items()
+        }
+    if request.other:
+        makers[f"Who moves{on}"] = partial(movers_section, comparison, reference, request.other, dimension)
+    if sensitivity is None and data.values.size > MOST_CELLS_FOR_SENSITIVITY:
+        sensitivity = Section(_TOO_LARGE, [])
     if not comparison.of_ratings:
-        makers["Sensitivity"] = lambda step: sensitivity or sensitivity_section(data, request.options, step)
-    makers["Advice"] = lambda _: advice_section(comparison)[0]
+        makers["Sensitivity"] = (
+            (lambda: sensitivity) if sensitivity else partial(sensitivity_section, data, request.options)
+        )
+    makers["Advice"] = lambda: advice_section(comparison)[0]
 
-    sections = {}
-    for done, (title, make) in enumerate(makers.items()):
-        progress(done, len(makers))
+    sections: dict[str, Section] = {}
+
+    def step(done: float = 0, total: int | None = None) -> None:
+        progress(len(sections) + (done / total if total else 0), len(makers))
+
+    for title, make in makers.items():
+        step()
         try:
-            sections[title] = make(lambda step, total, done=done: progress(done + step / total, len(makers)))
+            sections[title] = call(make, progress=step)
         except ModelError as error:
             sections[title] = Section(str(error), [])
     return sections

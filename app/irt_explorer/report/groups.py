@@ -1,5 +1,8 @@
 """The groups under each model, with the paired standard errors of what changes."""
 
+from collections.abc import Callable
+from textwrap import fill
+
 import numpy as np
 from markupsafe import Markup
 
@@ -21,13 +24,14 @@ from irt_explorer.report.section import (
     titled,
     with_error,
 )
-from irt_explorer.ui.markup import fold, tag, text
+from irt_explorer.ui.markup import fold, note, tag
 from irt_explorer.ui.tables import number, table
 from irtcore.data.responses import Responses
 from irtcore.results.comparison import Comparison
 from irtcore.results.group_comparison import GroupComparison, compare_groups
 
 _Z = 1.96
+_MOST_UPRIGHT = 5
 _MOST_REVERSALS = 100
 
 
@@ -35,10 +39,12 @@ def has_groups(data: Responses) -> bool:
     return data.groups is not None and len(data.groups.categories) > 1
 
 
-def groups_section(comparison: Comparison, reference: str, dimension: str | None) -> Section:
+def groups_section(
+    comparison: Comparison, reference: str, dimension: str | None, progress: Callable[..., None]
+) -> Section:
     """The plots' names end in the dimension's number, since a report has such a section for each."""
-    styles = [MODEL_STYLES[name] for name in comparison.fits]
-    groups = compare_groups(labelled(comparison), MODEL_STYLES[reference].label, dimension=dimension)
+    styles, label = [MODEL_STYLES[name] for name in comparison.fits], MODEL_STYLES[reference].label
+    groups = compare_groups(labelled(comparison), label, dimension=dimension, progress=progress)
     place = comparison[reference].abilities.index(dimension) if dimension else 0
     suffix = f"-{place + 1}" if place else ""
     others = [style for style in styles if style.label != groups.reference]
@@ -48,7 +54,7 @@ def groups_section(comparison: Comparison, reference: str, dimension: str | None
             [_ranking(groups, styles, suffix), _changes(groups, others, suffix) if others else None],
             [_reversals(groups, others)],
             [_standing(groups, styles)],
-            [text(" ".join([groups.method, *groups.notes]), muted=True)],
+            [note(" ".join([groups.method, *groups.notes]))],
             [_change_table(groups, others) if others else None],
             [_own_scales(groups, styles)],
             [None if place else _other_dimensions(comparison)],
@@ -59,17 +65,21 @@ def groups_section(comparison: Comparison, reference: str, dimension: str | None
 def _ranking(groups: GroupComparison, styles: list[Style], suffix: str) -> Figure:
     means = np.array([groups.table.loc[style.label, "standardised"] for style in styles])
     names = [str(name) for name in groups.table.loc[groups.reference].index]
-    y = spanning("Mean (total SDs from all groups')", means)
-    # A label such as "Scored wrong (IAS)" is told by its first words, and in full by the legend.
-    ticks = tuple((at, style.label.split(" (")[0]) for at, style in enumerate(styles))
-    slanted = len(ticks) * max(len(label) for _, label in ticks) > 70
-    x = Axis("", -0.45, len(styles) - 1 + max(0.55, 0.22 * len(styles)), ticks, slanted=slanted, named=True)
+    y = spanning("Mean (total SDs)", means)
+    slanted = len(styles) > _MOST_UPRIGHT
+    words = [style.label.split(" (")[0] for style in styles]
+    ticks = tuple(
+        enumerate(
+            words if slanted else [fill(one, 60 // len(words), break_long_words=False) for one in words]
+        )
+    )
+    x = Axis("", -0.45, len(styles) - 1 + max(0.4, 0.2 * len(styles)), ticks, slanted=slanted, named=True)
     drawn = [
-        points(np.full(len(names), at), means[at], style, 10, hover={"Group": names})
+        points(np.full(len(names), at), means[at], style, 10, hover={"Group": names}, legend=False)
         for at, style in enumerate(styles)
     ]
     lines = group_lines(np.arange(len(styles), dtype=float), means, names, y)
-    return Figure(Plot(f"group-means{suffix}", "The groups' standardised means", x, y, 36), [lines, drawn])
+    return Figure(Plot(f"group-means{suffix}", "The groups' standardised means", x, y, 33), [lines, drawn])
 
 
 def _changes(groups: GroupComparison, others: list[Style], suffix: str) -> Figure:
@@ -85,7 +95,7 @@ def _changes(groups: GroupComparison, others: list[Style], suffix: str) -> Figur
         ]
     title = f"Change from {groups.reference}, with paired 95% intervals"
     plot = Plot(
-        f"group-changes{suffix}", title, named_axis("", names), spanning("Change (total SDs)", 0, *ends), 36
+        f"group-changes{suffix}", title, named_axis("", names), spanning("Change (total SDs)", 0, *ends), 33
     )
     return Figure(plot, [rule(y=0), drawn])
 
@@ -98,8 +108,9 @@ def _reversals(groups: GroupComparison, others: list[Style]) -> Markup | None:
     turned = groups.gaps[groups.gaps["reversed"]]
     if turned.empty:
         return None
+    clearness = turned["change"].abs() / turned["change_se"].clip(lower=1e-9)
     styles, rows = {style.label: style for style in others}, []
-    largest = turned.iloc[np.argsort(-turned["change"].abs().to_numpy(), kind="stable")[:_MOST_REVERSALS]]
+    largest = turned.iloc[np.argsort(-clearness.to_numpy(), kind="stable")[:_MOST_REVERSALS]]
     for (model, group, other), gap, error, change, change_error, _ in largest.itertuples():
         before, before_error = groups.gaps.loc[(groups.reference, group, other), ["gap", "se"]]
         sign = 1 if before > 0 else -1

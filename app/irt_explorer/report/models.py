@@ -48,8 +48,10 @@ def models_section(
         else []
     )
     latent = [_latent(name, fit) for name, fit in comparison.fits.items() if len(fit.dimensions) > 1]
+    abilities = comparison[reference].abilities
+    several = len(abilities) > 1 and len(comparison.groups) > 1
     return Section(
-        comparison.sentence,
+        comparison.sentence + (f" (Groups are compared on {abilities[0]}.)" if several else ""),
         [
             plots,
             [_model_table(comparison, moves, reference, dimension)],
@@ -74,19 +76,20 @@ def _difficulties(moves: Mapping[str, Movers], reference: str) -> Figure:
 
 def _scores(moves: Mapping[str, Movers], reference: str, rating: bool) -> Figure:
     share, words = ("extreme", "extreme answers") if rating else ("missing", "missing answers")
+    change, label = ("outward", "Mean change outward (SDs)") if rating else ("change", "Mean change (SDs)")
     curves = {
         name: moved.change_by(share).query(f"n_persons >= {_FEWEST_IN_A_POINT}")
         for name, moved in moves.items()
     }
     drawn = [
         [
-            line(curve[share], curve["change"], MODEL_STYLES[name]),
-            points(curve[share], curve["change"], MODEL_STYLES[name], hover={"Persons": curve["n_persons"]}),
+            line(curve[share], curve[change], MODEL_STYLES[name]),
+            points(curve[share], curve[change], MODEL_STYLES[name], hover={"Persons": curve["n_persons"]}),
         ]
         for name, curve in curves.items()
     ]
     x = spanning(f"A person's share of {words}", *(curve[share] for curve in curves.values()), percent=True)
-    y = spanning("Mean change (SDs)", 0, *(curve["change"] for curve in curves.values()))
+    y = spanning(label, 0, *(curve[change] for curve in curves.values()))
     title = f"Persons' scores, against {MODEL_STYLES[reference].label}"
     return Figure(
         Plot("score-changes", title, Axis(x.label, -0.01, x.high, percent=True), y, 32), [rule(y=0), drawn]

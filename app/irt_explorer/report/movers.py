@@ -1,12 +1,14 @@
 """The persons and items that move most from one model to another."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from irt_explorer.plots.palette import INK, MODEL_STYLES, Style, shades
 from irt_explorer.plots.plot import Plot
-from irt_explorer.plots.series import diagonal, points, rule
+from irt_explorer.plots.series import Series, diagonal, points, rule
 from irt_explorer.report.section import (
     Figure,
     Section,
@@ -53,7 +55,7 @@ def _persons(found: Movers, first: Style, second: Style, cause: str, cause_label
     scores = found.persons[["first", "second"]].to_numpy()
     x, y = (spanning(f"{style.label} (SDs)", scores) for style in (first, second))
 
-    def drawn(persons: pd.DataFrame, style: Style, size: int, **look: object) -> object:
+    def drawn(persons: pd.DataFrame, style: Style, size: int, **look: Any) -> Series:
         hover = {"Person": persons.index.astype(str), f"{cause_label} (%)": 100 * persons[cause].round(3)}
         colours = shades(persons[cause], 0, top)
         return points(

@@ -58,12 +58,18 @@ def script_of(request: Request, data: Responses, with_sensitivity: bool = False)
         "print(irtcore.advise(data, comparison))",
     ]
     reference = repr(request.reference)
-    if has_groups(data):
+    if has_groups(data) and len(data.scales) > 1:
         lines += [
             "",
             f"for dimension in comparison[{reference}].abilities:",
             f"    groups = irtcore.compare_groups(comparison, {reference}, dimension=dimension)",
             '    print(dimension, groups, groups.gaps.round(3), sep="\\n")',
+        ]
+    elif has_groups(data):
+        lines += [
+            "",
+            f"groups = irtcore.compare_groups(comparison, {reference})",
+            'print(groups, groups.gaps.round(3), sep="\\n")',
         ]
     if request.other:
         fits = [f"comparison[{reference}]", f"comparison[{request.other!r}]"]

@@ -16,7 +16,7 @@ from irt_explorer.ui.markup import Content, columns, headline, joined, tag
 from irt_explorer.ui.tables import number, table_row
 from irtcore.results.comparison import Comparison
 
-MOST_TICKS = 40
+MOST_TICKS = 50
 MOST_ROWS = 500
 
 

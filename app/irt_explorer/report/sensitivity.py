@@ -9,21 +9,21 @@ from irt_explorer.plots.palette import MODEL_STYLES, Style
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import line, points, rule
 from irt_explorer.report.group_lines import group_lines
-from irt_explorer.report.section import MOST_ROWS, Figure, Section, more_rows, spanning, titled
+from irt_explorer.report.section import MOST_ROWS, Figure, Section, more_rows, short, spanning, titled
 from irt_explorer.ui.markup import text
 from irt_explorer.ui.tables import number, table, table_row
 from irtcore.data.responses import Responses
 from irtcore.results.comparison import options_for
 from irtcore.results.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 
-_CURVE, _FAR_END = MODEL_STYLES["mislevy-wu"], MODEL_STYLES["incorrect"]
+_CURVE, _FAR_END = Style(MODEL_STYLES["mislevy-wu"].label), MODEL_STYLES["incorrect"]
 _MOST_CURVES = 200
 _MOST_COLUMNS = 10
 _EXPLANATION = (
     "At λ = 0, whether a person answers says nothing about the answer itself, given ability and the "
     "propensity to answer: the two-dimensional model. As λ grows, it is more and more the wrong answers that "
     "are left out, until omissions are as good as scored wrong. A finding that holds all along the curve "
-    "does not depend on why persons omit."
+    "does not depend on why persons omit. Items not reached are ignored, unless a rule is set for them."
 )
 
 
@@ -63,9 +63,9 @@ def _along(curve: Sensitivity, room: float) -> tuple[np.ndarray, Axis]:
 
 def _means(curve: Sensitivity) -> Figure:
     x, along = _along(curve, 0.2)
-    names = list(curve.means.columns)
+    names, ability = list(curve.means.columns), short(curve.incorrect.abilities[0])
     means = np.vstack([curve.means, curve.incorrect.groups["mean"]])
-    axis = spanning(f"Mean ability (logits above {names[0]})", means)
+    axis = spanning(f"Mean {ability} (logits above {short(names[0])})", means)
     crossings = curve.crossings["dependence"].to_numpy(float)
     fitted = np.repeat(x[:-1], len(names)), means[:-1].ravel()
     return Figure(

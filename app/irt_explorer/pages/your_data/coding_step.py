@@ -24,8 +24,8 @@ class CodingStep:
         self.editor, self.table, self.found = editor, table, found
         listed = Result[Account]()
         if found.current:
-            reading = found.current.reading
-            listed = page.compute("account", account_of, reading, editor.find, label="Listing the codes")
+            given = found.current.reading, editor.find, table
+            listed = page.compute("account", account_of, *given, label="Listing the codes")
         self.error, self.settled = found.error or listed.error, listed.current is not None
         editor.account = listed.current or editor.account
         if self.error or self.settled:

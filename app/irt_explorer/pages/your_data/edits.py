@@ -23,6 +23,8 @@ _MISSING_OPTIONS = {kind: kind.replace(" ", "_") for kind in MISSING_KINDS.value
 def with_role(coding: Coding, account: Account, columns: Sequence[str], role: str) -> Coding:
     if role in _ONE_COLUMN and len(columns) > 1:
         raise DataError(f"Only one column can have this role, and {len(columns)} were found.")
+    if role == "item" and (others := set(columns).intersection(account.of_persons)):
+        raise DataError(f"In a long file the items are rows, so the column {min(others)} cannot be one.")
     options, names = coding.options(), list(account.reading.roles)
     moved = set(columns)
     for option in _ONE_COLUMN:
@@ -41,6 +43,7 @@ def with_role(coding: Coding, account: Account, columns: Sequence[str], role: st
         options[role] = columns[0]
     else:
         options[_MANY_COLUMNS[role]] += columns
+    options["exclude"] = _less(options["exclude"], account.of_persons, [*names, *account.of_persons])
     if moved.isdisjoint(items):
         return Coding(**options)
     return _with_fewer_items(Coding(**options), account, [item for item in items if item not in moved])

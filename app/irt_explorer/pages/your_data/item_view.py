@@ -161,7 +161,7 @@ def first_aid(editor: Editor, table: Table) -> Content:
 
 
 def more_options(editor: Editor, table: Table, account: Account) -> Content:
-    coding, names = editor.coding, list(account.reading.roles)
+    coding, names = editor.coding, list(dict.fromkeys([*account.reading.roles, *account.of_persons]))
     trailing = TRAILING in as_list(coding.not_reached)
     help = "Read the run of omissions after a person's last answer as items not reached."
     ending = switch(trailing, "Trailing omissions are not reached", help)

@@ -9,7 +9,7 @@ from irt_explorer.ui.markup import Content, card, columns, row, tag, text
 
 _ABOUT = {
     "booklet_test": "A test in rotated booklets, in four countries, with omitted and not-reached codes.",
-    "questionnaire": "Ratings on several scales, with reverse-keyed items, from groups that differ in style.",
+    "questionnaire": "Ratings on two scales, with reverse-keyed items, from countries that differ in style.",
 }
 _STEPS = {
     "1. Confirm the coding": "See how each column and code was read, and change what is wrong.",

@@ -62,7 +62,7 @@ class YourDataPage(Page):
         if self.editor and self.editor.coding.options() and not self._example:
             self._earlier = self.editor.source.name, self.editor.coding
         self.forget()
-        self.editor = source and Editor(source, coding or Coding(), simulated=bool(example))
+        self.editor = Editor(source, coding or Coding(), simulated=bool(example)) if source else None
         self._simulating = False
         self._example = self.state.example = example
 

@@ -30,6 +30,7 @@ OPTIONS = (
     "slopes",
     "score_not_reached",
     "credit",
+    "propensities",
     "n_strata",
     "n_classes",
     "n_styles",
@@ -91,6 +92,10 @@ class YourDataState(param.Parameterized):
         label="Items that earn it",
         doc="Names or patterns, such as the multiple-choice items; the others earn 0. Empty for all.",
     )
+    propensities = param.String(
+        label="Propensities",
+        doc="Several, each with its items, as in: choice = Q1* Q2*; open = Q3*. Empty for one.",
+    )
     n_strata = slider(
         3, 2, 10, 1, "Strata", "Into how many strata persons are put by how much they answered."
     )
@@ -133,4 +138,10 @@ class YourDataState(param.Parameterized):
         options = {name: value for name, value in values.items() if value != self.param[name].default}
         if "credit" in values and (patterns := self.credit_items.replace(",", " ").split()):
             options["credit"] = dict.fromkeys(patterns, self.credit)
+        if "propensities" in options:
+            parts = [part.rpartition("=") for part in self.propensities.split(";") if part.strip()]
+            options["propensities"] = {
+                name.strip() or f"propensity_{number}": items.replace(",", " ").split()
+                for number, (name, _, items) in enumerate(parts, 1)
+            }
         return options

@@ -17,7 +17,8 @@ from irtcore.results.fit import Fit
 from irtcore.results.fitting import fit
 from irtcore.results.like_mine import design_like
 
-MOST_SIMULATED = 5000
+MOST_SIMULATED = {"missing": 5000, "styles": 1000}
+"""By page, the most persons with whom its sliders stay usable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def likeness(comparison: Comparison) -> Likeness:
     best: Fit = max(comparison.fits.values(), key=lambda one: (one.converged, len(one.dimensions)))
     if rating and len(best.dimensions) == len(best.abilities):
         best = fit(comparison.data, "mpcm")
-    n_persons = min(max(comparison.data.n_persons, 100), MOST_SIMULATED)
     page = "styles" if rating else "missing"
     importlib.import_module(PAGES[page].module)  # Here, and not on the event loop when the page opens.
+    n_persons = min(max(comparison.data.n_persons, 100), MOST_SIMULATED[page])
     return Likeness(page, design_like(best, n_persons))

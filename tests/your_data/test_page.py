@@ -1,0 +1,229 @@
+import gc
+import io
+import threading
+import weakref
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import irtcore
+from irt_explorer.pages.your_data import work
+from irt_explorer.pages.your_data.page import DROP
+from irt_explorer.visit import Options
+from tests.app.visitor import Visitor
+from tests.your_data import files
+
+CODING = {"id": "pupil", "group": "land", "weights": "wgt", "omitted": 9}
+TWO = ["ignore", "incorrect"]
+
+
+@pytest.fixture
+def visitor():
+    with Visitor("data") as opened:
+        yield opened
+
+
+def code_test(visitor, frame=None, name="mine.csv"):
+    frame = files.scored_test() if frame is None else frame
+    visitor.upload(DROP, name, files.as_csv(frame))
+    visitor.press("Accept the proposal")
+    for column, role in zip(frame.columns, ["id", "group", "weights"], strict=False):
+        visitor.press(f"Role of {column}", role)
+    visitor.set(treatments=TWO)
+
+
+def test_nothing_is_fitted_until_the_codes_are_settled(visitor):
+    visitor.upload(DROP, "mine.csv", files.as_csv(files.scored_test()))
+    assert "What does the code 9 mean? Proposed: 9 = omitted." in visitor.text()
+    visitor.set(tab="comparison")
+    assert "not settled" in visitor.text() and visitor.page.script() is None
+    visitor.press("Go to the coding")
+    visitor.press("Meaning of 9", "not reached")
+    visitor.press("Confirm and continue")
+    frame = files.scored_test().iloc[:, 3:]
+    drawn = visitor.series("missing-by-item")["VBar Not reached"]
+    assert drawn.columns["top"] == pytest.approx((frame == 9).mean().to_numpy())
+    assert visitor.page.result("fits").value is None
+
+
+def test_the_groups_are_those_of_the_library_and_follow_the_settings(visitor):
+    code_test(visitor)
+    visitor.set(tab="groups", slopes="free", reference="incorrect")
+    fits = irtcore.compare(irtcore.read_responses(files.scored_test(), **CODING), TWO, slopes="free")
+    expected = irtcore.compare_groups(fits, "incorrect").differences.loc["ignore"]
+    drawn = visitor.series("group-changes")["Scatter Ignored"]
+    assert drawn.columns["y"] == pytest.approx(expected["difference"].to_numpy(), abs=1e-6)
+    assert drawn.hover["Paired SE"] == pytest.approx(expected["se"].to_numpy(), abs=1e-6)
+    assert "ignore any clustering" in visitor.text()
+
+
+def test_one_more_model_refits_no_other_and_another_coding_refits_all(visitor):
+    code_test(visitor)
+    visitor.set(tab="comparison")
+    before = visitor.page.result("fits").value["ignore"]
+    visitor.set(treatments=[*TWO, "partial"], credit=0.25, credit_items="M*")
+    after = visitor.page.result("fits").value
+    assert after["ignore"] is before and after["partial"].options == {"credit": {"M*": 0.25}}
+    visitor.set(tab="coding")
+    visitor.press("Role of wgt", "set aside")
+    scores = pd.read_csv(io.BytesIO(visitor.download("Scores as CSV")[1]))
+    unweighted = irtcore.fit(irtcore.read_responses(files.scored_test(), group="land", omitted=9), "ignore")
+    assert scores["ignore_ability"].to_numpy() == pytest.approx(unweighted.scores()["ability"].to_numpy())
+    assert list(scores["id"]) == list(files.scored_test()["pupil"])
+
+
+def test_fitting_can_be_cancelled_and_keeps_the_models_that_were_done(visitor, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(data, model, progress, **options):
+        try:
+            while model == "incorrect" and not stopped.wait(0.01):
+                progress(1)
+        finally:
+            if model == "incorrect":
+                stopped.set()
+        return irtcore.fit(data, model, **options)
+
+    monkeypatch.setattr(work, "fit", endless)
+    code_test(visitor)
+    visitor.set(tab="comparison", wait=False)
+    visitor.until(lambda: "Cancel Fitting" in visitor.visit.frame.handlers and "2 of 2" in visitor.text())
+    visitor.press("Cancel Fitting")
+    visitor.until(stopped.is_set)
+    assert [row[0] for row in files.table_rows(visitor.html(), "Models")] == ["Ignored"]
+    visitor.press("Run Fitting again")
+    assert len(files.table_rows(visitor.html(), "Models")) == 2
+
+
+def test_a_saved_coding_serves_another_visitor_and_a_wrong_one_is_undone(visitor):
+    code_test(visitor)
+    name, saved = visitor.download("Save the coding file")
+    with Visitor("data") as other:
+        other.upload(DROP, "next.csv", files.as_csv(files.scored_test()))
+        other.upload("Load a coding file", name, saved)
+        assert "500 persons and 8 test items, grouped by land and weighted by wgt." in other.text()
+        other.upload("Load a coding file", name, b'format = 1\ngroup = "nation"')
+        assert "There is no column 'nation'" in other.text()
+        other.press("Undo that")
+        other.upload("Load a coding file", name, b"[[[")
+        assert "not valid TOML" in other.text("notices") and "grouped by land" in other.text()
+
+
+def truncated_workbook():
+    whole = io.BytesIO()
+    files.scored_test().to_excel(whole, index=False)
+    return whole.getvalue()[:4000]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: b"\x89PNG\r\n\x1a\n" + bytes(500), "a picture"),
+        (bytes, "empty"),
+        (truncated_workbook, "cut short"),
+        (
+            lambda: files.as_csv(pd.DataFrame([[0] * 5001, [1] * 5001]).add_prefix("q")),
+            "limit is 5,000 items",
+        ),
+    ],
+)
+def test_a_bad_file_gets_a_message_and_the_coding_outlives_it(visitor, content, message):
+    code_test(visitor)
+    visitor.upload("Open another file", "bad.csv", content())
+    assert message in visitor.text()
+    drop = DROP if DROP in visitor.visit.frame.handlers else "Open another file"
+    visitor.upload(drop, "again.csv", files.as_csv(files.scored_test()))
+    visitor.press("Use the coding of mine.csv")
+    assert "grouped by land" in visitor.text()
+
+
+def test_a_column_that_stops_the_reader_can_be_set_aside(visitor):
+    frame = files.questionnaire().assign(**{f"T{k}": lambda f, k=k: (f.index + k) % 14 + 1 for k in range(9)})
+    visitor.upload(DROP, "mine.csv", files.as_csv(frame))
+    assert "the limit is 11 categories" in visitor.text()
+    visitor.press("Columns to set aside", "T*")
+    assert "250 persons and 8 rating items" in visitor.text()
+
+
+def test_a_long_file_and_the_second_worksheet(visitor):
+    long = files.scored_test().melt(["pupil", "land"], list(files.KEY), "task", "points")
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        files.questionnaire().to_excel(writer, sheet_name="ratings", index=False)
+        long.to_excel(writer, sheet_name="long", index=False)
+    visitor.upload(DROP, "mine.xlsx", book.getvalue())
+    visitor.press("Worksheet", "long")
+    visitor.press("Columns of a long file", "pupil, task, points")
+    visitor.press("Meaning of 9", "omitted")
+    visitor.press("Role of land", "group")
+    assert "500 persons and 4 test items, grouped by land" in visitor.text()
+    visitor.press("Role of land", "set aside")
+    assert "4 test items, with no groups" in visitor.text()
+
+
+def test_nothing_of_an_upload_enters_the_address_or_outlives_the_visit():
+    with Visitor("data") as visitor:
+        code_test(visitor)
+        visitor.set(tab="groups", credit_items="M1")
+        assert {message["address"] for message in visitor.messages} == {"?page=data"}
+        visitor.press("Simulate a test like mine")
+        visitor.until(lambda: visitor.visit.current == "missing" and not visitor.messages[-1]["pending"])
+        fit = irtcore.fit(irtcore.read_responses(files.scored_test(), **CODING), "between")
+        items = visitor.state.design.items
+        assert items["difficulty"].to_numpy() == pytest.approx(fit.items["difficulty"].to_numpy(), abs=0.02)
+        assert visitor.visit.address.count("&") <= 1
+        data = weakref.ref(visitor.visit.page("data").result("read").value.data)
+    gc.collect()
+    assert data() is None
+
+
+def test_only_the_command_line_names_a_path(tmp_path):
+    path = tmp_path / "given.csv"
+    path.write_bytes(files.as_csv(files.questionnaire()))
+    with Visitor("data", Options(file=path)) as visitor:
+        assert "250 persons and 8 rating items" in visitor.text()
+    with Visitor("data", example=str(path.with_suffix(""))) as visitor:
+        assert "cannot be" in visitor.text("notices") and DROP in visitor.text()
+        visitor.upload(DROP, str(path), b"")
+        assert "empty" in visitor.text()
+
+
+def test_an_example_is_labelled_and_its_link_holds_until_its_coding_changes():
+    with Visitor("data", example="booklet_test", tab="missingness") as visitor:
+        assert "(simulated)" in visitor.text("sidebar") and "Of the answers asked for" in visitor.text()
+        assert visitor.visit.address == "?page=data&example=booklet_test&tab=missingness"
+        visitor.set(tab="coding")
+        visitor.press("Role of country", "set aside")
+        assert visitor.visit.address == "?page=data"
+
+
+def test_ratings_from_scales_to_each_scales_groups(visitor):
+    frame = files.questionnaire()
+    visitor.upload(DROP, "mine.csv", files.as_csv(frame))
+    visitor.press("Make these scales")
+    visitor.press("Reverse-keyed items", "*r")
+    visitor.press("Role of site", "group")
+    visitor.press("Confirm and continue")
+    ones = visitor.series("use-by-item")["VBar 1"].columns["top"]
+    assert ones == pytest.approx((frame.iloc[:, :-1] == 1).mean().to_numpy())
+    visitor.set(tab="groups")
+    visitor.press("Scale", "B")
+    data = irtcore.read_responses(frame, scales={"A": "A*", "B": "B*"}, reverse="*r", group="site")
+    expected = irtcore.compare_groups(irtcore.compare(data, ["pcm"]), dimension="B").table["standardised"]
+    drawn = visitor.series("group-means-2")["Scatter Partial credit"]
+    assert drawn.columns["y"] == pytest.approx(expected.to_numpy(), abs=1e-6)
+    visitor.press("Simulate a test like mine")
+    visitor.until(lambda: visitor.visit.current == "styles")
+    assert visitor.state.design.n_traits == 2
+
+
+def test_names_stay_text_in_the_sheets(visitor):
+    code_test(visitor, files.odd_test())
+    book = openpyxl.load_workbook(io.BytesIO(visitor.download("All results as Excel")[1]))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert not [cell for cell in cells if cell.data_type == "f"]
+    assert {*files.ODD_ITEMS, *files.ODD_GROUPS, "=<i>1001</i>"} <= {cell.value for cell in cells}
+    for label in ("Scores as CSV", "Item parameters as CSV", "Groups as CSV"):
+        table = pd.read_csv(io.BytesIO(visitor.download(label)[1]), dtype=str, keep_default_na=False)
+        assert table.stack().str.startswith("'=").any() and not table.stack().str.startswith("=").any()
