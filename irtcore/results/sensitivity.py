@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import PchipInterpolator
 
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.errors import ModelError
@@ -107,6 +106,8 @@ class Sensitivity:
             for step in np.flatnonzero(ahead[1:] != ahead[:-1]):
                 where = np.inf
                 if step + 1 < len(at):
+                    from scipy.interpolate import PchipInterpolator  # Slow to import.
+
                     roots = PchipInterpolator(at, gap).roots(extrapolate=False)
                     where = roots[np.nanargmin(abs(roots - at[step : step + 2].mean()))]
                 rows.append((where, *((first, second) if ahead[step + 1] else (second, first))))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from irtcore.arrays import Bools, Floats, Ints
@@ -84,6 +83,8 @@ def _needed_speed(booklets: Bools, routing: Bools, share: float, means: Floats, 
 
     def excess(offset: float) -> float:
         return (ndtr(rising[..., None] + offset - means) @ shares).sum() / lengths.sum() - share
+
+    from scipy.optimize import brentq  # Slow to import, and few designs need it.
 
     limit = 15 + abs(means).max()
     # A very short two-stage test may have fewer timed items than the share asks for.
