@@ -26,6 +26,11 @@ def numbers_per_point(structure: Structure) -> int:
     )
 
 
+def centred_cost(structure: Structure, n_persons: int, n_nodes: int) -> float:
+    """Return the rough nanoseconds of one evaluation, with two Newton steps for the centres."""
+    return 3.0 * n_persons * (n_nodes + 2 * structure.n_dimensions + 2) * numbers_per_point(structure)
+
+
 class Centred:
     def __init__(
         self,

@@ -6,7 +6,7 @@ axis is spaced by the narrowest posterior along it. A direction with no variance
 """
 
 from dataclasses import dataclass
-from math import ceil, floor, prod
+from math import ceil, floor, inf, prod
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from irtcore.engine.integration import Normal, product_nodes
 
 _RIDGE = 1e-12
 _PER_SLOPE = 0.9
+_LARGEST_TABLE = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Lattice:
         """Return the rough nanoseconds of one evaluation, with `n_counted` rows of masks for each person."""
         sizes = self.sizes
         pairs = prod(sizes) if len(sizes) > 1 else 0
+        if max(pairs, sum(sizes) * n_logits) > _LARGEST_TABLE:
+            return inf
         per_person = sum(sizes) * (4 + 0.12 * n_counted / len(sizes)) + 0.18 * pairs
         return n_persons * per_person + 8 * sum(sizes) * n_logits + 10 * pairs
 

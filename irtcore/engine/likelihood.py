@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from copy import copy
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from irtcore.arrays import Floats
-from irtcore.engine.centred import Centred, numbers_per_point
+from irtcore.engine.centred import Centred, centred_cost
 from irtcore.engine.chunks import Chunk, make_chunks
 from irtcore.engine.grid import Grid
 from irtcore.engine.integration import Integrator, Normal, Posterior, exponentiate
@@ -23,7 +24,7 @@ from irtcore.engine.survey import Exposure, Survey, measure_exposure
 _GRID_PREFERENCE = 1.5
 """A grid is the more accurate, so it may cost this many times what centred nodes would."""
 _CHEAP_GRID = 2_000
-_LARGEST_TABLE = 20_000_000
+"""A grid with fewer nodes is taken without looking further."""
 
 
 class Visit(NamedTuple):
@@ -140,29 +141,26 @@ class Likelihood:
             return make_frame(prior, information, self._lattices[place].blocks), self._lattices[place]
 
         d, cut, n_columns = structure.n_dimensions, structure.split, exposure.n_columns[population]
-        plans = []
-        for blocks in ((slice(0, cut), slice(cut, d)), (slice(0, d),))[0 if cut else 1 :]:
+        fineness, steps, covariates = (
+            FINE if self._fine else FITTING,
+            self.survey.steps,
+            exposure.covariates[population],
+        )
+        n_nodes = len(fitting_rule(d, structure.n_items).log_weights) * (10 if self._fine else 1)
+        least_cost = _GRID_PREFERENCE * centred_cost(structure, n_columns, n_nodes)
+        best = None
+        for blocks in [(slice(0, cut), slice(cut, d))] * bool(cut) + [(slice(0, d),)]:
             frame = make_frame(prior, information, blocks)
-            fineness = FINE if self._fine else FITTING
-            lattice = make_lattice(
-                frame, prior, information, self.survey.steps, exposure.covariates[population], fineness
-            )
-            cost = lattice.cost(n_columns, exposure.n_counted[population], structure.possible.size)
-            if (
-                max(np.prod(lattice.sizes, dtype=float), sum(lattice.sizes) * structure.possible.size)
-                < _LARGEST_TABLE
-            ):
-                plans.append((cost, frame, lattice))
-            if plans and np.prod(lattice.sizes, dtype=float) < _CHEAP_GRID:
+            lattice = make_lattice(frame, prior, information, steps, covariates, fineness)
+            if prod(lattice.sizes) < _CHEAP_GRID:
+                best = frame, lattice
                 break
-        else:
-            n_nodes = len(fitting_rule(d, structure.n_items).log_weights) * (10 if self._fine else 1)
-            centred_cost = 3.0 * n_columns * (n_nodes + 2 * d + 2) * numbers_per_point(structure)
-            plans = [plan for plan in plans if plan[0] < _GRID_PREFERENCE * centred_cost]
-        if not plans:
-            return None
-        _, frame, self._lattices[place] = min(plans, key=lambda plan: plan[0])
-        return frame, self._lattices[place]
+            cost = lattice.cost(n_columns, exposure.n_counted[population], structure.possible.size)
+            if cost < least_cost:
+                best, least_cost = (frame, lattice), cost
+        if best is not None:
+            self._lattices[place] = best[1]
+        return best
 
 
 def _pieces(chunks: tuple[Chunk, ...], size: int) -> Iterator[tuple[Chunk, slice]]:

@@ -39,6 +39,8 @@ class Values(NamedTuple):
 
     @property
     def class_shares(self) -> Floats:
+        if self.class_logits.shape[1] == 1:
+            return np.ones(self.class_logits.shape)
         odds = np.exp(self.class_logits - self.class_logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
