@@ -2,11 +2,27 @@
 
 import numpy as np
 
+from irt_explorer.pages.styles.state import StylesState
 from irt_explorer.plots.plot import Axis
 
 TRAITS = np.linspace(-3.5, 3.5, 43)
 TRAIT = Axis("True trait θ (logits)", -3.5, 3.5)
-STYLE = Axis("True style η (logits)", -4, 4)
+
+
+def _room(state: StylesState) -> float:
+    """Return how much wider than usual the preset needs its axes. No slider moves them."""
+    design = state.opening
+    return float(max(1, 0.75 * np.max(design.style_sd) + 0.25 * np.max(np.abs(design.style_gap))))
+
+
+def style_axis(state: StylesState, label: str = "True style η") -> Axis:
+    limit = 4.6 * _room(state)
+    return Axis(f"{label} (logits)", -limit, limit)
+
+
+def error_axis(state: StylesState, label: str) -> Axis:
+    limit = 1.9 * _room(state)
+    return Axis(f"{label} (logits)", -limit, limit)
 
 
 def categories(count: int) -> Axis:

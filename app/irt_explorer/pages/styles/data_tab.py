@@ -7,7 +7,7 @@ import numpy as np
 
 from irt_explorer.pages.simulation.views import MOST_POINTS
 from irt_explorer.pages.simulation.work import Draw
-from irt_explorer.pages.styles.axes import STYLE, TRAIT, categories
+from irt_explorer.pages.styles.axes import TRAIT, categories, style_axis
 from irt_explorer.plots.chart import chart
 from irt_explorer.plots.palette import Style, nth_style
 from irt_explorer.plots.plot import Axis, Plot
@@ -57,7 +57,7 @@ def _matrix(sample: Sample, order: np.ndarray) -> tuple[Plot, list[Series]]:
     ]
 
 
-def pictures(draw: Draw, at: int) -> Pictures:
+def pictures(draw: Draw, at: int, axis: Axis) -> Pictures:
     sample, count = draw.sample, draw.design.n_categories
     style, trait = true_styles(sample).to_numpy()[:, at], sample.persons[sample.abilities[0]].to_numpy()
     use = category_use(sample.responses)
@@ -68,8 +68,16 @@ def pictures(draw: Draw, at: int) -> Pictures:
     width, clouds, counts = 0.8 / len(looks), [], []
     for g, look in enumerate(looks):
         [shown] = np.nonzero(members[:MOST_POINTS] == g)
-        clouds.append(points(trait[shown], style[shown], look, 5, fill_alpha=0.55))
-        counts.append(bars(np.arange(count) + width * (g + 0.5) - 0.4, shares[g], look, 0.93 * width))
+        clouds.append(points(trait[shown], style[shown], look, 5, fill_alpha=0.55, legend=len(looks) > 1))
+        counts.append(
+            bars(
+                np.arange(count) + width * (g + 0.5) - 0.4,
+                shares[g],
+                look,
+                0.93 * width,
+                legend=len(looks) > 1,
+            )
+        )
     matrix, answers = _matrix(sample, np.argsort(style, kind="stable"))
     share = Axis("Share of answers", 0, 0.6, percent=True)
     extreme, midpoint, agree = use.persons.mean()
@@ -77,7 +85,7 @@ def pictures(draw: Draw, at: int) -> Pictures:
     return Pictures(
         {
             matrix: answers,
-            Plot("trait-style", "Trait and style", TRAIT, STYLE, _HEIGHT): clouds,
+            Plot("trait-style", "Trait and style", TRAIT, axis, _HEIGHT): clouds,
             Plot("category-use", "Use of the categories", categories(count), share, _HEIGHT): counts,
         },
         f"Of a person's answers, on average {extreme:.0%} are extreme{middle} and {agree:.0%} agree.",
@@ -85,7 +93,9 @@ def pictures(draw: Draw, at: int) -> Pictures:
 
 
 def data_tab(page: "StylesPage") -> Content:
-    result = page.compute("pictures", pictures, page.draw, page.state.shown - 1, label="Sample")
+    result = page.compute(
+        "pictures", pictures, page.draw, page.state.shown - 1, style_axis(page.state), label="Sample"
+    )
 
     def view(value: Pictures) -> Content:
         return [text(value.facts), columns(chart(plot, drawn) for plot, drawn in value.charts.items())]

@@ -1,7 +1,7 @@
 """One figure that every model estimates, such as the gap between groups, beside its true value."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _GAP = Axis("Last group's trait minus first's (logits)", -1.5, 1.5)
 _CORRELATION = Axis("Correlation between traits", -1, 1)
-_MOST_LABELLED = 6
+_MOST_LABELLED = 9
 
 
 def _marks(models: list[str], measure: str, axis: Axis, outcome: Outcome, style: Style) -> Drawn:
@@ -27,19 +27,16 @@ def _marks(models: list[str], measure: str, axis: Axis, outcome: Outcome, style:
     value = measures.get(measure, np.nan)
     if not np.isfinite(value):
         return None
+    bias = measures[f"{measure}_bias"]
+    # The figure stands on the side away from the truth, unless that is off the plot.
+    side = -np.sign(value) if axis.clip(1.3 * value) != 1.3 * value else 1 if bias >= 0 else -1
+    beside: dict[str, Any] = {"text_align": "left" if side > 0 else "right", "text_baseline": "middle"}
+    beside |= {"x_offset": 10 * int(side), "y_offset": 0, "key": f"value {style.label}"}
+    figure = labels(axis.clip(value), place, [number(value)], **beside)
     return [
-        segments(value - measures[f"{measure}_bias"], place, value, place, style),
+        segments(value - bias, place, value, place, style),
         points(value, place, style, 11),
-        labels(
-            axis.clip(1.1 * value) / 1.1,
-            place,
-            [number(value)],
-            style.color,
-            y_offset=-7,
-            key=f"value {style.label}",
-        )
-        if len(models) <= _MOST_LABELLED
-        else None,
+        figure if len(models) <= _MOST_LABELLED else None,
     ]
 
 
@@ -60,7 +57,7 @@ def _chart(
 def model_axis(page: "StylesPage", named: bool = True) -> Axis:
     names = [MODEL_STYLES[model].label for model in page.models] or [""]
     axis = Axis.of("", names, downward=True)
-    return axis if named else Axis("", axis.low, -0.8, ())
+    return axis if named else Axis("", axis.low, axis.high, ())
 
 
 def gap_chart(page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None) -> Content:

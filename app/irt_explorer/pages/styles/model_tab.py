@@ -60,8 +60,9 @@ def _notation(model: RatingModel) -> str:
     if model.shifts == "tree":
         return "Person n decides on item i in steps. Reversing an item flips the direction only."
     return (
-        "Person n has the trait θ, and item i has the threshold b between the answers k − 1 and k. "
-        "A positive shift lowers a threshold. For a reversed item θ changes sign, and the styles do not."
+        "Person n has the trait θ. Threshold k of item i lies between the answers k − 1 and k, at b = β + τ. "
+        "α is a slope, δ a shift, η a style, s a scoring weight and c a class. For a reversed item θ "
+        "changes sign, and the styles do not."
     )
 
 

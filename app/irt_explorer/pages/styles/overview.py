@@ -7,7 +7,7 @@ import numpy as np
 
 from irt_explorer.pages.simulation.views import MOST_POINTS, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
-from irt_explorer.pages.styles.axes import STYLE, TRAIT, TRAITS, categories
+from irt_explorer.pages.styles.axes import TRAIT, TRAITS, categories, error_axis, style_axis
 from irt_explorer.pages.styles.estimates import correlation_chart, gap_chart, model_axis
 from irt_explorer.pages.styles.weights import weights_chart
 from irt_explorer.plots.chart import chart, legend_of
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 _HEIGHT, _ERROR_HEIGHT = 25, 27
 _SHARE = Axis("Share of answers", 0, 0.6, percent=True)
-_ERROR = Axis("Error of θ (logits)", -1.9, 1.9)
 _KINDS = (Style("", "#8fb3c9", dash=(6, 3)), Style("", TRUTH.color, width=4), Style("", "#1f3a4d"))
 """Low in the style, without it, and high in it."""
+_EDGE = Style("", "#ffffff", width=4.5)
 _HALVES = {"low": Style("Persons low in the trait", dash=(5, 3)), "high": Style("Persons high in the trait")}
 
 
@@ -67,10 +67,15 @@ def _error_series(outcome: Outcome, model: Style) -> Drawn:
     errors: ErrorByStyle = outcome.view.errors
     style, error, high = errors.style[:MOST_POINTS], errors.error[:MOST_POINTS], errors.high[:MOST_POINTS]
     low_look, high_look = (model.named(half.label) for half in _HALVES.values())
-    hollow: dict[str, Any] = {"fill_alpha": 0, "line_color": model.color, "line_alpha": 0.45}
+    ends = (
+        np.pad(errors.lines, [(0, 0), (0, 0), (0, 1)], constant_values=np.nan).swapaxes(0, 1).reshape(2, -1)
+    )
+    hollow: dict[str, Any] = {"fill_alpha": 0, "line_color": model.color, "line_alpha": 0.4}
     return [
         points(style[~high], error[~high], low_look, 4, **hollow),
-        points(style[high], error[high], high_look, 4, fill_alpha=0.45),
+        points(style[high], error[high], high_look, 4, fill_alpha=0.4),
+        # A white edge keeps the lines in sight over a dark cloud.
+        line(ends[0], ends[1], _EDGE),
         [line(x, y, half) for (x, y), half in zip(errors.lines, _HALVES.values(), strict=True)],
     ]
 
@@ -144,7 +149,13 @@ def overview(page: "StylesPage") -> Content:
                 class_="row-title",
             ),
             small_multiples(
-                "error", STYLE, _ERROR, outcomes, _error_series, rule(y=0, style=TRUTH), _ERROR_HEIGHT
+                "error",
+                style_axis(state),
+                error_axis(state, "Error of θ"),
+                outcomes,
+                _error_series,
+                rule(y=0, style=TRUTH),
+                _ERROR_HEIGHT,
             ),
         ),
     ]

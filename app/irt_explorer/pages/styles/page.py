@@ -79,7 +79,7 @@ class StylesPage(SimulationPage):
             "ability_rmse": "RMSE of trait",
             "style_error": "Due to style",
             "ability_correlation": "r with trait",
-            "shift_correlation": "r of shifts",
+            "shift_rmse": "RMSE of shifts",
             **(more or reliabilities),
         }
 

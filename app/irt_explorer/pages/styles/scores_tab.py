@@ -9,7 +9,7 @@ import numpy as np
 from irt_explorer.pages.simulation.state import SCORES
 from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
 from irt_explorer.pages.simulation.work import Fitted
-from irt_explorer.pages.styles.axes import STYLE, TRAIT
+from irt_explorer.pages.styles.axes import TRAIT, style_axis
 from irt_explorer.plots.palette import TRUTH, Style, shades
 from irt_explorer.plots.plot import Axis, Drawn
 from irt_explorer.plots.series import Series, diagonal, line, points
@@ -33,7 +33,7 @@ HEADINGS = {
     "ability_slope": "Slope",
     "ability_coverage": "Coverage",
 }
-_STYLES = np.linspace(-4, 4, 41)
+_STYLES = np.linspace(-8, 8, 65)
 _SHADE_LIMIT = 2
 
 
@@ -89,7 +89,12 @@ def scores_tab(page: "StylesPage") -> Content:
         ),
         tag("h2", "The standard error that each model claims. Grey is its real error", class_="plot-title"),
         small_multiples(
-            "precision", STYLE, Axis("Error (logits)", 0, 1), results, _precision_series, height=20
+            "precision",
+            style_axis(state),
+            Axis("Error (logits)", 0, 1),
+            results,
+            _precision_series,
+            height=20,
         ),
         measure_table(
             "The estimates against the truth", "score-table", HEADINGS, results, lambda one: one.measures

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, model_rows, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
+from irt_explorer.pages.styles.axes import style_axis
 from irt_explorer.pages.styles.weights import NO_WEIGHTS, true_weights, weights_chart
 from irt_explorer.plots.palette import TRUTH, Style, swatch
-from irt_explorer.plots.plot import Axis, Drawn
+from irt_explorer.plots.plot import Drawn
 from irt_explorer.plots.series import diagonal, points
 from irt_explorer.ui.controls import controls
 from irt_explorer.ui.markup import Content, columns, empty, stack, tag, text
@@ -20,8 +21,6 @@ from irtcore.errors import ModelError
 
 if TYPE_CHECKING:
     from irt_explorer.pages.styles.page import StylesPage
-
-_TRUE, _ESTIMATED = Axis("True shift δ (logits)", -4, 4), Axis("Estimated δ (logits)", -4, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,16 +82,17 @@ def shifts_tab(page: "StylesPage") -> Content:
         return empty("There are no shifts to recover", text(NO_WEIGHTS))
     results = page.details("shifts", shifts_of)
     chooser = controls(state, "threshold", bare=True)
+    true, estimated = style_axis(state, "True shift δ"), style_axis(state, "Estimated δ")
     headings = shift_headings(state.design.n_categories)
     return [
         tag("div", tag("h2", "Each person's shift of one threshold"), chooser, class_="row-title"),
         small_multiples(
             "shift",
-            _TRUE,
-            _ESTIMATED,
+            true,
+            estimated,
             results,
             partial(_shift_series, state.threshold - 1),
-            diagonal(-4, 4),
+            diagonal(-20, 20),
             25,
         ),
         measure_table(

@@ -10,7 +10,7 @@ from irt_explorer.ui.settings import choice, choices, options_of, set_options, s
 from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_RATING_MODELS, RATING_MODELS
 from irtcore.models.styles import STYLES
-from irtcore.results.style_effects import style_axes
+from irtcore.results.style_effects import style_axes, true_shifts
 from irtcore.simulation.presets import STYLE_PRESETS, Preset
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import given_styles
@@ -149,8 +149,11 @@ class StylesState(StyleSweepState, SimulationState):
         self.param.watch(self._offer, [name for name in setting_names(self) if name not in _FOLLOWERS])
         self._offer()
 
-    def _offer(self, *_: Any) -> None:
-        """Let the choices of a style, an item and a threshold follow the design."""
+    def _offer(self, *events: Any) -> None:
+        """Let the choices of a style, an item and a threshold follow the design.
+
+        A new style brings the threshold that it moves most into view.
+        """
         try:
             design = self.design
         except DataError:
@@ -163,6 +166,17 @@ class StylesState(StyleSweepState, SimulationState):
         for name, offered in zip(_FOLLOWERS, labels, strict=True):
             if (options := dict(enumerate(offered, 1))) != options_of(self.param[name]):
                 set_options(self, name, options)
+        moved, axes = {event.name for event in events}, style_axes(design)
+        if "model" in moved and self.style in axes:
+            self.shown = 1 + axes.index(self.style)
+        if moved & {"preset", "style"}:
+            shifts = true_shifts(design)
+            self.threshold = 1 if shifts is None else 1 + int(abs(shifts[0]).round(6).argmax())
+
+    @property
+    def opening(self) -> StyleDesign:
+        """The preset's design, before any slider was moved."""
+        return _design_of(self.chosen)
 
     @property
     def slots(self) -> list[str]:
@@ -190,7 +204,7 @@ class StylesState(StyleSweepState, SimulationState):
 
     def changes(self) -> dict[str, Any]:
         """Join the slots into the design's styles, with a value for each where there are several."""
-        moved, slots, base = super().changes(), self.slots, _design_of(self.chosen)
+        moved, slots, base = super().changes(), self.slots, self.opening
         if not slots:
             return moved
         own = () if "model" in moved else tuple(given_styles(base))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from irt_explorer.pages.simulation.views import measure_table, small_multiples
 from irt_explorer.pages.simulation.work import Fitted
+from irt_explorer.pages.styles.axes import error_axis
 from irt_explorer.pages.styles.estimates import correlation_chart, model_axis
 from irt_explorer.pages.styles.scores_tab import shade_key, shaded_persons
-from irt_explorer.plots.plot import Axis
 from irt_explorer.plots.series import Series, rule
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.markup import Content, columns, empty, row, tag, text
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from irt_explorer.pages.styles.page import StylesPage
 
 HEADINGS = {"trait_correlation": "Estimated correlation", "trait_correlation_bias": "Bias"}
-_FIRST, _SECOND = Axis("Error in trait A (logits)", -2, 2), Axis("Error in trait B (logits)", -2, 2)
 
 
 def _shared_errors(fitted: Fitted, at: int) -> list[Series]:
@@ -38,6 +37,7 @@ def traits_tab(page: "StylesPage") -> Content:
             row(add),
         )
     results = page.details("errors", _shared_errors, state.shown - 1)
+    first, second = (error_axis(state, f"Error in trait {name}") for name in "AB")
     title = "The correlation between traits. Grey is the truth"
     return [
         columns(
@@ -57,7 +57,5 @@ def traits_tab(page: "StylesPage") -> Content:
             shade_key(),
             class_="row-title",
         ),
-        small_multiples(
-            "traits", _FIRST, _SECOND, results, lambda drawn, _: drawn, [rule(x=0), rule(y=0)], 27
-        ),
+        small_multiples("traits", first, second, results, lambda drawn, _: drawn, [rule(x=0), rule(y=0)], 27),
     ]

@@ -1,0 +1,85 @@
+"""The Response styles page in a real browser."""
+
+import contextlib
+import io
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pandas as pd
+import pytest
+
+import irtcore
+from irt_explorer.pages.styles.state import TABS
+
+HIGH = "Scatter Persons high in the trait"
+
+
+def scoreboard(visitor):
+    return visitor.page.get_by_role("table", name="Scoreboard").inner_text()
+
+
+def test_the_first_screen_fits_and_follows_a_slider(dashboard):
+    visitor = dashboard("styles")
+    page = visitor.page
+    assert page.get_by_role("slider").count() == 5
+    for part in (page.get_by_role("table", name="Scoreboard"), visitor.find("button", "New sample")):
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= 768
+
+    visitor.slide("Strength of the style", 2)
+    persons = irtcore.StyleDesign(style_sd=2).simulate(1).persons
+    high = persons[persons["trait"] > persons["trait"].median()]
+    assert visitor.series("error-pcm")[HIGH]["x"] == pytest.approx(high["ers"].tolist(), abs=1e-5)
+    saved = pd.read_csv(visitor.download("Save Scoring weights as CSV"))
+    truth = saved.loc[saved["series"] == "Truth", "Weight at 1 SD (logits)"]
+    assert truth.tolist()[:5] == pytest.approx([1.2, -0.8, -0.8, -0.8, 1.2])
+
+    visitor.slide("Reversed items", 0).check("Category preference")
+    assert (
+        "reverse" in page.locator("[data-name=error-category-preference]").get_by_role("status").inner_text()
+    )
+
+
+def test_a_link_and_the_script_give_the_same_numbers(dashboard):
+    first = dashboard("styles", n_persons=200)
+    first.choose("Preset", "Two latent classes").choose("Generating model", "Multidimensional partial credit")
+    first.check("Constrained mixture", on=False).choose("Second style", "Acquiescence")
+    first.type("Second style's strength", 0.63).choose("Style in view", "Acquiescence").press("New sample")
+
+    settings = dict(parse_qsl(urlsplit(first.link()).query))
+    second = dashboard(settings.pop("page"), **settings)
+    assert second.text() == first.text()
+    assert second.series("error-mpcm")[HIGH] == first.series("error-mpcm")[HIGH]
+
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(second.script(), {})
+    numbers = [float(one) for one in re.findall(r"-?\d+\.\d+", printed.getvalue())]
+    shown = re.findall(r"−?[\d,]*\d(?:\.\d+)?", scoreboard(second))
+    assert len(shown) == 16
+    for cell in shown:
+        value = float(cell.replace("−", "-").replace(",", ""))
+        assert any(abs(value - one) <= (0 if "." in cell else 0.5) for one in numbers), cell
+
+
+def test_every_tab_is_drawn_and_accessible(dashboard):
+    visitor = dashboard(
+        "styles", n_persons=100, n_traits=2, items_per_trait=4, style_gap=1, models="pcm,mpcm"
+    )
+    plots = {
+        "data": "trait-style",
+        "curves": "thresholds-mpcm",
+        "scores": "estimate-mpcm",
+        "shifts": "shift-mpcm",
+        "traits": "traits-mpcm",
+        "groups": "group-gap",
+        "fit": "criteria",
+    }
+    for tab, plot in plots.items():
+        drawn = visitor.tab(TABS[tab]).series(plot)
+        assert any(key.startswith("Scatter") and columns["x"] for key, columns in drawn.items())
+        if tab in ("curves", "shifts"):
+            assert not visitor.violations()
+    visitor.tab("Model").choose("Model explained", "Response tree")
+    assert visitor.page.get_by_role("img", name="Path diagram: Response tree").is_visible()
+    assert visitor.page.locator("[data-name=model-card] math").count()
+    assert not visitor.violations()
