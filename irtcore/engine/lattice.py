@@ -15,6 +15,7 @@ from irtcore.engine.integration import Normal, product_nodes
 
 _RIDGE = 1e-12
 _PER_SLOPE = 0.9
+_MOST_TILT = 10.0
 _LARGEST_TABLE = 20_000_000
 
 
@@ -86,8 +87,11 @@ class Lattice:
 
 def make_lattice(
     frame: Frame, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: Fineness
-) -> Lattice:
-    """Space the nodes by the information and the items' steps, and reach past every person's prior mean."""
+) -> Lattice | None:
+    """Space the nodes by the information and the items' steps, and reach past every person's prior mean.
+
+    Two blocks get no lattice where a person's prior mean would tilt their factors beyond a float's range.
+    """
     sharpest = ((information @ frame.axes) * frame.axes).sum(axis=1).max(axis=0) + frame.precision.diagonal()
     # The survey can miss the narrow peak of a steep item's information, so its slope counts directly.
     steepest = abs(steps @ frame.axes).max(axis=0)
@@ -95,6 +99,8 @@ def make_lattice(
     low = high = [0.0] * len(spacing)
     if covariates.size:
         shifts = frame.inverse @ prior.regression @ covariates
+        if len(frame.blocks) > 1 and abs(frame.precision @ shifts).max() > _MOST_TILT:
+            return None
         low, high = shifts.min(axis=1).tolist(), shifts.max(axis=1).tolist()
     ranges = [
         range(floor((least - fineness.reach) / h + 0.3), ceil((most + fineness.reach) / h - 0.3) + 1)

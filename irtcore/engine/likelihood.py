@@ -152,6 +152,8 @@ class Likelihood:
         for blocks in [(slice(0, cut), slice(cut, d))] * bool(cut) + [(slice(0, d),)]:
             frame = make_frame(prior, information, blocks)
             lattice = make_lattice(frame, prior, information, steps, covariates, fineness)
+            if lattice is None:
+                continue
             if prod(lattice.sizes) < _CHEAP_GRID:
                 best = frame, lattice
                 break

@@ -17,7 +17,8 @@ from irtcore.arrays import Floats
 
 _MEMORY = 40
 _LONGEST_MOVE = 1.5
-_MOST_TRIALS = 12
+_MOST_TRIALS = 8
+_PATIENCE = 60
 _NOISE = 2e-4
 """The share of the objective by which the coarsest quadrature errs."""
 
@@ -50,7 +51,12 @@ def maximise(
     scale = scaling_at(start)
     point = _Point(start, *objective(start))
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
-    for _ in range(most_steps):
+    highest, last_rise = point.value, 0
+    for step in range(most_steps):
+        if point.value > highest + tolerance:
+            highest, last_rise = point.value, step
+        elif step > last_rise + _PATIENCE:
+            break
         direction = _direction(point.gradient, history, scale)
         gain = float(point.gradient @ direction) / 2
         if gain < tolerance:
