@@ -90,10 +90,14 @@ def _example_a(results: StudyResults) -> list[Group]:
     )
     intercept = Figure("", 0.832, fits["omission-category-ml", "intercept_bias"])
     causes = {
-        "`ignore`: EAP, mean": "At the maximum of the likelihood the EAPs average exactly 0. The last digit is "
-        "probably where the source's program stopped iterating.",
-        "`omission-category`: difficulty bias": "The source's figure is that of another parameter, the intercept of "
-        f"correct against omitted. For that ours is {intercept.row()[2]} ({intercept.row()[3]}).",
+        "`ignore`: EAP, mean": (
+            "At the maximum of the likelihood the EAPs average exactly 0. The last digit is "
+            "probably where the source's program stopped iterating."
+        ),
+        "`omission-category`: difficulty bias": (
+            "The source's figure is that of another parameter, the intercept of "
+            f"correct against omitted. For that ours is {intercept.row()[2]} ({intercept.row()[3]})."
+        ),
     }
     scores = [
         Figure(

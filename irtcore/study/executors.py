@@ -1,9 +1,11 @@
 """Where replications run. A `concurrent.futures.Executor` is the only seam."""
 
 import os
+import signal
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib.metadata import version
 
 import loky
 
@@ -44,12 +46,15 @@ def process_pool(workers: int, *, background: bool = False) -> Executor:
     take functions defined in a notebook.
     """
     return loky.ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_give_way if background else None
+        workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_prepare_worker, initargs=(background,)
     )
 
 
-def _give_way() -> None:
-    if hasattr(os, "nice"):
+def _prepare_worker(background: bool) -> None:
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl-C reaches every process, and is the parent's to act on.
+    if background and hasattr(os, "nice"):
         os.nice(10)  # A tenth of a busy core: at the lowest priority, a busy server would starve them.
 
 
@@ -77,7 +82,7 @@ def open_executor(
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise DataError(
             "A scheduler needs Dask. Install it with: pip install 'irt-explorer[cluster]'"
@@ -89,4 +94,18 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
             f"No Dask scheduler answers at {address} ({error}). Check the address, and that it is running."
         ) from None
     with client:
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        ours = version("irt-explorer")
+        for worker, theirs in client.run(version, "irt-explorer", on_error="return").items():
+            if theirs != ours:
+                raise DataError(
+                    f"The Dask worker {worker} does not have irt-explorer {ours}. Install it there."
+                )
+        try:
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except KilledWorker as error:
+            raise WorkerDied from error
+        except CancelledError as error:
+            raise DataError(
+                f"The scheduler at {address} stopped answering. The results so far are kept: run the study "
+                "again to go on."
+            ) from error

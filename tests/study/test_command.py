@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -57,12 +58,16 @@ def test_a_wrong_key_is_one_sentence_and_makes_no_folder(design):
 
 
 def test_an_interrupted_study_summarises_what_it_has(design):
-    arguments = [design, "--out", "out", "--workers", "1", "--replications", "100000"]
-    with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
-        while not list(design.parent.glob("out/results/*.parquet")) and process.poll() is None:
+    arguments = [design, "--out", "out", "--workers", "2", "--replications", "100000"]
+    with subprocess.Popen(
+        [*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, process_group=0
+    ) as process:
+        while len(list(design.parent.glob("out/results/*.parquet"))) < 8 and process.poll() is None:
             time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
-        assert "The results so far are kept" in process.stderr.read()
+        os.killpg(process.pid, signal.SIGINT)  # As a terminal does.
+        said = process.stderr.read()
+    assert "The results so far are kept" in said
+    assert "Traceback" not in said
     assert process.returncode == 130
     counts = pd.read_csv("out/summary.csv").query("measure == 'converged'")["n_fits"]
     assert counts.sum() == 2 * irtcore.read_study("out").n_done > 0

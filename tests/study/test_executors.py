@@ -13,6 +13,7 @@ from distributed import LocalCluster
 from pandas.testing import assert_frame_equal
 
 import irtcore
+from irtcore.study import executors
 from irtcore.study.design_file import design_text
 from tests.study.toys import toy_study
 
@@ -97,3 +98,10 @@ def test_a_sample_over_the_time_limit_stops_the_run_and_is_no_failed_fit(tmp_pat
     with pytest.raises(irtcore.DataError, match="One sample took over"):
         irtcore.run_study(STUDY, tmp_path, workers=1, time_limit=0)
     assert irtcore.read_study(tmp_path).n_done == 0
+
+
+def test_workers_with_another_version_are_refused(cluster, monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr(executors, "version", lambda _: "0.2" if os.getpid() == here else "0.1")
+    with pytest.raises(irtcore.DataError, match=r"does not have irt-explorer 0\.2"):
+        irtcore.run_study(STUDY, scheduler=cluster.scheduler_address)

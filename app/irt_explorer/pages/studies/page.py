@@ -36,6 +36,7 @@ class StudiesPage(Page):
         self._snapshot: Snapshot | None = None
         """The newest results, which stay until another study is run or uploaded."""
         self._plan: Result[Plan] = Result()
+        self._being_drawn: Snapshot | None = None
         self._drawing: Drawing | None = None
 
     def sidebar(self) -> Content:
@@ -104,6 +105,7 @@ class StudiesPage(Page):
     def _adopt(self, upload: Upload) -> None:
         self.forget("upload")
         self.forget("study")
+        self.forget("drawing")
         self._upload, self._snapshot = upload, upload.snapshot or self._snapshot
         set_options(self.state, "start", {**STARTS, UPLOADED: f"Uploaded: {upload.name[:40]}"})
         self.state.start = UPLOADED
@@ -115,6 +117,7 @@ class StudiesPage(Page):
             return
         if snapshot is None or snapshot.key != plan.key:
             self._snapshot = snapshot = None
+            self.forget("drawing")
         self.start("study", work.run, plan, snapshot.folder if snapshot else StudyFolder(), label="Study")
 
     def _run_bar(self, snapshot: Snapshot | None, run: Result[Snapshot]) -> Content:
@@ -150,7 +153,10 @@ class StudiesPage(Page):
     def _draw(self, snapshot: Snapshot) -> Drawing | None:
         state = self.state
         view = View(state.measure, state.along, state.panels)
-        return self.compute("drawing", draw, snapshot, view, label="The plots").value
+        # A drawing under way is left to end, or results that come fast would never be drawn.
+        if self._being_drawn is None or not self.result("drawing").pending:
+            self._being_drawn = snapshot
+        return self.compute("drawing", draw, self._being_drawn, view, label="The plots").value
 
     def _results(self, snapshot: Snapshot, drawing: Drawing, running: bool) -> Content:
         state = self.state
