@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import os
 import sys
 from importlib.metadata import version as installed_version
 from typing import Annotated
@@ -32,6 +33,8 @@ def start(
 
 
 def main() -> None:
+    # Arrow's own allocator reserves 1 GB of addresses, which counts against a limit set with ulimit.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the letters of a name.
     try:
