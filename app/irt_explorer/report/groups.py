@@ -23,6 +23,7 @@ from irt_explorer.report.section import (
     spanning,
     titled,
     with_error,
+    with_minus_signs,
 )
 from irt_explorer.ui.markup import fold, note, tag
 from irt_explorer.ui.tables import number, table
@@ -49,7 +50,7 @@ def groups_section(
     suffix = f"-{place + 1}" if place else ""
     others = [style for style in styles if style.label != groups.reference]
     return Section(
-        groups.summary,
+        with_minus_signs(groups.summary),
         [
             [_ranking(groups, styles, suffix), _changes(groups, others, suffix) if others else None],
             [_reversals(groups, others)],

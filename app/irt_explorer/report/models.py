@@ -21,7 +21,7 @@ from irt_explorer.report.section import (
     spanning,
     titled,
 )
-from irt_explorer.ui.markup import columns, fold, joined
+from irt_explorer.ui.markup import columns, fold, joined, tag, text
 from irt_explorer.ui.tables import frame_table, number, table
 from irtcore.errors import ModelError
 from irtcore.results.comparison import Comparison
@@ -51,7 +51,7 @@ def models_section(
     abilities = comparison[reference].abilities
     several = len(abilities) > 1 and len(comparison.groups) > 1
     return Section(
-        comparison.sentence + (f" (Groups are compared on {abilities[0]}.)" if several else ""),
+        comparison.sentence + (f" (Groups: scale {abilities[0]}.)" if several else ""),
         [
             plots,
             [_model_table(comparison, moves, reference, dimension)],
@@ -106,9 +106,7 @@ def _model_table(
         "Correlation": f"Of the scores with those under {against}.",
         "Persons moved": f"By more than {FAR} percentile points from {against}.",
         "Parameters": "How many are estimated.",
-        "Log-likelihood": "Higher fits better."
-        if rating
-        else "Treatments model different data: do not compare these.",
+        "Log-likelihood": "Of the data that the model describes.",
         **({"AIC": "Lower is better.", "BIC": "Lower is better."} if rating else {}),
         "Converged": "The estimates of a fit that did not are not to be trusted.",
     }
@@ -128,7 +126,12 @@ def _model_table(
             "no" if not fit.converged else "at a boundary" if fit.at_boundary else "yes",
         ]
         rows.append(figure_row(model_label(name), cells))
-    return table("Models", ["Model", *helps], rows, [None, *helps.values()], name="models")
+    caveat = (
+        "" if rating else " Treatments model different data, so their log-likelihoods cannot be compared."
+    )
+    said = f"Correlation and persons moved (by over {FAR} percentile points) are against {against}.{caveat}"
+    shown = table("Models", ["Model", *helps], rows, [None, *helps.values()], name="models")
+    return tag("div", shown, text(said, muted=True), class_="titled")
 
 
 def _latent(name: str, fit: Fit) -> Markup:

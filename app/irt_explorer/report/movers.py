@@ -56,7 +56,8 @@ def _persons(found: Movers, first: Style, second: Style, cause: str, cause_label
     x, y = (spanning(f"{style.label} (SDs)", scores) for style in (first, second))
 
     def drawn(persons: pd.DataFrame, style: Style, size: int, **look: Any) -> Series:
-        hover = {"Person": persons.index.astype(str), f"{cause_label} (%)": 100 * persons[cause].round(3)}
+        hover = {"Person": persons.index.astype(str)} if persons is listed else {}
+        hover[f"{cause_label} (%)"] = 100 * persons[cause].round(3)
         colours = shades(persons[cause], 0, top)
         return points(
             persons["first"], persons["second"], style, size, fill_color=colours, hover=hover, **look

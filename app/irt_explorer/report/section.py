@@ -49,13 +49,18 @@ def titled(title: str, *children: Content, help: Content = None) -> Markup:
 
 
 def bullets(title: str, sentences: Iterable[str]) -> Markup | None:
-    items = [tag("li", without_flags(sentence)) for sentence in sentences]
+    items = [tag("li", with_minus_signs(without_flags(sentence))) for sentence in sentences]
     return titled(title, tag("ul", items)) if items else None
 
 
 def without_flags(message: str) -> str:
     """Return a message of the reader's without its asides for the command line."""
     return re.sub(r" \(--[a-z][^()]*\)", "", message)
+
+
+def with_minus_signs(sentence: str) -> str:
+    """Return a sentence of the library's with its negative numbers set as in the tables."""
+    return re.sub(r"(?<= )-(?=\d+\.\d\d)", "−", sentence)
 
 
 def percent(share: float, digits: int = 1) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from irt_explorer.plots.palette import MODEL_STYLES, Style
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import line, points, rule
-from irt_explorer.report.group_lines import group_lines
+from irt_explorer.report.group_lines import bundle, group_lines
 from irt_explorer.report.section import MOST_ROWS, Figure, Section, more_rows, short, spanning, titled
 from irt_explorer.ui.markup import text
 from irt_explorer.ui.tables import number, table, table_row
@@ -46,8 +47,7 @@ def sensitivity_section(
         curve.sentence,
         [
             [_means(curve) if several else None, _difficulties(curve)],
-            [text(_EXPLANATION, muted=True)],
-            [_crossings(curve)],
+            [_crossings(curve), text(_EXPLANATION, muted=True)],
             [_overview(curve)],
         ],
     )
@@ -85,14 +85,12 @@ def _difficulties(curve: Sensitivity) -> Figure:
     far = curve.incorrect.items["difficulty"].reindex(by_item.columns)
     change = np.vstack([by_item, far]) - by_item.to_numpy()[0]
     shown = np.argsort(-np.nan_to_num(abs(change[-1])))[:_MOST_CURVES]
-    broken = np.vstack([change[:, shown], np.full(len(shown), np.nan)]).T.ravel()
-    names = np.repeat(by_item.columns[shown], len(x) + 1)
     axis = spanning("Change from λ = 0 (logits)", change)
     each = Style("Each item", "#a9b0b8", width=1)
     return Figure(
         Plot("sensitivity-difficulties", "Item difficulties", along, axis, 36),
         [
-            line(np.tile(np.append(x, np.nan), len(shown)), broken, each, hover={"Item": names}),
+            bundle(x, change[:, shown], each, "Item", list(by_item.columns[shown])),
             line(x[:-1], change[:-1].mean(axis=1), _CURVE.named("Mean of the items"), line_width=3),
             points(
                 np.full(len(shown), x[-1]), change[-1, shown], _FAR_END, 5, hover={"Item": far.index[shown]}
@@ -101,7 +99,7 @@ def _difficulties(curve: Sensitivity) -> Figure:
     )
 
 
-def _crossings(curve: Sensitivity) -> Any:
+def _crossings(curve: Sensitivity) -> Markup | None:
     if curve.crossings.empty:
         return None
     rows = [
@@ -112,7 +110,7 @@ def _crossings(curve: Sensitivity) -> Any:
     return titled("Changes of place", shown, more_rows(len(curve.crossings), MOST_ROWS))
 
 
-def _overview(curve: Sensitivity) -> Any:
+def _overview(curve: Sensitivity) -> Markup:
     names = list(curve.means.columns) if 1 < len(curve.means.columns) <= _MOST_COLUMNS else []
     difficulty = curve.difficulties.dropna(axis=1).mean(axis=1)
     rows = [
