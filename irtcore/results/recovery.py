@@ -103,7 +103,7 @@ def recovery(
     else:
         measures |= _style_measures(sample, fit, persons)
     if len(sample.groups) > 1:
-        measures |= _gap_measures(sample, fit, persons.units[0], intervals)
+        measures |= gap_measures(sample, fit, persons.units[0], intervals)
     return {name: float(value) for name, value in measures.items()}
 
 
@@ -242,7 +242,8 @@ def _explained_by(styles: Floats, truth: Floats, estimate: Floats) -> float:
     return np.sqrt(max(variances[0] - variances[1], 0))
 
 
-def _gap_measures(sample: Sample, fit: "Fit", unit: float, intervals: bool) -> dict[str, float]:
+def gap_measures(sample: Sample, fit: "Fit", unit: float, intervals: bool) -> dict[str, float]:
+    """Return the measures of the gap alone, which spares the items' standard errors."""
     ends = sample.groups.index[[0, -1]].tolist()
     means = dict(zip(fit.groups.index.tolist(), _column(fit.groups, "mean") / unit, strict=True))
     true_means = _column(sample.groups, "mean")

@@ -116,6 +116,8 @@ def test_the_item_in_view_is_moved_and_looking_at_another_refits_nothing():
         visitor.press("difficulty-ignore Scatter Ignored click", 2)
         assert visitor.state.item == 3
         assert visitor.page.result("fit between").current.fitted is fitted
+        visitor.set(sweep_input="item_shift")
+        assert visitor.page.swept_design().moved_item == 2
         before = visitor.state.design.items["difficulty"].to_numpy()
         visitor.set(item_shift=1.5)
         moved = visitor.state.design.items["difficulty"].to_numpy() - before
@@ -124,7 +126,7 @@ def test_the_item_in_view_is_moved_and_looking_at_another_refits_nothing():
         assert truth["y"] == pytest.approx(expit(truth["x"] - before[2] - 1.5))
         visitor.set(item=9)
         visitor.set(n_items=5)
-        assert (visitor.state.item, visitor.state.item_shift) == (5, 0)
+        assert (visitor.state.item, visitor.state.item_shift) == (3, 0)
 
 
 def test_a_person_who_skips_more_loses_under_scoring_wrong_and_not_under_ignoring():

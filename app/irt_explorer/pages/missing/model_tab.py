@@ -98,11 +98,13 @@ def _account(page: "MissingPage", model: str) -> Result[Account]:
     return page.compute(f"account {model}", account_of, request, label=TREATMENTS[model].label, pace="slow")
 
 
+def _estimates(account: Account) -> Content:
+    return [account.totals, account.loadings, account.latent, account.notes]
+
+
 def _one(page: "MissingPage") -> Content:
     treatment = TREATMENTS[page.state.explained]
-    estimates = _account(page, treatment.name).show(
-        lambda account: stack(account.totals, account.loadings, account.latent, account.notes), "Fitting…"
-    )
+    estimates = _account(page, treatment.name).show(_estimates, "Fitting…")
     shown = columns(
         stack(tag("h3", model_label(treatment.name)), path_diagram(treatment)),
         stack(
@@ -119,7 +121,7 @@ def _one(page: "MissingPage") -> Content:
 
 def _form(model: str, result: Result[Account]) -> Content:
     treatment = TREATMENTS[model]
-    estimates = result.show(lambda account: [account.totals, account.loadings, account.latent], "Fitting…")
+    estimates = result.show(_estimates, "Fitting…")
     heading = tag("h3", model_label(model))
     return tag("section", heading, path_diagram(treatment), equations(treatment), estimates, class_="card")
 

@@ -129,13 +129,13 @@ def _move_person(state: MissingState, ability: float) -> None:
 
 
 def item_title(state: MissingState, item: TrueItem | None) -> Content:
-    facts = f"β = {number(item.difficulty)}, omitted by {item.omitted:.0%}" if item else None
+    facts = f"β = {number(item.difficulty)}, {item.omitted:.0%} omit it" if item else None
     chooser = controls(state, "item", bare=True)
     return tag(
         "span",
         "Item",
         chooser,
-        "as each treatment sees it",
+        "as treatments see it",
         tag("span", facts, class_="muted"),
         class_="plot-title",
     )
@@ -157,7 +157,7 @@ def overview(page: "MissingPage") -> Content:
         overlaid(outcomes, partial(_error_series, list(outcomes))),
     ]
     marked = outcomes[YARDSTICK].value
-    answers = f"dots: one person, who answers {marked.view.person.response_rate:.0%}" if marked else None
+    answers = f"dots: a person answering {marked.view.person.response_rate:.0%}" if marked else None
     error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="plot-title")
     return [
         page.headline(),

@@ -55,12 +55,12 @@ _COMPLETE = TRUTH.named("Expected of complete data")
 _SHADE_LIMIT = 2
 
 
-def _persons(sample: Sample, values: Floats) -> Series:
+def _persons(sample: Sample, values: Floats, more: Mapping[str, Floats] | None = None) -> Series:
     """Return the first persons' values against their ability, coloured by their propensity."""
     shown = sample.persons.iloc[:MOST_POINTS]
     ability, propensity = shown[sample.abilities[0]].to_numpy(), shown[sample.propensities[-1]].to_numpy()
     look: dict[str, Any] = {"fill_color": shades(propensity, -_SHADE_LIMIT, _SHADE_LIMIT), "fill_alpha": 0.6}
-    hover = {"Propensity θ": propensity}
+    hover = {"Propensity θ": propensity} | {name: one[:MOST_POINTS] for name, one in (more or {}).items()}
     return points(ability, values[:MOST_POINTS], Style("Persons"), 4, hover=hover, legend=False, **look)
 
 
@@ -83,13 +83,14 @@ def simple_scores(draw: Draw) -> Simple:
         )
         return [_persons(sample, scores[column].to_numpy()), curves]
 
+    weighted = {"Weighted by the chance of answering": scores["answered_difficulty_weighted"].to_numpy()}
     whole_test = rule(y=sample.items["difficulty"].mean(), style=TRUTH)
     return Simple(
         (total, _PROPORTION, _CHOSEN),
         {
             total.name: with_curves("sum_score", "sum_complete"),
             _PROPORTION.name: with_curves("proportion_correct", "proportion_complete"),
-            _CHOSEN.name: [_persons(sample, scores["answered_difficulty"].to_numpy()), whole_test],
+            _CHOSEN.name: [_persons(sample, scores["answered_difficulty"].to_numpy(), weighted), whole_test],
         },
     )
 

@@ -176,7 +176,7 @@ class MissingState(MissingSweepState, SimulationState):
 
     @param.depends("n_items", watch=True)
     def _offer_items(self) -> None:
-        item = min(self.item, self.n_items)
+        item = self.item if self.item <= self.n_items else _typical_item(self.n_items)
         set_options(self, "item", _item_names(MissingDesign(n_items=self.n_items)))
         self.item = item
 

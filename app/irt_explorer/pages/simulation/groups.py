@@ -16,7 +16,7 @@ from irt_explorer.plots.series import line, points, rule, segments
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.markup import Content, columns, empty, row, text
 from irtcore.arrays import Floats
-from irtcore.results.recovery import recovery
+from irtcore.results.recovery import gap_measures
 
 if TYPE_CHECKING:
     from irt_explorer.pages.simulation.page import SimulationPage
@@ -41,7 +41,7 @@ class GroupEstimates:
 def group_estimates(fitted: Fitted) -> GroupEstimates:
     sample, unit = fitted.sample, fitted.comparison.estimates(fitted.model).units[0]
     means = fitted.fit.groups["mean"].reindex(sample.groups.index).to_numpy() / unit
-    return GroupEstimates(fitted.model, recovery(sample, fitted.fit, intervals=True), means)
+    return GroupEstimates(fitted.model, gap_measures(sample, fitted.fit, unit, intervals=True), means)
 
 
 def true_means(draw: Draw) -> Floats:

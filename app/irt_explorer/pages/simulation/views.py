@@ -64,7 +64,9 @@ def small_multiples(
         for model, result in results.items()
     ]
     across = max(len(charts), 3) if len(charts) <= 6 else 5
-    return tag("div", columns(charts, widths=f"repeat({across}, minmax(0, 1fr))"), data_name=name)
+    return tag(
+        "div", columns(charts, widths=f"repeat({across}, minmax(0, 1fr))"), class_="multiples", data_name=name
+    )
 
 
 def model_rows(
