@@ -211,11 +211,19 @@ class Fit:
         )
 
     def replicate_groups(self, weights: Floats, dimension: str | None = None) -> Floats:
-        """Return the groups under other weights, by one Newton step: (replicate, person) -> (replicate, group, 2)."""
+        """Return the groups under other weights, by one Newton step.
+
+        (replicate, person) -> (replicate, group, [mean, sd])
+        """
         errors, fitted = self._group_errors(dimension), self.specification.observations.weights
         weights = np.asarray(weights, float) * (fitted > 0)
         change = weights * (fitted.sum() / weights.sum(axis=1, keepdims=True)) - fitted
         return (errors.values + change @ errors.influence).reshape(len(weights), -1, 2)
+
+    @property
+    def distribution(self) -> pd.DataFrame:
+        """Every group's parts, which are its strata or classes: their shares, means and covariances."""
+        return latent_tables.distribution(self._solution)
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -282,8 +290,8 @@ class Fit:
         """Return one row for each person, in the order of the data: estimates, standard errors and a flag.
 
         EAP and MAP cover every dimension, ML and WML the abilities or traits. With `data` or
-        `score_not_reached`, other persons are scored, or under another rule, with this fit's parameters. ML is
-        infinite for perfect and zero scores, unless these are moved `inward` by so many points.
+        `score_not_reached`, other persons are scored, or under another rule, with this fit's parameters.
+        ML is infinite for perfect and zero scores, unless these are moved `inward` by so many points.
         """
         check_choice("method", method, METHODS)
         return self._scores_of(data, score_not_reached).table(method, inward)
@@ -318,7 +326,7 @@ class Fit:
         return pd.Series(claimed, list(self.abilities), name="reliability")
 
     def person_information(self, ability: Floats) -> Floats:
-        """Return the information about the first ability in the cells that count for each person, at `ability`."""
+        """Return the information about the first ability, at `ability`, in each person's counted cells."""
         return self._own_scores.information(ability)
 
     def _check_shifts(self) -> None:

@@ -23,6 +23,13 @@ def _over(intercepts: Floats, slopes: Floats) -> Floats:
     return intercepts / np.where(abs(slopes) < FLAT_SLOPE, np.nan, slopes)
 
 
+def _thresholds(intercepts: Floats, step_slopes: Floats, possible: Bools) -> Floats:
+    """A category of probability 0 has the threshold +∞ below it and −∞ above it."""
+    below, above = possible[:, :-1], possible[:, 1:]
+    unbounded = np.where(below, np.inf, np.where(above, -np.inf, np.nan))
+    return np.where(below & above, _over(-np.diff(intercepts), step_slopes), unbounded)
+
+
 def item_columns(
     solution: Solution, n_steps: Ints, *, by_category: bool, by_style: bool
 ) -> dict[str, Floats]:
@@ -46,16 +53,11 @@ def item_columns(
     if n_scores > 2 and specification.tree is None:
         step_slopes = np.diff(on_abilities.sum(axis=2)) if by_category else unit[:, None]
         step_slopes = np.where(simple[:, None], step_slopes, 1.0)
-        # A category of probability 0 has the threshold +∞ below it and −∞ above it.
-        below, above = possible[:, :-1], possible[:, 1:]
-        thresholds = _over(-np.diff(intercepts), step_slopes)
-        thresholds = np.where(
-            below & above, thresholds, np.where(below, np.inf, np.where(above, -np.inf, np.nan))
-        )
+        thresholds = _thresholds(intercepts, step_slopes, possible)
         thresholds[np.arange(n_scores - 1) >= n_steps[:, None]] = np.nan
         columns |= {f"threshold_{k}": column for k, column in enumerate(thresholds.T, start=1)}
         if by_category:
-            step_slopes = np.where(below & above, step_slopes, np.nan)
+            step_slopes = np.where(possible[:, :-1] & possible[:, 1:], step_slopes, np.nan)
             columns |= {f"discrimination_{k}": column for k, column in enumerate(step_slopes.T, start=1)}
     names = [dimension.name for dimension in specification.dimensions]
     if len(abilities) > 1 and not simple.all():
@@ -70,6 +72,22 @@ def item_columns(
         omitted = np.where(specification.structure.possible[rows, -1], 1.0, np.nan)
         columns["omission_slope"] = omitted * all_slopes[:, -1, abilities].sum(axis=1)
         columns["omission_intercept"] = omitted * all_intercepts[:, -1]
+    return columns if specification.tree is None else columns | _style_nodes(solution)
+
+
+def _style_nodes(solution: Solution) -> dict[str, Floats]:
+    """Return the columns of a tree's other nodes, whose step k has the logit a(η − b_k)."""
+    specification, columns = solution.specification, {}
+    styles = [(d, each.name) for d, each in enumerate(specification.dimensions) if not each.is_ability]
+    assert specification.tree is not None
+    for node, (d, name) in enumerate(styles, start=1):
+        rows = node * len(specification.items) + specification.item_rows
+        outcomes = slice(specification.tree[1][rows].max() + 1)
+        possible = specification.structure.possible[rows, outcomes]
+        slope = _mean_step(solution.slopes[rows, outcomes, d], possible)
+        steps = _thresholds(solution.intercepts[rows, outcomes], slope[:, None], possible)
+        columns[f"{name}_slope"] = slope
+        columns |= {f"{name}_step_{k}": column for k, column in enumerate(steps.T, start=1)}
     return columns
 
 

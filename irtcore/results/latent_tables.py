@@ -1,5 +1,6 @@
 """A solution's latent distribution as tables."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,21 @@ def strata(solution: Solution) -> pd.DataFrame:
 def classes(solution: Solution) -> pd.DataFrame:
     order = solution.class_order
     return _parts(solution, (0, order), solution.raw.class_shares[0, order], "class")
+
+
+def distribution(solution: Solution) -> pd.DataFrame:
+    specification, raw, order = solution.specification, solution.raw, solution.class_order
+    names = [dimension.name for dimension in specification.dimensions]
+    covariances = raw.covariances + (raw.regression @ raw.regression.mT)[:, None]
+    parts = {}
+    for g, (group, shares) in enumerate(zip(specification.groups, solution.stratum_shares, strict=True)):
+        for part, (stratum, latent_class) in enumerate(product(np.flatnonzero(shares), order), start=1):
+            place = g * specification.n_strata + stratum, latent_class
+            table = pd.DataFrame(solution.spreads(covariances[place]), names, names)
+            table.insert(0, "mean", solution.points(raw.means[place]), allow_duplicates=True)
+            table.insert(0, "share", shares[stratum] * raw.class_shares[place], allow_duplicates=True)
+            parts[group, part] = table
+    return pd.concat(parts, names=["group", "part", "dimension"])
 
 
 def class_thresholds(solution: Solution) -> pd.DataFrame:
