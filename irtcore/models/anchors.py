@@ -27,7 +27,7 @@ def read_anchors(
     *,
     omission: bool,
 ) -> Anchors:
-    """Turn thresholds and discriminations into logits. With `omission`, the last category is that of omitting."""
+    """Turn thresholds and discriminations into logits. With `omission`, the last category is omitting."""
     if not table.index.is_unique or not table.index.isin(items).any():
         raise ModelError("fixed_items must have one row for each fixed item, indexed by the item's name.")
     fixed, table = np.isin(items, table.index), table.reindex(list(items))
@@ -46,7 +46,7 @@ def read_anchors(
     beyond = np.arange(n_steps) >= top[:, None]
     if (lacking := fixed & (~np.isfinite(thresholds) & ~beyond).any(axis=1)).any():
         raise ModelError(
-            f"fixed_items gives {items[lacking.argmax()]} no finite difficulty, or not all of its thresholds. "
+            f"fixed_items gives {items[lacking.argmax()]} no finite difficulty, or not all its thresholds. "
             "Fill them in, or leave the item out of the table to have it estimated."
         )
     step_slopes = np.where(simple[..., None], steps[..., None] * loads[:, None], by_ability[:, None])

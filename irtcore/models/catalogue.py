@@ -109,7 +109,8 @@ _TREATMENTS = (
         name="within-relaxed",
         label="Within-item, relaxed",
         source="Rose (2013), 4.5.3.3",
-        summary="As the residual form, but skipping may depend on ability more for some items than for others.",
+        summary="As the residual form, but skipping may depend on ability more for some items "
+        "than for others.",
         equation=_with_indicator(r"\gamma_{i\xi} \xi + \gamma_{i1} \tilde\theta - \gamma_{i0}"),
         indicators="ability-and-propensity",
         options=("propensities",),
@@ -230,7 +231,8 @@ _RATING_MODELS = (
         name="generalized-random-threshold",
         label="Generalised random threshold",
         source="Wang & Wu (2011)",
-        summary="Independent shifts of each threshold, with an item's slope acting on trait and shifts alike.",
+        summary="Independent shifts of each threshold, with an item's slope acting on trait and "
+        "shifts alike.",
         equation=_adjacent(r"\alpha_i (\theta_n - b_{ik} + \delta_{nk})"),
         slopes="free",
         shifts="threshold",
@@ -272,7 +274,8 @@ _RATING_MODELS = (
         name="latent-class-factor-fixed",
         label="Latent class factor, fixed weights",
         source="Morren, Gelissen & Vermunt (2011)",
-        summary="One style on three levels, with fixed weights and one slope. The trait's mean may vary by level.",
+        summary="One style on three levels, with fixed weights and one slope. "
+        "The trait's mean may vary by level.",
         equation=_adjacent(r"\theta_n - b_{ik} + \alpha (s_k - s_{k-1}) \, \eta_n")
         + r", \quad \eta_n \in \{-1, 0, 1\}",
         shifts="fixed",
@@ -313,7 +316,8 @@ _RATING_MODELS = (
         name="mpcm",
         label="Multidimensional partial credit",
         source="Bolt & Newton (2011); Wetzel & Carstensen (2017); Tutz et al. (2018)",
-        summary="Named styles with fixed scoring weights, which may correlate with each other and with the traits.",
+        summary="Named styles with fixed scoring weights, which may correlate with each other and "
+        "with the traits.",
         equation=_adjacent(r"\theta_n - b_{ik} + \sum_d (s_{dk} - s_{d,k-1}) \, \eta_{nd}"),
         shifts="fixed",
         options=("styles",),

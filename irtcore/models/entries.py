@@ -48,7 +48,7 @@ class RatingModel(Model):
     """A model for rating items, as a set of constraints on person-specific threshold shifts."""
 
     slopes: Literal["choice", "equal", "free", "category"] = "choice"
-    """Slopes on the trait: as the `slopes` option says, always 1, always one per item, or one per category."""
+    """Slopes on the trait: as the option says, always 1, always one per item, or one per category."""
     thresholds: Literal["item", "shared", "class", "class-scaled"] = "item"
     """Free per item; an item location plus steps shared by the items; free per item and latent class; or
     with each class's distances a linear function of the first class's."""

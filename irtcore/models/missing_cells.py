@@ -58,7 +58,7 @@ def values_for(treatment: Treatment, data: Responses) -> Ints:
 
 
 def item_credit(treatment: Treatment, data: Responses, weights: Floats, credit: Any) -> Floats | None:
-    """Return what an omission earns on each item, as a share of its top score, unless that depends on the person."""
+    """Return the share of each item's top score that an omission earns, unless it depends on the person."""
     if treatment.omitted == "item-mean":
         scores = np.einsum("n,ni->i", weights, np.maximum(data.values, 0))
         answered = np.einsum("n,ni->i", weights, data.values >= 0)

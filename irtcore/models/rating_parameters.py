@@ -53,6 +53,7 @@ def rating_parameters(model: RatingModel, options: Options, items: RatingItems, 
     mapping = parameters.finish(unit_variance)
     exponentiated = (n_dimensions - 1,) if model.shifts == "dispersion" else ()
     n_redundant = sum(dimension.centred + dimension.standardised for dimension in dimensions) - n_held
+    n_redundant += 2 * (model.thresholds == "class-scaled")  # The first class's a and b.
     starts = [mapping.start]
     if n_classes > 1:
         noise = np.random.default_rng(options.seed).normal(

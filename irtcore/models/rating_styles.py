@@ -45,8 +45,8 @@ def style_set(model: RatingModel, options: Options, n_categories: int) -> StyleS
         case "estimated":
             if options.n_styles > n_categories - 2:
                 raise ModelError(
-                    f"{n_categories} categories leave room for {n_categories - 2} styles beside the trait, and "
-                    f"n_styles is {options.n_styles}."
+                    f"{n_categories} categories leave room for {n_categories - 2} styles beside the trait, "
+                    f"and n_styles is {options.n_styles}."
                 )
             # Style d starts as avoiding category d, so that its first d − 1 shifts are 0.
             names, weights = (
@@ -72,8 +72,8 @@ def check_styles(model: RatingModel, items: RatingItems, styles: StyleSet) -> tu
         names = listing([name for name, used in zip(styles.names, involved[n_traits:], strict=True) if used])
         if len(confounded(styles.weights.T[None])):
             raise ModelError(
-                f"With {n_categories} categories, the weights of {names} are not independent, so these styles "
-                "are not identified. Leave one out."
+                f"With {n_categories} categories, the weights of {names} are not independent, so these "
+                "styles are not identified. Leave one out."
             )
         raise ModelError(
             f"{model.name} is not identified without reversed items: with all of a scale's items keyed one "

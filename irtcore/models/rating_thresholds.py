@@ -12,7 +12,7 @@ from irtcore.models.rating_items import RatingItems
 
 
 def locations_and_bends(intercepts: Floats, possible: Bools) -> tuple[Floats, Floats, Bools]:
-    """Split intercepts into −β (item,) and −T (item, category), and say which categories lie between the ends."""
+    """Split intercepts into −β (item,) and −T (item, category), and mark the categories between the ends."""
     categories = np.arange(possible.shape[1])
     low, high = possible.argmax(axis=1)[:, None], categories[-1] - possible[:, ::-1].argmax(axis=1)[:, None]
     at_low, at_high = (np.take_along_axis(intercepts, end, axis=-1) for end in (low, high))
@@ -47,7 +47,7 @@ def mirrored(values: Floats, items: RatingItems) -> Floats:
 
 
 def add_shared_steps(parameters: Parameters, items: RatingItems, start: Floats) -> Bools:
-    """Return the possible categories: those that anybody chose on any item, once reversed ones are mirrored."""
+    """Return the possible categories: those chosen on any item, once reversed ones are mirrored."""
     chosen = mirrored(items.counts, items).any(axis=0)
     tilt, bends, _ = locations_and_bends(start, items.counts > 0)
     inner = locations_and_bends(np.zeros((1, len(chosen))), chosen[None])[2][0]
@@ -67,11 +67,17 @@ def add_class_thresholds(parameters: Parameters, items: RatingItems, start: Floa
 
 
 def add_scaled_thresholds(parameters: Parameters, items: RatingItems, start: Floats, spreads: Floats) -> None:
-    """In class c, distances between thresholds are a_c + b_c times those in the first class."""
-    slots, wider = parameters.slots.intercepts, widening(start.shape[1])
-    tilt, bends, inner = locations_and_bends(start + spreads[0] * wider, items.counts > 0)
+    """In class c, distances between thresholds are a_c + b_c times a pattern that the classes share.
+
+    The first class has an a and a b too, which are redundant. Were its distances the pattern, and all about
+    equal, the other classes' b would have to run to infinity.
+    """
+    slots, possible = parameters.slots.intercepts, items.counts > 0
+    tilt, bends, inner = locations_and_bends(start, possible)
+    wider = locations_and_bends(np.broadcast_to(widening(start.shape[1]), start.shape), possible)[1]
+    usual = (bends * wider).sum() / max((wider**2).sum(), 1)
     add_locations(parameters, tilt)
-    first = add_bends(parameters, slots[0], bends, inner)
-    for latent_class, spread in enumerate(spreads[1:], start=1):
-        parameters.add(slots[latent_class], wider, parameters.free(spread - spreads[0]))
-        parameters.add(slots[latent_class][inner], 1.0, first, parameters.free(1.0))
+    pattern = parameters.free((bends - usual * wider)[inner], item=np.nonzero(inner)[0])
+    for latent_class, spread in enumerate(spreads):
+        parameters.add(slots[latent_class], wider, parameters.free(usual + spread))
+        parameters.add(slots[latent_class][inner], 1.0, pattern, parameters.free(1.0))

@@ -59,8 +59,9 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
     has_styles = model.shifts != "none" or model.thresholds != "item"
     if has_styles and np.ptp(data.n_categories):
         raise ModelError(
-            f"{model.name} needs one response scale for all items, and these have {data.n_categories.min()} to "
-            f"{n_categories} categories. Fit the items of each response scale separately."
+            f"{model.name} needs one response scale for all items, and these have "
+            f"{data.n_categories.min()} to {n_categories} categories. "
+            "Fit the items of each response scale separately."
         )
     if n_categories < 3 and (model.shifts != "none" or model.thresholds == "class-scaled"):
         raise ModelError(f"{model.name} needs at least 3 categories to tell a style from the trait. Use pcm.")

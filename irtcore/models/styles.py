@@ -1,6 +1,7 @@
 """Response styles as threshold shifts and as scoring weights, which are two views of one thing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,19 +55,22 @@ def style_weights(name: str, n_categories: int) -> Floats:
 
 def resolve_styles(styles: Styles, n_categories: int) -> dict[str, Floats]:
     """Return the scoring weights of each style named or given."""
-    given = (
-        styles
-        if isinstance(styles, Mapping)
-        else dict.fromkeys([styles] if isinstance(styles, str) else styles)
-    )
-    resolved = {
-        name: style_weights(name, n_categories) if weights is None else np.asarray(weights, float)
-        for name, weights in given.items()
-    }
-    for name, weights in resolved.items():
-        if weights.shape != (n_categories,) or not np.isfinite(weights).all():
-            raise ModelError(f"The style {name} needs {n_categories} weights, one number for each category.")
-    return resolved
+    if not isinstance(styles, Mapping):
+        names = list(styles) if isinstance(styles, Iterable) and not isinstance(styles, str) else [styles]
+        if not all(isinstance(name, str) for name in names):
+            raise ModelError('styles must be names, or names with weights, as in {"own": [1, 0, 0, 0, 1]}.')
+        styles = dict.fromkeys(map(str, names))
+    return {name: _weights(name, weights, n_categories) for name, weights in styles.items()}
+
+
+def _weights(name: str, given: Sequence[float] | None, n_categories: int) -> Floats:
+    if given is None:
+        return style_weights(name, n_categories)
+    with suppress(TypeError, ValueError):
+        weights = np.asarray(given, float)
+        if weights.shape == (n_categories,) and np.isfinite(weights).all():
+            return weights
+    raise ModelError(f"The style {name} needs {n_categories} weights, one number for each category.")
 
 
 def scoring_weights(shifts: Floats) -> Floats:

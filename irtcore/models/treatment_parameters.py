@@ -168,7 +168,7 @@ def _add_indicators(
     indicator: Ints,
     credit: Floats,
 ) -> tuple[Dimension, ...]:
-    """`indicator` and `credit` say, for each of the engine's items after the test's, which one it is and y."""
+    """`indicator` and `credit` say, for each engine item after the test's, which one it is and y."""
     n_fitted, n_abilities = len(items.fitted), len(items.abilities)
     slopes, intercepts = parameters.slots.slopes[n_fitted:, 1], parameters.slots.intercepts[0, n_fitted:, 1]
     owner = n_fitted + np.searchsorted(indicator, np.arange(len(indicators.items)))
@@ -204,7 +204,7 @@ def _add_indicators(
 
 
 def _shifted_start(start: Floats, items: TestItems, indicators: Indicators, dependence: float) -> Floats:
-    """Each answer y seen stands for exp(−intercept − λy) omitted ones, and these must add up to the omissions."""
+    """An answer y seen stands for exp(−intercept − λy) omitted ones, and these add up to the omissions."""
     counts = items.counts[indicators.items]
     right = counts @ np.arange(counts.shape[1]) / items.top[indicators.items]
     wrong = indicators.counts[:, 1] - right

@@ -148,8 +148,8 @@ def _indicator_notes(treatment: Treatment, indicators: Indicators) -> list[str]:
             "No item has both answers and omissions, so there are no response indicators and no propensity."
         ]
     return [
-        f"Only {counted(count, 'item')} with omissions measure{'s' * (count == 1)} {name}, so its variance and "
-        "correlations are poorly determined, and its slopes are held equal."
+        f"Only {counted(count, 'item')} with omissions measure{'s' * (count == 1)} {name}, so its variance "
+        "and correlations are poorly determined, and its slopes are held equal."
         for name, count in zip(indicators.propensities, indicators.loads.sum(axis=0).tolist(), strict=True)
         if count < 3
     ]

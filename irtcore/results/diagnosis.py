@@ -4,11 +4,13 @@ import numpy as np
 
 from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.results.item_tables import FLAT_SLOPE, loadings
+from irtcore.results.latent_tables import class_thresholds
 from irtcore.results.solution import Solution
 from irtcore.wording import listing
 
 _NO_VARIANCE = 0.004
 _FAR_OFF = 8.0
+_ENDLESS_THRESHOLD = 10.0
 _EMPTY_CLASS = 0.002
 
 
@@ -43,9 +45,23 @@ def boundary_notes(solution: Solution) -> list[str]:
         names_by_row |= {row: f"omitting {item}" for item, row in specification.indicators.items()}
         which = [name for row, name in names_by_row.items() if steep[:, row].any()] or ["some responses"]
         notes.append(
-            f"The slope of {listing(which)} ran to its limit of about {STEEPEST:.0f} logits per SD. That happens "
-            "with few persons, or where items are answered or omitted together."
+            f"The slope of {listing(which)} ran to its limit of about {STEEPEST:.0f} logits per SD. "
+            "That happens with few persons, or where items are answered or omitted together."
         )
     if (solution.raw.class_shares < _EMPTY_CLASS).any():
         notes.append("A latent class is empty, so fewer classes explain these data as well.")
-    return notes
+    return notes + _class_notes(solution)
+
+
+def _class_notes(solution: Solution) -> list[str]:
+    specification = solution.specification
+    if specification.structure.n_classes == 1:
+        return []
+    by_item = class_thresholds(solution).abs().max(axis=1)
+    items = by_item.index[by_item > _ENDLESS_THRESHOLD].get_level_values("item").unique()
+    if items.empty:
+        return []
+    return [
+        f"In a latent class, thresholds of {listing(items)} run off the scale, since nobody in it chose some "
+        "category. The class may be too small to be trusted."
+    ]
