@@ -25,6 +25,14 @@ def result_tables(
     data: "Responses", fits: Mapping[str, "Fit"], groups: "GroupComparison | None" = None, method: str = "eap"
 ) -> dict[str, pd.DataFrame]:
     """Return the scores with a row for each person in input order, and the items and groups by model."""
+    return {
+        "scores": score_table(data, fits, method),
+        "items": item_table(fits),
+        **group_tables(fits, groups),
+    }
+
+
+def score_table(data: "Responses", fits: Mapping[str, "Fit"], method: str = "eap") -> pd.DataFrame:
     persons = pd.DataFrame({"row": np.arange(1, data.n_persons + 1)})
     if data.ids is not None:
         persons["id"] = data.ids
@@ -33,15 +41,19 @@ def result_tables(
     scores = [
         fit.scores(method).reset_index(drop=True).add_prefix(f"{label}_") for label, fit in fits.items()
     ]
+    return pd.concat([persons, *scores], axis=1)
+
+
+def item_table(fits: Mapping[str, "Fit"]) -> pd.DataFrame:
     items = {label: fit.items.join(fit.item_errors.add_suffix("_se")) for label, fit in fits.items()}
-    tables = {
-        "scores": pd.concat([persons, *scores], axis=1),
-        "items": pd.concat(items, names=["model", "item"]).reset_index(),
-    }
+    return pd.concat(items, names=["model", "item"]).reset_index()
+
+
+def group_tables(fits: Mapping[str, "Fit"], groups: "GroupComparison | None") -> dict[str, pd.DataFrame]:
     if groups is None:
         by_model = {label: fit.groups.join(fit.group_errors.add_suffix("_se")) for label, fit in fits.items()}
-        return tables | {"groups": pd.concat(by_model, names=["model", "group"]).reset_index()}
-    return tables | {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
+        return {"groups": pd.concat(by_model, names=["model", "group"]).reset_index()}
+    return {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
 
 
 def group_table(groups: "GroupComparison") -> pd.DataFrame:

@@ -213,6 +213,10 @@ def test_ratings_from_scales_to_each_scales_groups(visitor):
     expected = irtcore.compare_groups(irtcore.compare(data, ["pcm"]), dimension="B").table["standardised"]
     drawn = visitor.series("group-means-2")["Scatter Partial credit"]
     assert drawn.columns["y"] == pytest.approx(expected.to_numpy(), abs=1e-6)
+    saved = pd.read_csv(io.BytesIO(visitor.download("Groups as CSV")[1]))
+    assert list(saved.query("scale == 'B' and model == 'pcm'")["standardised"]) == pytest.approx(
+        list(expected)
+    )
     visitor.press("Simulate a test like mine")
     visitor.until(lambda: visitor.visit.current == "styles")
     assert visitor.state.design.n_traits == 2

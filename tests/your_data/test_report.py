@@ -64,7 +64,7 @@ def test_names_stay_text_and_columns_set_aside_are_not_quoted(odd_report):
     assert "<script>window.hit" not in report and "<img src=x" not in report
     assert [row[0] for row in files.table_rows(report, "Item difficulties")] == files.ODD_ITEMS
     assert "example.org" not in report
-    assert len(set(re.findall(r"i>(\d{4})", report))) == 12
+    assert len(set(re.findall(r"(?:u003ci>|&lt;i&gt;)(\d{4})", report))) == 12
 
 
 def test_a_change_of_places_is_told_from_the_leaders_side():

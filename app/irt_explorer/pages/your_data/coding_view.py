@@ -71,7 +71,7 @@ def columns_panel(editor: Editor, account: Account) -> Content:
     cells: dict[str, Callable[[ColumnRow], Content]] = {"Role": partial(_role, editor, account)}
     if account.scales or account.reading.kind == "rating":
         cells["Scale"] = partial(_scale, editor, account)
-    if account.reading.kind == "rating":
+    if account.reverse or account.reading.kind == "rating":
         cells["Reversed"] = partial(_reversed, editor, account)
 
     def name(column: ColumnRow) -> Content:

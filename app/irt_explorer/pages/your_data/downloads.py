@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from irt_explorer.exports import csv_bytes, result_tables, workbook_bytes
+from irt_explorer.exports import csv_bytes, group_tables, item_table, score_table, workbook_bytes
 from irt_explorer.pages.your_data.editor import Editor
 from irt_explorer.pages.your_data.work import compared
 from irt_explorer.report.groups import has_groups
@@ -49,18 +49,17 @@ class Outputs:
     def tables(self) -> Sequence[Download]:
         name = stem(self.request.file_name)
 
-        def sheet(key: str) -> Callable[[Progress], bytes]:
-            return lambda progress: csv_bytes(self._tables(progress)[key])
+        def as_csv(make: Callable[[Progress], pd.DataFrame]) -> Callable[[Progress], bytes]:
+            return lambda progress: csv_bytes(make(progress))
 
+        scores = as_csv(lambda progress: score_table(self.data, self.comparison(progress).fits))
+        items = as_csv(lambda progress: item_table(self.comparison(progress).fits))
+        groups = as_csv(lambda progress: self._groups(self.comparison(progress), progress)["groups"])
         return [
-            Download(
-                "All results as Excel",
-                f"{name}-results.xlsx",
-                lambda progress: workbook_bytes(self._tables(progress)),
-            ),
-            Download("Scores as CSV", f"{name}-scores.csv", sheet("scores")),
-            Download("Item parameters as CSV", f"{name}-items.csv", sheet("items")),
-            Download("Groups as CSV", f"{name}-groups.csv", sheet("groups")),
+            Download("All results as Excel", f"{name}-results.xlsx", self._workbook),
+            Download("Scores as CSV", f"{name}-scores.csv", scores),
+            Download("Item parameters as CSV", f"{name}-items.csv", items),
+            Download("Groups as CSV", f"{name}-groups.csv", groups),
         ]
 
     def comparison(self, progress: Progress) -> Comparison:
@@ -71,15 +70,31 @@ class Outputs:
             raise ModelError(f"No model could be fitted. {next(iter(comparison.refused.values()), '')}")
         return comparison
 
-    def _tables(self, progress: Progress) -> dict[str, pd.DataFrame]:
-        comparison = self.comparison(progress)
+    def _groups(self, comparison: Comparison, progress: Progress) -> dict[str, pd.DataFrame]:
+        """Return the tables of groups and of gaps. With several scales, each has a column that says which."""
+        if not has_groups(self.data):
+            return group_tables(comparison.fits, None)
         reference, _ = chosen_pair(list(comparison.fits), self.request.reference, None)
-        groups = (
-            compare_groups(comparison, reference, dimension=self.request.dimension)
-            if has_groups(self.data)
-            else None
-        )
-        return result_tables(self.data, comparison.fits, groups)
+        by_scale = {
+            scale: group_tables(
+                comparison.fits, compare_groups(comparison, reference, dimension=scale, progress=progress)
+            )
+            for scale in comparison[reference].abilities
+        }
+        first, *others = by_scale.values()
+        if not others:
+            return first
+        return {
+            sheet: pd.concat(
+                {scale: tables[sheet] for scale, tables in by_scale.items()}, names=["scale"]
+            ).reset_index("scale")
+            for sheet in first
+        }
+
+    def _workbook(self, progress: Progress) -> bytes:
+        comparison = self.comparison(progress)
+        sheets = {"scores": score_table(self.data, comparison.fits), "items": item_table(comparison.fits)}
+        return workbook_bytes(sheets | self._groups(comparison, progress))
 
     def _report(self, progress: Progress) -> str:
         from irt_explorer.report.document import report_html

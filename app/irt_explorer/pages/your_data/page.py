@@ -1,7 +1,9 @@
 """Your data: from a file, through its coding and a comparison of models, to a report."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
+from contextvars import Context
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +24,7 @@ from irt_explorer.resources import asset
 from irt_explorer.ui.controls import button, download_button, tabs
 from irt_explorer.ui.file_drop import FileDrop
 from irt_explorer.ui.frame import Download
-from irt_explorer.ui.markup import Content, empty, fold, loading, note, tag, text
+from irt_explorer.ui.markup import Content, empty, loading, note, tag, text
 from irtcore.data.coding import Coding
 from irtcore.data.coding_file import coding_from_toml, load_coding
 from irtcore.data.files import Upload, load_table
@@ -150,8 +152,10 @@ class YourDataPage(Page):
         if not self.editor or not table.error:
             return None
         said = note([tag("strong", self.editor.source.name), ": ", without_flags(table.error)], "error")
-        options = tag("div", item_view.file_options(self.editor, None), class_="toolbar")
-        return [said, fold("Name its worksheet or encoding", options)]
+        coding = self.editor.coding
+        if coding.sheet or coding.encoding or re.search("sheet|encoding", table.error):
+            return [said, tag("div", item_view.file_options(self.editor, None), class_="toolbar")]
+        return said
 
     def _not_yet(self) -> Content:
         if self._read().pending:
@@ -174,8 +178,8 @@ class YourDataPage(Page):
         made = self.compute("likeness", likeness, fits.current, label="Making a design", pace="slow")
         if made.current:
             self._simulating = False
-            # Not within this rendering, which is of this page.
-            asyncio.get_running_loop().call_soon(_go_to, self.visit, made.current)
+            # After this rendering, and outside its context, which would keep the file's data alive.
+            asyncio.get_running_loop().call_soon(_go_to, self.visit, made.current, context=Context())
         if made.error:
             return coding_view.banner(
                 "error", made.error, button("Dismiss", partial(setattr, self, "_simulating", False))
