@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from irt_explorer.cli import compare, serve, study
+from irt_explorer.cli import compare, lessons, serve, study
 from irtcore.errors import DataError, ModelError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(lessons.lessons)
 
 
 @app.callback(invoke_without_command=True)

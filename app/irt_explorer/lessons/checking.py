@@ -1,0 +1,128 @@
+"""Whether a lesson fits the pages that it drives, and whether what it claims is true."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from irt_explorer.lessons.formulas import Claim
+from irt_explorer.lessons.keys import at, require_known
+from irt_explorer.lessons.lesson import Exercise, Lesson, Scene, Step
+from irt_explorer.lessons.numbers import computed, known_names
+from irt_explorer.lessons.stages import STAGES, fitted_models, highlights, staged
+from irt_explorer.ui.settings import setting_names
+from irtcore.errors import DataError, ModelError
+from irtcore.models.catalogue import CATALOGUE
+
+ENOUGH = 0.95
+"""The share of samples in which a step must be right."""
+
+
+def verify(lesson: Lesson) -> None:
+    """Raise DataError, with the file and the key, if a page lacks something that the lesson names."""
+    with at(lesson.file):
+        _state(lesson.opening, "settings", whole=False)
+        for part in lesson.parts:
+            state = _state(part.scene, f"{part.key}, set")
+            _highlight(part.scene, state, f"{part.key}, highlight")
+            uses = {"explanation": [part.explanation], "claims": part.claims}
+            if isinstance(part, Step):
+                before = _state(part.before, f"{part.key}, before")
+                _highlight(part.before, before, f"{part.key}, look")
+                _names(part.scene.page, before, [part.text], f"{part.key}, text")
+                _names(part.scene.page, before, part.premises, f"{part.key}, premises")
+            else:
+                _solution(part, state)
+                uses |= {"text": [part.text], "hint": [part.hint], "goals": part.goals}
+                uses |= {"number": [part.number] if part.number else []}
+            for key, users in uses.items():
+                _names(part.scene.page, state, users, f"{part.key}, {key}")
+
+
+def _state(scene: Scene, place: str, whole: bool = True, **more: Any) -> Any:
+    known = [name for name in STAGES[scene.page].page.State.param if name != "name"]
+    with at(place):
+        for name in scene.settings:
+            require_known("setting", name, known)
+        state = staged(scene, **more)
+        if whole and fitted_models(scene.page, state):
+            _ = state.design, state.options
+    return state
+
+
+def _highlight(scene: Scene, state: Any, place: str) -> None:
+    if scene.highlight is not None:
+        with at(place):
+            require_known("plot, table or control", scene.highlight, highlights(scene.page, state))
+
+
+def _names(page: str, state: Any, users: Sequence[Any], place: str) -> None:
+    known, models = known_names(page, state), fitted_models(page, state)
+    with at(place):
+        for name in sorted({name for user in users for name in user.names}):
+            if (source := name.partition(".")[0]) in CATALOGUE and source not in models:
+                raise DataError(
+                    f"{name} needs the model {source}, which is not among the models fitted here."
+                )
+            require_known("number", name, known)
+
+
+def _solution(exercise: Exercise, state: Any) -> None:
+    with at("exercise, may_change"):
+        for name in exercise.may_change:
+            require_known("setting", name, setting_names(state))
+    for name in exercise.solution:
+        if name not in exercise.may_change:
+            raise DataError(f"exercise, solution: “{name[:60]}” is not listed in may_change.")
+    _state(exercise.scene, "exercise, solution", True, **exercise.solution)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How one step or exercise fared over several samples."""
+
+    key: str
+    n_seeds: int
+    failures: dict[str, list[int]]
+    """By what went wrong, the seeds at which it did."""
+
+    @property
+    def n_right(self) -> int:
+        return self.n_seeds - len({seed for seeds in self.failures.values() for seed in seeds})
+
+    @property
+    def passed(self) -> bool:
+        return self.n_right >= ENOUGH * self.n_seeds
+
+
+def _wrong(page: str, state: Any, names: set[str], claims: Sequence[Claim], seed: int) -> list[str]:
+    try:
+        numbers = computed(page, state, names, seed)
+    except (DataError, ModelError) as error:
+        return [str(error)]
+    undefined = [f"{name} is undefined" for name in sorted(names) if math.isnan(numbers.get(name, math.nan))]
+    return undefined or [f"not {claim.source}" for claim in claims if not claim.holds(numbers)]
+
+
+def _faults(part: Step | Exercise, seeds: Sequence[int]) -> Iterator[tuple[str, int]]:
+    page = part.scene.page
+    if isinstance(part, Step):
+        start, end, claims = staged(part.before), staged(part.scene), part.claims
+    else:
+        start, end, claims = staged(part.scene), staged(part.scene, **part.solution), part.claims + part.goals
+    for seed in seeds:
+        faults = _wrong(page, end, part.names, claims, seed)
+        if isinstance(part, Step):
+            faults += _wrong(page, start, part.names_before, part.premises, seed)
+        elif part.goals and not _wrong(page, start, part.names, part.goals, seed):
+            faults.append("the goals hold before anything is moved")
+        yield from ((fault, seed) for fault in faults)
+
+
+def trials(lesson: Lesson, seeds: Sequence[int]) -> Iterator[Trial]:
+    """Try each part on a sample for each seed: its numbers must be defined, and its claims must hold."""
+    for part in lesson.parts:
+        failures: dict[str, list[int]] = {}
+        for fault, seed in _faults(part, seeds):
+            failures.setdefault(fault, []).append(seed)
+        yield Trial(part.key, len(seeds), failures)

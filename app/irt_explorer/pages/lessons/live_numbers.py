@@ -1,0 +1,70 @@
+"""A lesson's numbers, as far as the driven page has computed them, and its text with them filled in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from irt_explorer.lessons.formulas import Blank, Bold, Numbers, Text
+from irt_explorer.lessons.numbers import (
+    SETTING,
+    SOURCES,
+    grouped,
+    marked_person,
+    model_numbers,
+    prefixed,
+    setting_numbers,
+)
+from irt_explorer.live.result import Result
+from irt_explorer.pages.simulation.views import reason
+from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.ui.markup import Content, tag, text
+
+
+@dataclass(frozen=True)
+class Live:
+    numbers: Numbers
+    pending: bool = False
+    """Whether some are missing or belong to earlier settings."""
+    problem: str | None = None
+    """Why some will not come."""
+
+    @property
+    def current(self) -> bool:
+        return not self.pending and not self.problem
+
+
+def _result(guest: Any, page: str, prefix: str, wanted: tuple[str, ...]) -> Result[Numbers]:
+    state = guest.state
+    if prefix == SETTING:
+        return Result(setting_numbers(state))
+    if source := SOURCES[page].get(prefix):
+        arguments = source.arguments(state, getattr(guest, "draw", None))
+        return guest.compute(f"lesson's {prefix}", source.compute, *arguments, label="The lesson's numbers")
+    if prefix not in guest.outcomes:
+        return Result(error=f"This needs “{MODEL_STYLES[prefix].label}”, which is not ticked.")
+    found = guest.details("lesson's numbers", model_numbers, wanted, marked_person(state), models=[prefix])
+    return replace(found[prefix], error=reason(guest.outcomes[prefix]) or found[prefix].error)
+
+
+def live_numbers(guest: Any, page: str, names: Iterable[str]) -> Live:
+    """Call it after the guest's views, which begin its fits."""
+    if problem := getattr(guest, "problem", None):
+        return Live({}, problem=problem)
+    results = {prefix: _result(guest, page, prefix, wanted) for prefix, wanted in grouped(names).items()}
+    numbers: dict[str, float] = {}
+    for prefix, result in results.items():
+        numbers |= prefixed(prefix, result.value or {})
+    pending = any(result.pending or result.stale for result in results.values())
+    return Live(numbers, pending, next(filter(None, map(reason, results.values())), None))
+
+
+def _piece(piece: str | Bold | Blank, live: Live) -> Content:
+    if isinstance(piece, Blank):
+        waiting = live.pending and not piece.formula.names <= live.numbers.keys()
+        shown = "…" if waiting else piece.filled(live.numbers)
+        return tag("span", shown, class_="live", data_stale=live.pending)
+    return tag("strong", piece.words) if isinstance(piece, Bold) else piece
+
+
+def filled(words: Text, live: Live) -> Content:
+    return [text([_piece(piece, live) for piece in paragraph]) for paragraph in words.paragraphs]

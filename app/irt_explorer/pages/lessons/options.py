@@ -1,0 +1,25 @@
+"""The options of a prediction or an exercise, as buttons."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from string import ascii_uppercase
+
+from irt_explorer.ui.controls import button
+from irt_explorer.ui.markup import Content, tag
+
+
+def option_buttons(
+    options: Sequence[str], choose: Callable[[int], None] | None, right: int | None, marks: Mapping[int, str]
+) -> Content:
+    """Return a lettered list. Without `choose` it is only read. A marked option other than `right` is wrong."""
+    rows = [
+        tag(
+            "li",
+            button(option, partial(choose, position)) if choose else tag("span", option, class_="option"),
+            tag("span", marks[position], class_="mark") if position in marks else None,
+            class_="right" if position == right else "wrong" if position in marks else None,
+            data_letter=ascii_uppercase[position],
+        )
+        for position, option in enumerate(options)
+    ]
+    return tag("ol", rows, class_="options")
