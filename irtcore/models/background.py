@@ -40,7 +40,7 @@ class Predictors:
 
     def of(self, data: Responses, responded: Ints) -> Floats:
         """Return (person, predictor)."""
-        columns = [np.empty((data.n_persons, 0))]
+        columns: list[Floats] = [np.empty((data.n_persons, 0))]
         if self.stand_in == "response-rate":
             columns = [self.rates(responded)[:, None]]
         elif self.stand_in == "reached":
@@ -95,7 +95,8 @@ def make_background(
     groups: tuple[str, ...],
     propensities: tuple[tuple[str, ...], Propensities] | None,
 ) -> Background:
-    predictors, cuts = Predictors(), np.empty(0)
+    predictors = Predictors()
+    cuts: Floats = np.empty(0)
     population = group_numbers(data, groups)
     covariates = () if data.covariates is None else tuple(data.covariates.columns)
     if treatment.background == "reached":

@@ -25,7 +25,8 @@ def numbered(name: str, count: int) -> list[str]:
 
 
 def style_set(model: RatingModel, options: Options, n_categories: int) -> StyleSet:
-    names, weights = [], np.empty((0, n_categories))
+    names: list[str] = []
+    weights: Floats = np.empty((0, n_categories))
     match model.shifts:
         case "threshold":
             names, weights = numbered("shift", n_categories - 1), t_matrices(n_categories)["shifts"]

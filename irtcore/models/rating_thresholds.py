@@ -3,7 +3,10 @@
 Category k has the intercept −k·β − T_k, where T_k is the sum of the first k steps τ, and T = 0 at both ends.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.parameters import Parameters
@@ -41,14 +44,14 @@ def add_bends(parameters: Parameters, slots: Ints, start: Floats, inner: Bools) 
     return bends
 
 
-def mirrored(values: Floats, items: RatingItems) -> Floats:
+def mirrored(values: NDArray[Any], items: RatingItems) -> NDArray[Any]:
     """Reverse the categories of reverse-keyed items."""
     return np.where(items.keying[:, None] < 0, values[..., ::-1], values)
 
 
 def add_shared_steps(parameters: Parameters, items: RatingItems, start: Floats) -> Bools:
     """Return the possible categories: those chosen on any item, once reversed ones are mirrored."""
-    chosen = mirrored(items.counts, items).any(axis=0)
+    chosen = mirrored(items.counts, items).sum(axis=0) > 0
     tilt, bends, _ = locations_and_bends(start, items.counts > 0)
     inner = locations_and_bends(np.zeros((1, len(chosen))), chosen[None])[2][0]
     add_locations(parameters, tilt)

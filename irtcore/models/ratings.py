@@ -49,7 +49,8 @@ def _coding(data: Responses, columns: Ints, outcomes: Ints, possible: Bools) -> 
         np.take_along_axis(possible, outcomes.clip(0, possible.shape[1] - 1), axis=1), outcomes, SKIPPED
     )
     outcomes = np.pad(outcomes, [(0, 0), (0, 1)], constant_values=SKIPPED).astype(np.int8)
-    items, codes = (tuple(each[column] for column in columns) for each in (data.items, data.categories))
+    items = tuple(data.items[column] for column in columns)
+    codes = tuple(data.categories[column] for column in columns)
     return RatingCoding(group_names(data), items, codes, outcomes)
 
 

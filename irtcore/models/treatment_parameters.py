@@ -37,7 +37,7 @@ class TestItems:
     @property
     def anchored(self) -> Bools:
         """(ability,): whether fixed items set its scale."""
-        return self.loads[self.anchors.fixed if self.anchors else slice(0)].any(axis=0)
+        return self.loads[self.anchors.fixed if self.anchors else slice(0)].sum(axis=0) > 0
 
 
 class Indicators(NamedTuple):
@@ -107,7 +107,7 @@ def treatment_parameters(
         start[n_abilities:, :n_abilities] = free[n_abilities:, :n_abilities] = False
     add_roots(parameters, background.occupied[:1], start, free)
     if background.predictors.names:
-        add_regression(parameters, background.whitening.matrices.any(axis=2))
+        add_regression(parameters, np.count_nonzero(background.whitening.matrices, axis=2) > 0)
     n_redundant += sum(dimension.centred + dimension.standardised for dimension in dimensions)
     structure = Structure(parameters.finish(), possible, unseen=unseen)
     return Made(

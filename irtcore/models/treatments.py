@@ -44,8 +44,8 @@ def specify_treatment(treatment: Treatment, data: Responses, options: Options) -
     weights = every_item.weights
     if treatment.omitted == "dropped" and np.count_nonzero(weights) < 2:
         raise ModelError(
-            f"{counted(np.count_nonzero(weights), 'person')} answered every item, so there are no complete "
-            "cases to fit. Choose another treatment."
+            f"{counted(int(np.count_nonzero(weights)), 'person')} answered every item, so there are no "
+            "complete cases to fit. Choose another treatment."
         )
 
     counts = category_counts(every_item, n_scores + nominal)
@@ -137,7 +137,7 @@ def _indicators(
             f"propensities leaves out {listing(np.array(data.items)[orphans])}. "
             "Every item that somebody omitted needs a propensity."
         )
-    in_use = loads[varies].any(axis=0) & (treatment.indicators != "ability")
+    in_use = (loads[varies].sum(axis=0) > 0) & (treatment.indicators != "ability")
     names = [name for name, used in zip(names, in_use, strict=True) if used]
     return Indicators(np.flatnonzero(varies), counts[varies], names, loads[varies][:, in_use])
 

@@ -260,7 +260,7 @@ class Fit:
     def _scorer(self, data: Responses, observations: Observations, likelihood: Likelihood) -> PersonScores:
         index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
         discards = isinstance(self.model, Treatment) and self.model.omitted == "dropped"
-        unfitted = (observations.answers < 0).all(axis=1) if discards else None
+        unfitted = observations.answers.max(axis=1) < 0 if discards else None
         return PersonScores(self._solution, likelihood, observations, index, unfitted)
 
     @cached_property

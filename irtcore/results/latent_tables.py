@@ -1,7 +1,7 @@
 """A solution's latent distribution as tables."""
 
+from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ def group_values(solution: Solution, dimension: int) -> Floats:
     ).ravel()
 
 
-class GroupValues(NamedTuple):
+@dataclass(frozen=True)
+class GroupValues:
     """`group_values` on one dimension, as a function that can be pickled."""
 
     dimension: int
