@@ -80,7 +80,7 @@ def _ranking(groups: GroupComparison, styles: list[Style], suffix: str) -> Figur
         for at, style in enumerate(styles)
     ]
     lines = group_lines(np.arange(len(styles), dtype=float), means, names, y)
-    return Figure(Plot(f"group-means{suffix}", "The groups' standardised means", x, y, 33), [lines, drawn])
+    return Figure(Plot(f"group-means{suffix}", "The groups' standardised means", x, y, 30), [lines, drawn])
 
 
 def _changes(groups: GroupComparison, others: list[Style], suffix: str) -> Figure:
@@ -96,7 +96,7 @@ def _changes(groups: GroupComparison, others: list[Style], suffix: str) -> Figur
         ]
     title = f"Change from {groups.reference}, with paired 95% intervals"
     plot = Plot(
-        f"group-changes{suffix}", title, named_axis("", names), spanning("Change (total SDs)", 0, *ends), 33
+        f"group-changes{suffix}", title, named_axis("", names), spanning("Change (total SDs)", 0, *ends), 30
     )
     return Figure(plot, [rule(y=0), drawn])
 
