@@ -1,7 +1,7 @@
 """Whether a lesson fits the pages that it drives, and whether what it claims is true."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,10 +40,10 @@ def verify(lesson: Lesson) -> None:
 
 
 def _state(scene: Scene, place: str, whole: bool = True, **more: Any) -> Any:
-    known = [name for name in STAGES[scene.page].page.State.param if name != "name"]
+    declared: Any = STAGES[scene.page].page.State
     with at(place):
         for name in scene.settings:
-            require_known("setting", name, known)
+            require_known("setting", name, setting_names(declared))
         state = staged(scene, **more)
         if whole and fitted_models(scene.page, state):
             _ = state.design, state.options
@@ -104,25 +104,30 @@ def _wrong(page: str, state: Any, names: set[str], claims: Sequence[Claim], seed
     return undefined or [f"not {claim.source}" for claim in claims if not claim.holds(numbers)]
 
 
-def _faults(part: Step | Exercise, seeds: Sequence[int]) -> Iterator[tuple[str, int]]:
+def _judge(part: Step | Exercise) -> Callable[[int], list[str]]:
+    """Return a function from a seed to what is wrong at it."""
     page = part.scene.page
     if isinstance(part, Step):
         start, end, claims = staged(part.before), staged(part.scene), part.claims
     else:
         start, end, claims = staged(part.scene), staged(part.scene, **part.solution), part.claims + part.goals
-    for seed in seeds:
-        faults = _wrong(page, end, part.names, claims, seed)
+
+    def faults(seed: int) -> list[str]:
+        found = _wrong(page, end, part.names, claims, seed)
         if isinstance(part, Step):
-            faults += _wrong(page, start, part.names_before, part.premises, seed)
+            found += _wrong(page, start, part.names_before, part.premises, seed)
         elif part.goals and not _wrong(page, start, part.names, part.goals, seed):
-            faults.append("the goals hold before anything is moved")
-        yield from ((fault, seed) for fault in faults)
+            found.append("the goals hold before anything is moved")
+        return found
+
+    return faults
 
 
-def trials(lesson: Lesson, seeds: Sequence[int]) -> Iterator[Trial]:
+def trials(lesson: Lesson, seeds: Sequence[int]) -> list[Trial]:
     """Try each part on a sample for each seed: its numbers must be defined, and its claims must hold."""
-    for part in lesson.parts:
-        failures: dict[str, list[int]] = {}
-        for fault, seed in _faults(part, seeds):
-            failures.setdefault(fault, []).append(seed)
-        yield Trial(part.key, len(seeds), failures)
+    judged = [(Trial(part.key, len(seeds), {}), _judge(part)) for part in lesson.parts]
+    for seed in seeds:  # Outermost, so that steps which share a fit find it in the cache.
+        for trial, faults in judged:
+            for fault in faults(seed):
+                trial.failures.setdefault(fault, []).append(seed)
+    return [trial for trial, _ in judged]

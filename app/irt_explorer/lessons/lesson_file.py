@@ -24,7 +24,7 @@ _EXERCISE = f"{_PART} hint number within goals may_change solution"
 
 
 def parse_lesson(raw: bytes, file: str) -> Lesson:
-    """Return the lesson, or raise DataError with the file and the key. `checking.verify` tries its settings."""
+    """Return the lesson, or raise DataError with the file and the key. See also `checking.verify`."""
     with at(file):
         table = _table(raw)
         if "format" not in table:
@@ -84,7 +84,8 @@ def _scene(keys: Keys, opening: Scene, settings: Mapping[str, Any], highlight: s
 
 
 def _shared(keys: Keys, with_options: bool) -> dict[str, Any]:
-    options, answer = (), None
+    options: tuple[str, ...] = ()
+    answer = None
     if with_options:
         options, answer = keys.each("options", str.strip), keys.get("answer", int) - 1
         with keys.at("options"):

@@ -22,6 +22,8 @@ from irtcore.results.measures import MEASURES
 from irtcore.results.rating_curves import gallery, rating_curves
 
 SETTING = "setting"
+_NEED_ERRORS = ("difficulty_coverage", "gap_se", "gap_coverage")
+_MEASURES = [name for name in MEASURES if name not in _NEED_ERRORS]
 _OF_FIT = ("loglik", "n_parameters")
 _OF_MODEL = {"missing": (*_OF_FIT, "dependence", "person_estimate"), "styles": (*_OF_FIT, "aic", "bic")}
 
@@ -92,7 +94,7 @@ def _of_sample(names: str, compute: Callable[[Draw], Numbers]) -> Source:
 
 
 _CURVES = "true answered ignore incorrect partial omitted wrong correct"
-_RATING = "expected inferred threshold_# category_# weight_#"
+_RATING = "expected inferred threshold_## category_# weight_#"
 SOURCES: dict[str, dict[str, Source]] = {
     "missing": {
         "sample": _of_sample("omitted not_reached not_administered omitted_correct", _sample),
@@ -103,14 +105,16 @@ SOURCES: dict[str, dict[str, Source]] = {
         ),
         "skipping": _of_sample("dimensions", _skipping),
         "item": Source(
-            "difficulty missing mean_complete mean_answered mean_scored_wrong ability_answered ability_omitted",
+            "difficulty missing mean_complete mean_answered mean_scored_wrong "
+            "ability_answered ability_omitted",
             _item,
             lambda state, draw: (draw, state.item - 1),
         ),
         "curve": Source(_CURVES, _curve, lambda state, _: (state.person_ability, *_item_in_view(state))),
         "average": Source(_CURVES, _curve, lambda state, _: (0.0, *_item_in_view(state))),
         "test": Source(
-            "sum_complete sum_score proportion_complete proportion_correct n_answered se_complete se_answered",
+            "sum_complete sum_score proportion_complete proportion_correct n_answered "
+            "se_complete se_answered",
             _test,
             lambda state, _: (state.design, state.person_ability),
         ),
@@ -121,7 +125,7 @@ SOURCES: dict[str, dict[str, Source]] = {
             _RATING, _person, lambda s, _: (s.trait, s.thresholds, (0.0,) * len(s.shifts), s.slope)
         ),
         "gallery": Source(
-            "outer_covariance variance_#", _gallery, lambda s, _: (s.model, s.thresholds, s.style_sd, s.seed)
+            "outer_covariance variance_##", _gallery, lambda s, _: (s.model, s.thresholds, s.style_sd, s.seed)
         ),
     },
     "styles": {},
@@ -149,16 +153,21 @@ def model_numbers(fitted: Fitted, wanted: Collection[str], person: tuple[float, 
     return found
 
 
+def _each_place(name: str, n_categories: int) -> list[str]:
+    """# stands for each category, counted from 0, and ## for each threshold, counted from 1."""
+    places = range(name.count("#") - 1, n_categories)
+    return [f"{name.rstrip('#')}{k}" for k in places] if "#" in name else [name]
+
+
 def known_names(page: str, state: Any) -> list[str]:
     """Return every name that a lesson may use at these settings."""
     by_source = {
         SETTING: list(setting_numbers(state)),
-        **{model: [*MEASURES, *_OF_MODEL[page]] for model in fitted_models(page, state)},
+        **{model: [*_MEASURES, *_OF_MODEL[page]] for model in fitted_models(page, state)},
         **{prefix: source.names.split() for prefix, source in SOURCES[page].items()},
     }
     names = [f"{prefix}.{name}" for prefix, names in by_source.items() for name in names]
-    places = range(getattr(state, "n_categories", 1))
-    return [name.replace("#", str(k)) for name in names for k in (places if "#" in name else [0])]
+    return [numbered for name in names for numbered in _each_place(name, getattr(state, "n_categories", 0))]
 
 
 def grouped(names: Iterable[str]) -> dict[str, tuple[str, ...]]:

@@ -23,7 +23,7 @@ class Stage:
     """
 
     def tabs_of_views(self, models: list[str]) -> dict[str, str | None]:
-        tabs = {}
+        tabs: dict[str, str | None] = {}
         for tab, names in self.views.items():
             for name in names.split():
                 row = name.removesuffix("*")

@@ -114,7 +114,7 @@ def _verdict(exercise: Exercise, attempt: Attempt, live: Live) -> tuple[bool, Co
     if live.pending:
         return False, loading("Checking…")
     if attempt.given_up:
-        value = exercise.number and f" It is {number(exercise.number.value(live.numbers))}."
+        value = f" It is {number(exercise.number.value(live.numbers))}." if exercise.number else None
         return True, note([text(tag("strong", "The solution."), value), filled(exercise.explanation, live)])
     if why := fault(exercise, attempt, live.numbers):
         hint = None if attempt.forbidden else filled(exercise.hint, live)

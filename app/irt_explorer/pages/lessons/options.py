@@ -11,7 +11,7 @@ from irt_explorer.ui.markup import Content, tag
 def option_buttons(
     options: Sequence[str], choose: Callable[[int], None] | None, right: int | None, marks: Mapping[int, str]
 ) -> Content:
-    """Return a lettered list. Without `choose` it is only read. A marked option other than `right` is wrong."""
+    """Return a lettered list. Without `choose` it is only read. Any other mark than on `right` is red."""
     rows = [
         tag(
             "li",
