@@ -4,6 +4,7 @@ import statistics
 import sys
 
 import numpy as np
+from playwright.sync_api import ElementHandle, Locator
 
 from tests.browser.driver import Dashboard, chromium, serving
 
@@ -44,12 +45,17 @@ _STOCK = """async (values) => {
 }"""
 
 
+def move_times(slider: ElementHandle | Locator, values: list[float]) -> list[float]:
+    """Return the seconds until everything is redrawn, for each value that the slider is moved to."""
+    return [ms / 1000 for ms in slider.evaluate(_OURS, values)]
+
+
 def slider_times(page: Dashboard, label: str, low: float, high: float, moves: int = 25) -> list[float]:
-    """Return the seconds until everything is redrawn, for each move of a slider to a new position."""
+    """Time moves to evenly spaced positions, none of which a visitor has seen before."""
     values = np.linspace(low, high, WARM_UP + moves).round(6).tolist()
     slider = page.find("slider", label)
     slider.evaluate("slider => slider.step = 'any'")
-    return [ms / 1000 for ms in slider.evaluate(_OURS, values)[WARM_UP:]]
+    return move_times(slider, values)[WARM_UP:]
 
 
 def _row(work: str, times: list[float], **more: object) -> dict[str, object]:

@@ -1,0 +1,95 @@
+"""The tables that are fitted, each with the options that read it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import irtcore
+from benchmarks.rows import ROOT
+from irtcore.data.responses import NOT_ADMINISTERED, Responses
+from irtcore.simulation.missing import MissingDesign
+from irtcore.simulation.style import StyleDesign
+
+REFERENCE = ROOT / "tests" / "reference"
+REAL_FILES = ("pirls.csv", "timss_raw.csv", "big_five.csv")
+PIRLS = {"id": "idstud", "group": "country", "weights": "studwgt", "omitted": [9]}
+BIG_FIVE = {
+    "scales": {scale: f"{scale}[0-9]*" for scale in "ACENO"},
+    "reverse": ["A[1357]", "C[2468]", "E[2468]", "E10", "N[24]", "O[246]"],
+    "exclude": ["gender", "age"],
+}
+_TIMSS = {
+    "items": ["M*"],
+    "key": {"M032166": 2, "M032721": 2, "M032626": 4, "M032595": 3, "M032673": 3},
+    "recode": {"2x": 2, "1x": 1, "7x": 0},
+    "omitted": [9, 99],
+    "not_reached": [6, 96],
+    "group": "IDCNTRY",
+}
+SIMULATED = {"omitted": [99], "not_reached": [98], "blank": "not-administered"}
+N_BOOKLETS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    name: str
+    table: pd.DataFrame | Responses
+    """Responses only for the complete answers of a simulation, which no table holds."""
+    coding: dict[str, Any] = field(default_factory=dict)
+
+    def read(self) -> Responses:
+        if isinstance(self.table, Responses):
+            return self.table
+        return irtcore.read_responses(self.table, **self.coding)
+
+    @cached_property
+    def data(self) -> Responses:
+        """What the peers are given, already read."""
+        return self.read()
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.data.n_persons:,} × {self.data.n_items}"
+
+
+def omissions() -> Input:
+    return Input("omissions.csv", pd.read_csv(REFERENCE / "omissions.csv"), {"blank": "omitted"})
+
+
+def ratings_short() -> Input:
+    return Input("ratings_short.csv", pd.read_csv(REFERENCE / "ratings_short.csv"), {"reverse": ["*r"]})
+
+
+def ratings() -> Input:
+    coding = {"reverse": ["*r"], "scales": {"a": "a*", "b": "b*"}}
+    return Input("ratings.csv", pd.read_csv(REFERENCE / "ratings.csv"), coding)
+
+
+def real_files(folder: Path) -> list[Input]:
+    codings = zip(REAL_FILES, (PIRLS, _TIMSS, BIG_FIVE), strict=True)
+    return [Input(name, pd.read_csv(folder / name), coding) for name, coding in codings]
+
+
+def simulated(name: str, design: MissingDesign | StyleDesign, seed: int) -> Input:
+    sample = design.simulate(seed)
+    data = sample.responses
+    structure = {"scales": dict(data.scales), "reverse": sorted(data.reverse)}
+    coding = SIMULATED | {option: value for option, value in structure.items() if value}
+    return Input(name, sample.to_frame(truth=False)[list(data.items)], coding)
+
+
+def booklet_test(n_persons: int) -> Input:
+    design = MissingDesign(
+        n_persons=n_persons, n_items=200, missing=0.1, administration="booklets", n_booklets=N_BOOKLETS
+    )
+    return simulated("Test in booklets", design, seed=1)
+
+
+def booklet_questionnaire(n_persons: int) -> Input:
+    """Ratings of one trait, with the cells of the booklet test's design left blank."""
+    whole = simulated("", StyleDesign(n_persons=n_persons, items_per_trait=200), seed=1)
+    absent = booklet_test(n_persons).data.values == NOT_ADMINISTERED
+    return Input("Ratings in booklets", whole.table.mask(absent), whole.coding)

@@ -1,0 +1,78 @@
+"""The parts of the benchmark, in the order in which they run and stand on the page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from benchmarks import commands, dashboard, library
+from benchmarks.fits import Bench
+from benchmarks.rows import Row
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: Callable[[Bench], Iterable[Row]]
+    about: str = ""
+    by_default: bool = True
+    needs_real: bool = False
+    wide: bool = False
+    """Whether its table has one line for each input, and one column for each work."""
+
+
+SECTIONS = {
+    "headline": Section("Headline fits", library.headline, "TAM runs to the end."),
+    "usual": Section(
+        "Every other model",
+        library.usual,
+        "The files are those of `tests/reference`. Slopes are equal by default.",
+    ),
+    "scores": Section(
+        "Scores and standard errors",
+        library.scores,
+        "Each is timed on a finished fit, and every score comes with its standard error. TAM's EAPs are "
+        "a part of its fit, and `tam.se` does not use the full information matrix, so it is not in those "
+        "rows. R mirt reports the time of its standard errors itself; PyPI mirt's is that of a fit with "
+        "them less one without.",
+    ),
+    "after": Section("What follows a fit, in every model", library.after, "Ours alone.", wide=True),
+    "small": Section("Small inputs", library.small),
+    "fresh": Section(
+        "Fresh samples", library.fresh, "The seed is drawn anew for each run; `--seed` repeats one."
+    ),
+    "real": Section(
+        "Real files",
+        library.real,
+        "PIRLS has four countries and sampling weights (`data.pirlsmissing` in sirt), and TIMSS two "
+        "countries and raw codes (`data.timssAusTwn` in TAM); both are the IEA's. The Big Five "
+        "answers are Andrew Jackson's (2012). The files do not come with the project: `--real` names their "
+        "folder. With groups, sirt's log-likelihood differs from that of the other programs.",
+        needs_real=True,
+    ),
+    "large": Section("Large inputs", library.large, "Ten booklets, with a tenth of the given items omitted."),
+    "growth": Section(
+        "Ten times the persons",
+        library.growth,
+        "Memory is the peak of what Python and NumPy allocate while reading the table, fitting and scoring.",
+    ),
+    "commands": Section(
+        "The command line",
+        commands.commands,
+        "The whole process, with its imports. Memory is the peak resident size, sampled every 5 ms.",
+    ),
+    "live": Section(
+        "The dashboard's targets",
+        dashboard.live,
+        "In Chromium, from a slider's event to the frame with its result: the median of 25 moves to "
+        "positions not seen before. Start-up is the median of three.",
+    ),
+    "pages": Section(
+        "Every page, slider and tab",
+        dashboard.pages,
+        "In Chromium, on a running server that has not shown them yet. A slider's time is the mean of two "
+        "steps from its opening position; everything else is done once.",
+    ),
+    "large-rest": Section("Large inputs, every other model", library.large_rest, by_default=False),
+    "class": Section("A class on one laptop", dashboard.a_class, by_default=False),
+    "studies": Section("Studies", dashboard.scaling_of_studies, "The whole process.", by_default=False),
+    "rose": Section("Rose's whole study", dashboard.rose, "The whole process.", by_default=False),
+}
