@@ -130,6 +130,8 @@ def _cuts(rates: Floats, weights: Floats, n_strata: int) -> Floats:
     """Cut between distinct rates, as near as ties allow to strata of equal weight."""
     distinct, place = np.unique(rates, return_inverse=True)
     below = np.bincount(place, weights).cumsum()[:-1] / weights.sum()
+    # Persons who answered nothing cannot be a stratum of their own, since nothing would show their ability.
+    below, distinct = below[distinct[:-1] > 0], distinct[distinct > 0]
     if not len(below):
         return np.empty(0)
     wanted = np.arange(1, n_strata)[:, None] / n_strata

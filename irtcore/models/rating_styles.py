@@ -79,7 +79,7 @@ def check_styles(model: RatingModel, items: RatingItems, styles: StyleSet) -> tu
         raise ModelError(
             f"{model.name} is not identified without reversed items: with all of a scale's items keyed one "
             f"way, {'category preferences' if model.shifts == 'preference' else names} can stand in for the "
-            "trait. Name the reverse-keyed items with reverse, or choose other styles."
+            "trait. Each scale needs some reversed items (a file's are named with reverse), or other styles."
         )
     both_ways = any(np.ptp(items.keying[items.trait == trait]) for trait in range(n_traits))
     leaning = [

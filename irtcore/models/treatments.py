@@ -8,7 +8,7 @@ import numpy as np
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.responses import Responses
 from irtcore.data.selection import Patterns, select
-from irtcore.engine.estimation import estimate
+from irtcore.engine.estimation import Progress, estimate
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.scoring import posterior_moments
 from irtcore.engine.structure import Structure
@@ -27,7 +27,9 @@ from irtcore.models.treatment_parameters import Indicators, TestItems, treatment
 from irtcore.wording import counted, listing
 
 
-def specify_treatment(treatment: Treatment, data: Responses, options: Options) -> Specification:
+def specify_treatment(
+    treatment: Treatment, data: Responses, options: Options, progress: Progress | None = None
+) -> Specification:
     if data.kind != "test":
         raise ModelError(
             f"{treatment.name} is for test items that are right or wrong, and these are ratings. "
@@ -72,7 +74,7 @@ def specify_treatment(treatment: Treatment, data: Responses, options: Options) -
     check_dimensions([*abilities, *indicators.propensities])
     propensities = None
     if treatment.background == "regression" and options.regress_on == "propensity":
-        propensities = _estimated_propensities(cell_coding, options, data, items)
+        propensities = _estimated_propensities(cell_coding, options, data, items, progress)
     background = make_background(treatment, options, data, cells.responded, weights, groups, propensities)
     population, covariates = background.of(data, cells.responded)
     if len(groups) > 1:
@@ -172,7 +174,7 @@ class _PropensityModel:
 
 
 def _estimated_propensities(
-    cell_coding: CellCoding, options: Options, data: Responses, items: TestItems
+    cell_coding: CellCoding, options: Options, data: Responses, items: TestItems, progress: Progress | None
 ) -> tuple[tuple[str, ...], Propensities] | None:
     treatment = replace(cell_coding.treatment, indicators="propensity", background="none")
     pooled, responded, weights = (
@@ -189,5 +191,5 @@ def _estimated_propensities(
     coding = TreatmentCoding(
         cell_coding, background, no_items.fitted, made.indicated, made.given, made.structure.possible
     )
-    free = estimate(made.structure, coding.observe(pooled), [made.structure.parameters.start]).free
+    free = estimate(made.structure, coding.observe(pooled), [made.structure.parameters.start], progress).free
     return tuple(indicators.propensities), _PropensityModel(coding, made.structure, free)

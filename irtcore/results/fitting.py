@@ -45,9 +45,9 @@ def fit(
 ) -> Fit:
     """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
 
-    `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is called
-    with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is None has
-    its default.
+    `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is
+    called with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is
+    None has its default.
     """
     entry, responses = find_model(model), responses_of(data)
     given = {name: value for name, value in options.items() if value is not None}
@@ -57,7 +57,7 @@ def fit(
         specification = specify_rating_model(entry, responses, checked_options(entry, given))
     else:
         assert isinstance(entry, Treatment)
-        specification = specify_treatment(entry, responses, checked_options(entry, given))
+        specification = specify_treatment(entry, responses, checked_options(entry, given), progress)
     starts = specification.starts
     if start is not None and start.model is entry and _suits(start, specification):
         starts = [start.estimate.free]

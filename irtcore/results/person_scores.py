@@ -68,7 +68,7 @@ class PersonScores:
 
     def table(self, method: str, inward: float) -> pd.DataFrame:
         names = [dimension.name for dimension in self.solution.specification.dimensions]
-        flags = np.zeros(len(self.index), np.intp)
+        flags: Ints = np.zeros(len(self.index), np.intp)
         if method == "eap":
             estimates, variances = self.eap
         elif method == "map":
@@ -78,7 +78,7 @@ class PersonScores:
             )
         else:
             estimates, variances, flags = self._point_estimates(weighted=method == "wml", inward=inward)
-        columns = {}
+        columns: dict[str, Floats] = {}
         for name, estimate, variance in zip(names, estimates.T, variances.T, strict=False):
             columns |= {name: self._kept(estimate), f"{name}_se": self._kept(np.sqrt(variance))}
         answers = self.observations.answers[:, : len(self.solution.specification.items)]
@@ -93,7 +93,7 @@ class PersonScores:
         return column.copy() if self.unfitted is None else np.where(self.unfitted, np.nan, column)
 
     def _point_estimates(self, *, weighted: bool, inward: float) -> tuple[Floats, Floats, Ints]:
-        """Estimate each ability with the other dimensions at their EAPs, which matters only where items share them."""
+        """Estimate each ability with the other dimensions at their EAPs."""
         solution, classes = self.solution, self._classes
         z = self.moments.means[np.arange(len(classes)), classes]
         estimates, variances, flags = [], [], np.zeros(len(z), np.intp)
@@ -130,7 +130,7 @@ class PersonScores:
         return pd.DataFrame(columns, self.index)
 
     def shifts(self) -> Floats:
-        """Return the posterior mean of each threshold's shift in logits, averaged over items: (person, threshold)."""
+        """Return each threshold's expected shift in logits, averaged over items: (person, threshold)."""
         solution, specification = self.solution, self.solution.specification
         possible = specification.structure.possible
         exists = possible[:, 1:] & possible[:, :-1]

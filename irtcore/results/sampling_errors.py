@@ -51,7 +51,7 @@ class SamplingErrors:
 
     @cached_property
     def _direct(self) -> tuple[Floats, Floats]:
-        """Return how persons move the marginals (person, moment), and how these move the values (moment, value)."""
+        """Return how persons move the marginals (person, moment), and those the values (moment, value)."""
         solution, specification = self.solution, self.solution.specification
         observations, raw, (means, covariances) = (
             specification.observations,

@@ -130,7 +130,7 @@ class Solution:
 
     @cached_property
     def intercepts(self) -> Floats:
-        """(engine's item, category): the logits where every dimension is 0, averaged over the first group's classes."""
+        """(engine's item, category): the logits at z = 0, averaged over the first group's classes."""
         at_zero = self.slopes[..., self.specification.structure.exponentiated].sum(axis=2)
         return (self.class_intercepts.T @ self.raw.class_shares[0]).T + at_zero
 

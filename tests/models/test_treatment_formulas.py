@@ -241,3 +241,12 @@ def test_an_item_that_nobody_omitted_has_no_indicator_and_no_omission_category()
     data = replace(data, values=np.column_stack([data.complete[:, 0], data.values[:, 1:]]))
     assert list(irtcore.fit(data, "between").indicators.index) == list(data.items[1:])
     assert irtcore.fit(data, "omission-category").n_parameters == 2 + 5 * 4
+
+
+def test_persons_who_answered_nothing_are_no_stratum_of_their_own():
+    data = irtcore.MissingDesign(n_persons=600, n_items=5, missing=0.75, threshold_sd=0).simulate(1).responses
+    silent = (data.values < 0).all(axis=1).mean()
+    fit = irtcore.fit(data, "strata")
+    assert silent > 0.3
+    assert fit.converged
+    assert fit.strata["share"].iloc[0] > silent + 0.1
