@@ -169,12 +169,13 @@ def test_every_slider_gives_results_or_a_reason_at_both_ends():
         "trait_correlation": {"n_traits": 2},
     }
     tabs = itertools.cycle(QUICK_TABS)
-    with Visitor("styles", **SMALL) as visitor:
+    small = {**SMALL, "models": ["pcm", "mpcm"]}
+    with Visitor("styles", **small) as visitor:
         for name in SLIDERS:
             context = next((settings for start, settings in needs.items() if name.startswith(start)), {})
             for end in StylesState.param[name].bounds:
                 visitor.call(visitor.page.reset)
-                visitor.set(**{**SMALL, **context, name: end}, tab=next(tabs))
+                visitor.set(**{**small, **context, name: end}, tab=next(tabs))
                 assert name not in visitor.state.idle
                 assert_results_or_reasons(visitor)
 

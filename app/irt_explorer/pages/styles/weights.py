@@ -21,7 +21,7 @@ from irtcore.simulation.style import StyleDesign
 if TYPE_CHECKING:
     from irt_explorer.pages.styles.page import StylesPage
 
-_WEIGHT = Axis("Weight at 1 SD (logits)", -1.2, 1.7)
+_WEIGHT = Axis("Weight at 1 SD (logits)", -1.7, 1.7)
 NO_WEIGHTS = "A response tree generates these answers, and a tree has no threshold shifts or scoring weights."
 
 
