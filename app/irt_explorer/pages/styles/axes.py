@@ -25,5 +25,9 @@ def error_axis(state: StylesState, label: str) -> Axis:
     return Axis(f"{label} (logits)", -limit, limit)
 
 
+def precision_axis(state: StylesState) -> Axis:
+    return Axis("Error (logits)", 0, 1.1 * _room(state) ** 2)
+
+
 def categories(count: int) -> Axis:
     return Axis.of("Answer", range(1, count + 1))

@@ -23,7 +23,7 @@ from irtcore.results.style_recovery import ErrorByStyle, error_by_style, estimat
 if TYPE_CHECKING:
     from irt_explorer.pages.styles.page import StylesPage
 
-_HEIGHT, _ERROR_HEIGHT = 25, 27
+_HEIGHT, _ERROR_HEIGHT = 24, 26
 _SHARE = Axis("Share of answers", 0, 0.6, percent=True)
 _KINDS = (Style("", "#8fb3c9", dash=(6, 3)), Style("", TRUTH.color, width=4), Style("", "#1f3a4d"))
 """Low in the style, without it, and high in it."""

@@ -9,7 +9,7 @@ import numpy as np
 from irt_explorer.pages.simulation.state import SCORES
 from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
 from irt_explorer.pages.simulation.work import Fitted
-from irt_explorer.pages.styles.axes import TRAIT, style_axis
+from irt_explorer.pages.styles.axes import TRAIT, precision_axis, style_axis
 from irt_explorer.plots.palette import TRUTH, Style, shades
 from irt_explorer.plots.plot import Axis, Drawn
 from irt_explorer.plots.series import Series, diagonal, line, points
@@ -91,7 +91,7 @@ def scores_tab(page: "StylesPage") -> Content:
         small_multiples(
             "precision",
             style_axis(state),
-            Axis("Error (logits)", 0, 1),
+            precision_axis(state),
             results,
             _precision_series,
             height=20,
