@@ -47,6 +47,8 @@ class Style:
 TRUTH = Style("Truth", "#a9b0b8", width=4)
 GUIDE = Style("", "#a9b0b8", dash=(3, 3), width=1)
 """For zero lines and other aids, which stay out of the legend."""
+OMITTED_STYLE = Style("Omitted", "#f2a93b")
+NOT_REACHED_STYLE = Style("Not reached", "#a8323e", (6, 3), "square")
 
 _CYCLE = [Style("", *cues) for cues in zip(_COLORS * 4, cycle(_DASHES), cycle(MARKERS))]
 
