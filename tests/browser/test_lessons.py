@@ -9,11 +9,14 @@ from tests.lessons.samples import edited, saved
 
 LESSONS = bundled_lessons()
 LAYOUT = """() => {
-    const [guide, marked] = [document.getElementById("guide"), [...document.querySelectorAll("[data-highlight]")]]
-    const box = marked[0]?.getBoundingClientRect(), frame = marked[0]?.closest("#main, #sidebar").getBoundingClientRect()
+    const guide = document.getElementById("guide")
+    const marked = [...document.querySelectorAll("[data-highlight]")]
+    const box = marked[0]?.getBoundingClientRect()
+    const frame = marked[0]?.closest("#main, #sidebar").getBoundingClientRect()
+    const overlap = box && Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top)
     return {
       names: marked.map((one) => one.dataset.name),
-      seen: box && (Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top)) / Math.min(box.height, frame.height),
+      seen: box && overlap / Math.min(box.height, frame.height),
       hidden: guide.scrollHeight - guide.clientHeight,
       numbers: [...guide.querySelectorAll(".told .live")].map((one) => one.textContent),
       notes: [...guide.querySelectorAll(".told .note")].map((one) => one.textContent),

@@ -29,7 +29,7 @@ def parse_lesson(raw: bytes, file: str) -> Lesson:
         table = _table(raw)
         if "format" not in table:
             raise DataError(f"format: The file must begin with the line: format = {FORMAT}")
-        if table["format"] != FORMAT:
+        if table["format"] not in (FORMAT, str(FORMAT)):
             raise DataError(f"format: This version reads format {FORMAT}, not {table['format']!r:.30}.")
         return _lesson(Keys(table, "", _LESSON), file)
 
