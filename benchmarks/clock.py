@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 MOST_RUNS = 9
-ENOUGH_SECONDS = 0.3
+ENOUGH_SECONDS = 0.2
 
 
 def median_of(run: Callable[[], float], enough: float = ENOUGH_SECONDS) -> float:

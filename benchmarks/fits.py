@@ -86,7 +86,7 @@ class Bench:
             needed = max(TARGETS[key].bound for key in row.targets if TARGETS[key].peer in (None, peer))
             limit = min(max(1.2 * needed * row.seconds, least * self.patience), most * self.patience)
             # The slack lets a peer that is about as fast as the best so far finish.
-            limit = min([limit, *(1.2 * t.seconds + 0.05 for t in timings if t.seconds and not t.stopped)])
+            limit = min([limit, *(1.05 * t.seconds + 0.1 for t in timings if t.seconds and not t.stopped)])
             timings.append(
                 self.pool.time(peer, stem, work, TO_THE_END if tam_ends and peer == TAM else limit)
             )

@@ -54,12 +54,12 @@ def _usual_cases() -> list[Case]:
 
 
 def headline(bench: Bench) -> Iterator[Row]:
-    return _compared(bench, _headline_cases(), 5, 40)
+    return _compared(bench, _headline_cases(), 45, 45)
 
 
 def usual(bench: Bench) -> Iterator[Row]:
     shown = {(case.input.name, case.label) for case in _headline_cases()}
-    return _compared(bench, [c for c in _usual_cases() if (c.input.name, c.label) not in shown], 3, 6)
+    return _compared(bench, [c for c in _usual_cases() if (c.input.name, c.label) not in shown], 4, 6)
 
 
 def scores(bench: Bench) -> Iterator[Row]:
@@ -98,7 +98,7 @@ def real(bench: Bench) -> Iterator[Row]:
     pirls, timss, big_five = inputs.real_files(bench.real)
     cases = [*_cases(pirls, _OF_A_TABLE), *_cases(timss, MAIN_TREATMENTS)]
     yield from _compared(bench, cases, 1.5, 3)
-    yield from _compared(bench, [Case(big_five, "mpcm")], 5, 12)
+    yield from _compared(bench, [Case(big_five, "mpcm")], 5, 15)
 
 
 def large(bench: Bench) -> Iterator[Row]:

@@ -69,7 +69,8 @@ SECTIONS = {
         "Every page, slider and tab",
         dashboard.pages,
         "In Chromium, on a running server that has not shown them yet. A slider's time is the mean of two "
-        "steps from its opening position; everything else is done once.",
+        "steps from its opening position; everything else is done once. A sweep goes on in the background "
+        "after its tab is drawn.",
     ),
     "large-rest": Section("Large inputs, every other model", library.large_rest, by_default=False),
     "class": Section("A class on one laptop", dashboard.a_class, by_default=False),

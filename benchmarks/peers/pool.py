@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from benchmarks.clock import median_of
 from benchmarks.peers.problems import PYPI_MIRT, R_MIRT, SIRT, TAM, Problem
 from benchmarks.rows import ROOT, Timing
 
-GRACE = 90
-"""Seconds past its limit, for work that is not timed, after which a peer's process is ended."""
+GRACE = 2
+"""A peer stops itself at its limit, except within compiled code. It is killed so many seconds later."""
+UNTIMED = 300
+"""The seconds allowed for what comes before the timed work."""
 
 WORKS = {
     TAM: ("fit", "ml", "wml", "plausible"),
@@ -26,6 +29,18 @@ WORKS = {
 
 class _Unfinished(Exception):
     """The first run failed or was stopped."""
+
+
+def _next_reply(process: subprocess.Popen[str], seconds: float) -> str | None:
+    """Return a worker's next reply among what its package prints, or None if it ends or has to be ended."""
+    guard = threading.Timer(seconds, process.kill)
+    guard.start()
+    try:
+        return next(
+            (line.removeprefix("reply").strip() for line in process.stdout if line.startswith("reply ")), None
+        )
+    finally:
+        guard.cancel()
 
 
 class Pool:
@@ -53,7 +68,7 @@ class Pool:
         answers = 1.0 * (random.logistic(size=(200, 5)) < random.normal(size=(200, 1)))
         toy = Problem(answers=answers, loadings=ones, free=ones, n_correlated=1).write(self.folder)
         for _ in range(2):
-            if "seconds" not in (reply := self._ask(peer, toy, "fit", GRACE)):
+            if "seconds" not in (reply := self._ask(peer, toy, "fit", UNTIMED)):
                 raise RuntimeError(f"{peer} does not run: {reply.get('error', 'it does not answer')}")
 
     def _ask(self, peer: str, stem: Path, work: str, limit: float) -> dict[str, Any]:
@@ -62,15 +77,17 @@ class Pool:
         process = self._processes[peer]
         job = {"peer": peer, "problem": str(stem), "work": work, "limit": limit, "cpu": self.cpu}
         print(json.dumps(job), file=process.stdin, flush=True)
-        guard = threading.Timer(limit + GRACE, process.kill)
-        guard.start()
-        try:
-            for line in process.stdout:
-                if line.startswith("reply "):
-                    return json.loads(line.removeprefix("reply "))
-        finally:
-            guard.cancel()
+        line = _next_reply(process, UNTIMED)
+        began = time.perf_counter()
+        if timing := line == "began":
+            # Processor time passes more slowly on the busy machine that it is meant for.
+            wait = (limit + GRACE) * (10 if self.cpu else 1)
+            line = _next_reply(process, wait)
+        if line is not None:
+            return json.loads(line)
         self._end(peer)
+        if timing and time.perf_counter() - began >= wait:
+            return {"stopped": True}
         return {"error": "Its process ended without an answer."}
 
     def time(self, peer: str, stem: Path, work: str, limit: float) -> Timing:

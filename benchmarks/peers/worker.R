@@ -1,4 +1,5 @@
-# Times TAM, mirt and sirt. Each line of input is a job in JSON, and gets one line that begins with "reply ".
+# Times TAM, mirt and sirt. Each line of input is a job in JSON, and gets a line "reply {JSON}",
+# after a line "reply began" if it runs under a time limit.
 # A fit ends with EAP scores. Settings are the packages' defaults, but for TAM's nodes above two dimensions.
 
 read_problem <- function(stem) {
@@ -117,6 +118,11 @@ peers <- list(
   "sirt" = list(prepare = identity, fit = fit_sirt)
 )
 
+say <- function(reply) {
+  cat("\nreply ", reply, "\n", sep = "")
+  flush(stdout())
+}
+
 held <- new.env()
 hold <- function(name, key, make) {
   if (!identical(held[[name]]$key, key)) held[[name]] <- list(key = key, value = make())
@@ -138,26 +144,31 @@ run <- function(job) {
   peer <- peers[[job$peer]]
   key <- c(job$peer, job$problem)
   prepared <- hold("prepared", key, function() peer$prepare(read_problem(job$problem)))
+  limit <- job$limit
   if (job$work != "fit") {
     # mirt keeps the time of its standard errors apart from that of the fit.
     make <- if (job$peer == "R mirt") function() fit_mirt(prepared, SE = TRUE) else function() peer$fit(prepared)
     fit <- hold("fit", key, make)$fit
     if (job$work == "errors") return(list(seconds = mirt::extract.mirt(fit, "time")[["SE"]]))
-    ends <- function() job$peer != "R mirt" || ends_in_time(function() peer[[job$work]](fit), job)
-    if (!hold("ends", job, ends)) return(list(stopped = TRUE))
+    if (job$peer == "R mirt") {
+      ends <- hold("ends", job, function() ends_in_time(function() peer[[job$work]](fit), job))
+      if (!ends) return(list(stopped = TRUE))
+      limit <- Inf
+    }
   }
   now <- if (job$cpu) function() sum(proc.time()[1:2]) else function() as.numeric(Sys.time())
+  if (is.finite(limit)) say("began")
   on.exit(setTimeLimit())
   began <- now()
-  if (job$cpu) setTimeLimit(cpu = job$limit) else setTimeLimit(elapsed = job$limit)
+  if (job$cpu) setTimeLimit(cpu = limit) else setTimeLimit(elapsed = limit)
   result <- tryCatch(
     if (job$work == "fit") peer$fit(prepared) else peer[[job$work]](fit),
     # A package may catch the limit's error and raise its own, so the clock decides.
-    error = function(e) if (now() - began < job$limit - 0.005) stop(e)
+    error = function(e) if (now() - began < 0.95 * limit) stop(e)
   )
   setTimeLimit()
   seconds <- now() - began
-  if (is.null(result) || seconds > job$limit) return(list(stopped = TRUE))
+  if (is.null(result) || seconds > limit) return(list(stopped = TRUE))
   list(seconds = seconds, loglik = if (job$work == "fit") result$loglik)
 }
 
@@ -165,6 +176,5 @@ input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   reply <- tryCatch(suppressMessages(suppressWarnings(run(jsonlite::fromJSON(line)))),
                     error = function(e) list(error = conditionMessage(e)))
-  cat("\nreply ", jsonlite::toJSON(reply, auto_unbox = TRUE, digits = NA, null = "null", na = "null"), "\n", sep = "")
-  flush(stdout())
+  say(jsonlite::toJSON(reply, auto_unbox = TRUE, digits = NA, null = "null", na = "null"))
 }

@@ -51,12 +51,14 @@ def run(problem: str, work: str, limit: float, cpu: bool, **_: object) -> dict[s
     answers, now = _arguments(problem)["data"], clock(cpu)
     fit = None if work == "fit" else _held_fit(problem)
     timer = signal.ITIMER_PROF if cpu else signal.ITIMER_REAL
-    began = now()
     if work == "errors":  # They come only with a fit, whose time is taken off.
+        began = now()
         _fit(problem)
         without = now() - began
         _fit(problem, errors=True)
         return {"seconds": max(now() - began - 2 * without, 0)}
+    print("\nreply began", flush=True)
+    began = now()
     signal.setitimer(timer, limit)
     try:
         if work == "fit":
