@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from irt_explorer.plots.palette import Style, shades
+from irt_explorer.plots.palette import NOT_REACHED_STYLE, OMITTED_STYLE, Style, shades
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, bars, line, points, rule
 from irt_explorer.report.section import (
@@ -29,8 +29,8 @@ from irtcore.data.responses import Responses
 from irtcore.data.tetrachoric import indicator_structure
 
 _KINDS = {
-    "omitted": Style("Omitted", "#332288"),
-    "not reached": Style("Not reached", "#56b4e9", (6, 3), "square"),
+    "omitted": OMITTED_STYLE,
+    "not reached": NOT_REACHED_STYLE,
 }
 _PLAIN = Style("Persons", "#332288")
 _EIGENVALUES = 10
@@ -180,7 +180,7 @@ def _category_use(data: Responses) -> Section:
         [
             [items],
             spreads,
-            [grouped, titled("Shares of the categories", shown, help="No share is weighted.")],
+            [grouped, titled("Shares of the categories", shown, help="The shares are unweighted.")],
         ],
     )
 

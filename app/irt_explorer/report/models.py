@@ -29,6 +29,7 @@ from irtcore.results.fit import Fit
 from irtcore.results.movers import FAR, Movers, movers
 
 _FEWEST_IN_A_POINT = 5
+_ABBREVIATED = ("ers", "mrs", "ars", "dars")
 
 
 def models_section(
@@ -138,9 +139,12 @@ def _latent(name: str, fit: Fit) -> Markup:
     shown = fit.correlation.copy()
     shown.insert(0, "SD", np.sqrt(np.diag(fit.covariance)), allow_duplicates=True)
     title = f"{MODEL_STYLES[name].label}: SDs and correlations"
+    styles = {name: name.upper() for name in fit.dimensions[len(fit.abilities) :] if name in _ABBREVIATED}
     several = len(fit.groups) > 1
     return titled(
-        title, frame_table(title, shown), help=f"In the group {fit.groups.index[0]}." if several else None
+        title,
+        frame_table(title, shown, labels=styles),
+        help=f"In the group {fit.groups.index[0]}." if several else None,
     )
 
 
