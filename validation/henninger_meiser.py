@@ -130,5 +130,5 @@ def _biases(results: StudyResults, by_sample: pd.DataFrame) -> str:
         f"{with_error(largest['estimate'], largest['mc_error'])}, and on one sample the style models' "
         f"biases lie {number(apart, 4)} apart on average. At the maximum of the likelihood the EAPs average "
         "0, so a sample's mean bias is its true mean with the sign reversed, whatever the model. The "
-        "paper's fits used quasi-Monte Carlo integration, whose error is the likely source of its biases."
+        "paper's fits used quasi-Monte Carlo integration, whose error is the probable cause of its biases."
     )

@@ -61,6 +61,34 @@ def section(results: StudyResults) -> str:
         f"correlation of at least {LEAST_CORRELATION} and an RMS difference of at most {MOST_DIFFERENCE}. "
         "By its two main factors, published / ours:",
         _by_factors(pairs["bias_difficulty"], "correlation", "missing"),
+        "The source does not print these tests' item parameters. Ours are difficulties about evenly on "
+        "±2.2, an SD of 1.35 for γ, and slopes spread evenly over 0.5 to 2.5, where the source draws them "
+        "anew in each replication. It lowers γ by 2 for what it calls 10% missing. With our γ that would "
+        f"leave {_missing_at(results, -2):.0%} missing, which may be why our biases are smaller at the low "
+        "rates.",
+        "EAPs have no mean bias in either table, so their correlation is one of noise with noise. "
+        "Discriminations agree least, and ours lie higher, most of all with 500 persons (published / ours):",
+        _by_factors(pairs["bias_discrimination"], "n_persons", "n_items"),
+        _runaway_slopes(results),
+    )
+
+
+def _missing_at(results: StudyResults, shift: float) -> float:
+    """Return the share missing if the thresholds γ of the study's longest test had this mean."""
+    study = results.study
+    design = study.generator_at(study.condition(study.n_conditions - 1))
+    thresholds = design.items["threshold"]
+    return design.replace(thresholds=thresholds - thresholds.mean() + shift, missing=None).filled().missing
+
+
+def _runaway_slopes(results: StudyResults) -> str:
+    fits = results.fits.query("model == 'ignore-2pl'")
+    inside = fits.loc[fits["at_boundary"] == 0, "discrimination_bias"]
+    return (
+        f"In {fits['at_boundary'].mean():.1%} of our 2PL fits a slope runs to its limit. They are kept; "
+        f"without them the mean bias would be {number(inside.mean())}. The rest of the difference is not "
+        "explained. The source does not say what it did with such fits, and a slope's small-sample bias "
+        "depends on the unprinted parameters."
     )
 
 

@@ -69,7 +69,8 @@ def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> st
     best, *tied = (names[model] for model in table.index[close])
     worst = table.index[~close][-1]
     ideal, least, most = described.ideal, table["estimate"].iloc[0], table.at[worst, "estimate"]
-    furthest = f"{described.label}{where} is {most:.3f} from {ideal:g} under {names[worst]}"
+    distance = f"{most:.3f} from {ideal:g}" if ideal else f"as large as {most:.3f}"
+    furthest = f"{described.label}{where} is {distance} under {names[worst]}"
     if tied:
         others = listing(tied, 3, "or")
         return f"{furthest}. It is {least:.3f} under {best}, which noise does not tell from {others}."
