@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from textwrap import fill
 from typing import NamedTuple
 
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.data.codes import Code, code_order
 from irtcore.data.coding import Coding, as_list
 from irtcore.wording import counted, listing

@@ -7,13 +7,13 @@ value is decided once, and a cell takes one byte.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Bools, Ints
+from irtcore.caching import cached_property
 from irtcore.data.codes import Code, to_code, to_text
 from irtcore.errors import DataError
 from irtcore.wording import listing

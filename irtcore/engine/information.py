@@ -16,7 +16,7 @@ from irtcore.engine.scaling import Scaling
 from irtcore.engine.structure import Observations
 from irtcore.engine.threads import numerics
 
-_STEP = 1e-3
+_STEP = 5e-3
 """In approximate standard errors."""
 _RESIDUAL = 2e-3
 _LEAST_CURVATURE = 1e-4

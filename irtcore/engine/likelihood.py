@@ -131,7 +131,7 @@ class Likelihood:
         d = self.structure.n_dimensions
         centres = self._centres.setdefault(place, np.zeros((d, self.exposure.n_columns[population])))
         rule = fine_rule(d) if self._fine else fitting_rule(d, self.structure.n_items)
-        return Centred(kernel, prior, rule, centres, 1e-7 if self._frozen else 0.1, gradient)
+        return Centred(kernel, prior, rule, centres, 1e-4 if self._frozen else 0.1, gradient)
 
     def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> tuple[Frame, Lattice] | None:
         """Return the cheapest grid, unless person-centred nodes are much cheaper."""

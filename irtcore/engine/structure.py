@@ -1,13 +1,13 @@
 """What the engine fits: a model's structure, and the observations."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.engine.parameters import ParameterMap, Values
 
 SKIPPED = -1

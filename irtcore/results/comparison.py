@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model

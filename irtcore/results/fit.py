@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats
+from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
 from irtcore.engine.estimation import Estimate
 from irtcore.engine.likelihood import Likelihood

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats
+from irtcore.caching import cached_property
 from irtcore.data.resampling import replicate_scheme
 from irtcore.data.responses import Responses
 from irtcore.errors import ModelError

@@ -1,12 +1,12 @@
 """Persons' scores under a fitted model, in the reported coordinates."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.engine import scoring
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.structure import SKIPPED, UNSEEN, Observations

@@ -6,11 +6,11 @@ depend directly on which persons it has, where strata or predictors explain part
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from irtcore.arrays import Floats
+from irtcore.caching import cached_property
 from irtcore.engine.estimation import Estimate
 from irtcore.engine.information import influences, solve_information
 from irtcore.results.solution import Marginals, Solution

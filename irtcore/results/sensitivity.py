@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from html import escape
 from itertools import combinations
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.errors import ModelError
 from irtcore.results.comparison import options_for

@@ -5,12 +5,12 @@ order, and the levels of a discrete style become one more dimension.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.engine.parameters import Values
 from irtcore.models.rating_thresholds import locations_and_bends
 from irtcore.models.specification import Specification

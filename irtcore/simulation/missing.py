@@ -4,12 +4,12 @@
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.errors import DataError
 from irtcore.simulation import missing_items
 from irtcore.simulation.administration import ADMINISTRATIONS

@@ -1,6 +1,5 @@
 """The process that a missing-answer design describes: its numbers, its probabilities and its samples."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 from irtcore.simulation import administration, missing_items
 from irtcore.simulation.draws import Draws, Seed, item_runs, lower_root, pick

@@ -1,13 +1,13 @@
 """The design of a questionnaire whose respondents have response styles."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import RATING_MODELS
 from irtcore.models.entries import RatingModel

@@ -1,7 +1,6 @@
 """The items of a rating design, and the probabilities of their categories."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.models.styles import threshold_shifts
 from irtcore.simulation.draws import Draws, Seed, evenly_spread, scattered
 from irtcore.simulation.kernel import category_probabilities, logistic

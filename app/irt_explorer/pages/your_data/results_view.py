@@ -1,7 +1,7 @@
 """The steps after the coding, and the settings that they depend on."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from irt_explorer.live.result import Result
@@ -21,6 +21,7 @@ from irt_explorer.report.sensitivity import sensitivity_options, sensitivity_sec
 from irt_explorer.ui.controls import button, controls, field
 from irt_explorer.ui.markup import Content, dimmed, empty, fold, loading, note, row, tag, text
 from irt_explorer.ui.settings import choice
+from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
 from irtcore.results.comparison import Comparison
 
