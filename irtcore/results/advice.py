@@ -42,7 +42,7 @@ def advise(data: Responses, fits: Comparison | Mapping[str, Fit] | None = None) 
 
 
 def _named(model: str) -> str:
-    return f"{model} ({CATALOGUE[model].label.split(' (')[0].lower()})"
+    return f"“{CATALOGUE[model].label}” (--models {model})"
 
 
 def _advise_on_missing(data: Responses, fits: list[Fit]) -> Advice:
@@ -185,5 +185,5 @@ def _advise_on_styles(data: Responses, fits: list[Fit]) -> Advice:
         headline = (
             f"Of the models fitted, {_named(model)} has the best support: its BIC is {lead:,.0f} below "
         )
-        headline += f"that of {next_best.model.name}" + (", which is no clear lead." if lead < 6 else ".")
+        headline += f"that of “{next_best.model.label}”" + (", which is no clear lead." if lead < 6 else ".")
     return Advice(model, headline, tuple(evidence), tuple(cautions))
