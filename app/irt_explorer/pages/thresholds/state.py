@@ -84,7 +84,7 @@ class ThresholdsState(param.Parameterized):
         "The model under which the respondents are drawn.",
     )
     style_sd = slider(1.0, 0, 2, 0.05, "Spread of styles", "How much the respondents differ in style.", "SD")
-    seed = seed()
+    seed = seed(4)  # Its six respondents differ visibly, in both directions.
 
     _following = False
 
