@@ -63,7 +63,10 @@ def _download(page: Page) -> Content:
         row(download_button(download), tag("span", download.filename, class_="muted"))
         for download in page.downloads()
     ]
-    return [files, text("Each plot saves as PNG, SVG or CSV by the buttons beside its title.", muted=True)]
+    return [
+        files or text("This view has no files to download yet."),
+        text("Point at a plot to save it as PNG, SVG or CSV, by the buttons beside its title.", muted=True),
+    ]
 
 
 DIALOGS = {"Link": _link, "Code": _code, "Download": _download}
