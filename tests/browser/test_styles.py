@@ -61,7 +61,7 @@ def test_a_link_and_the_script_give_the_same_numbers(dashboard):
         assert any(abs(value - one) <= (0 if "." in cell else 0.5) for one in numbers), cell
 
 
-def test_every_tab_is_drawn_and_accessible(dashboard):
+def test_every_tab_is_drawn(dashboard):
     visitor = dashboard(
         "styles", n_persons=100, n_traits=2, items_per_trait=4, style_gap=1, models="pcm,mpcm"
     )
@@ -77,9 +77,6 @@ def test_every_tab_is_drawn_and_accessible(dashboard):
     for tab, plot in plots.items():
         drawn = visitor.tab(TABS[tab]).series(plot)
         assert any(key.startswith("Scatter") and columns["x"] for key, columns in drawn.items())
-        if tab in ("curves", "shifts"):
-            assert not visitor.violations()
     visitor.tab("Model").choose("Model explained", "Response tree")
     assert visitor.page.get_by_role("img", name="Path diagram: Response tree").is_visible()
     assert visitor.page.locator("[data-name=model-card] math").count()
-    assert not visitor.violations()

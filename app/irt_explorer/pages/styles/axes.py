@@ -29,5 +29,11 @@ def precision_axis(state: StylesState) -> Axis:
     return Axis("Error (logits)", 0, 1.1 * _room(state) ** 2)
 
 
+def criterion_axis(state: StylesState) -> Axis:
+    """Return an axis for AIC and BIC, whose differences grow with the number of answers in the preset."""
+    reach = 0.06 * state.opening.n_persons * state.opening.n_items * _room(state) ** 3
+    return Axis("Above the lowest (lower is better)", -0.02 * reach, reach)
+
+
 def categories(count: int) -> Axis:
     return Axis.of("Answer", range(1, count + 1))

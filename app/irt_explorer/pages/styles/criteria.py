@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from irt_explorer.live.result import Result
 from irt_explorer.pages.simulation.views import model_rows, reason
 from irt_explorer.pages.simulation.work import Fitted
+from irt_explorer.pages.styles.axes import criterion_axis
 from irt_explorer.pages.styles.estimates import model_axis
 from irt_explorer.plots.chart import chart
 from irt_explorer.plots.palette import MODEL_STYLES
-from irt_explorer.plots.plot import Axis, Plot
+from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series, points, rule
 from irt_explorer.ui.markup import Content, dimmed, tag, text
 from irt_explorer.ui.tables import number, table
@@ -91,9 +92,7 @@ def fit_tab(page: "StylesPage") -> Content:
         aic, bic = (dimmed(number(each), ranked.stale) for each in above) if above else ("…", "…")
         return [one.n_parameters, one.loglik, one.aic, aic, one.bic, bic]
 
-    design = page.state.design
-    reach = 0.15 * design.n_persons * design.n_items
-    x = Axis("Above the lowest (lower is better)", -0.02 * reach, reach)
+    x = criterion_axis(page.state)
     plot = Plot("criteria", "AIC (hollow) and BIC (filled)", x, model_axis(page), max(24, 4 * len(results)))
     headings = ["", "Parameters", "Log-likelihood", "AIC", "Above lowest", "BIC", "Above lowest"]
     return [
