@@ -36,8 +36,6 @@ class Problem:
     """(item, category, dimension), unless the weights are 0, 1, 2… on every dimension."""
     n_correlated: int
     """The dimensions after so many are independent of all others."""
-    n_estimated: int = 0
-    """So many of the last dimensions have estimated weights, for which `scoring` is the start."""
     group: Ints | None = None
     weights: Floats | None = None
     regressors: Floats | None = None
@@ -54,7 +52,7 @@ class Problem:
         if family in ("fractional", "answer-dependent"):
             return [SIRT]
         # TAM's free slopes replace the scoring weights.
-        if family == "mixture" or self.n_estimated or (self.scoring is not None and self.free.any()):
+        if family == "mixture" or (self.scoring is not None and self.free.any()):
             return [R_MIRT]
         plain = self.scoring is None and self.regressors is None and self.loadings.sum(axis=1).max() == 1
         one_sample = self.group is None and self.weights is None
@@ -77,7 +75,7 @@ class Problem:
         arrays = {name: values[self._kept] for name, values in by_person.items() if values is not None}
         arrays |= {"loadings": self.loadings, "free": self.free}
         arrays |= {} if self.scoring is None else {"scoring": self.scoring}
-        plain = {name: getattr(self, name) for name in ("family", "n_correlated", "n_estimated")}
+        plain = {name: getattr(self, name) for name in ("family", "n_correlated")}
         return json.dumps(plain | {name: values.tolist() for name, values in arrays.items()})
 
     @cached_property
@@ -201,7 +199,7 @@ def _treatment_problem(model: Treatment, fit: Fit, free: bool) -> Problem:
 
 def _nearest(model: RatingModel) -> dict[str, object]:
     """Return the changes that make this a model which a peer has ready made."""
-    if model.shifts == "dispersion" or model.style_distribution.startswith("levels"):
+    if model.shifts in ("dispersion", "estimated") or model.style_distribution.startswith("levels"):
         plain = {"style_slopes": "one", "style_distribution": "free", "default_styles": ("ers",)}
         return {"name": "mpcm", "shifts": "fixed", **plain}
     if model.style_slopes == "trait":
@@ -219,7 +217,7 @@ def _styles(model: RatingModel, n_categories: int) -> Floats:
             return matrices["shifts"].T
         case "preference":
             return matrices["sum-to-zero"].T
-        case "fixed" | "estimated":
+        case "fixed":
             return np.column_stack([style_weights(name, n_categories) for name in model.default_styles])
     return np.empty((n_categories, 0))
 
@@ -247,13 +245,8 @@ def _rating_problem(model: RatingModel, data: Responses, free: bool) -> Problem:
     )
     on_styles = np.ones((data.n_items, styles.shape[1]))
     families: dict[str, Family] = {"shared": "rating-scale", "class": "mixture"}
-    n_estimated = styles.shape[1] * (model.shifts == "estimated")
-    if n_estimated:  # The items share these weights as they were answered, so the recoding is undone.
-        answers[:, reverse] = top - answers[:, reverse]
-        scoring[reverse] = scoring[reverse, ::-1] - scoring[reverse, -1:]
     return Problem(
         answers=answers,
-        n_estimated=n_estimated,
         loadings=np.hstack([traits, on_styles]),
         free=np.hstack([traits * free, on_styles * (model.style_slopes == "item")]),
         family="nominal" if model.slopes == "category" else families.get(model.thresholds, "ordered"),

@@ -11,7 +11,7 @@ read_problem <- function(stem) {
   p$top <- apply(p$answers, 2, max, na.rm = TRUE)
   p$n_dimensions <- ncol(p$loadings)
   # Where a slope is fixed, the variance is free.
-  p$scaled <- colSums(p$loadings > p$free) > 0 & seq_len(p$n_dimensions) <= p$n_dimensions - p$n_estimated
+  p$scaled <- colSums(p$loadings > p$free) > 0
   pairs <- which(lower.tri(diag(p$n_dimensions)), arr.ind = TRUE)
   p$independent <- pairs[pairs[, 1] > p$n_correlated, , drop = FALSE]
   p$correlated <- pairs[pairs[, 1] <= p$n_correlated, , drop = FALSE]
@@ -66,12 +66,6 @@ mirt_call <- function(p) {
       fixed <- table$name == paste0("a", d) & p$loadings[item, d] > p$free[item, d]
       table$value[fixed] <- 1
       table$est[fixed] <- FALSE
-      if (d <= p$n_dimensions - p$n_estimated) next
-      for (k in seq_len(max(p$top))) {
-        shared <- table$name == sprintf("ak%d_%d", k, d)
-        table$est[shared] <- TRUE
-        arguments$constrain <- c(arguments$constrain, list(table$parnum[shared]))
-      }
     }
     arguments$pars <- table
   }
