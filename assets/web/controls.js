@@ -1,6 +1,7 @@
 // Native form controls: what they tell the server, and how they show the server's values.
 
 const UPLOAD_PIECE = 2 ** 21
+const NO_HELP = "Point at a control to read what it does."
 const all = (selector, root = document) => [...root.querySelectorAll(selector)]
 const sharing = (control) => all(`[data-set="${CSS.escape(control.dataset.set)}"]`)
 const tidy = (number) => String(Number(number.toPrecision(12)))
@@ -104,7 +105,9 @@ document.addEventListener("keydown", (event) => {
 for (const type of ["pointerover", "focusin"]) {
   document.addEventListener(type, ({target}) => {
     const helped = target.closest?.("[data-help]")
-    if (helped?.closest("#side")) document.getElementById("help").textContent = helped.dataset.help
+    const help = document.getElementById("help")
+    if (helped?.closest("#side")) help.textContent = helped.dataset.help
     else if (helped) helped.title = helped.dataset.help
+    if (!target.closest?.("#side") && help.textContent !== NO_HELP) help.textContent = NO_HELP
   })
 }

@@ -95,7 +95,7 @@ function showPage(page) {
     if (anchor.ariaCurrent) document.title = `${anchor.textContent} · IRT Explorer`
   }
   byId("pin").ariaPressed = "false"
-  byId("help").textContent = "Point at a control to read what it does."
+  byId("help").textContent = NO_HELP
   for (const id of ["sidebar", "main"]) byId(id).replaceChildren()
 }
 
@@ -146,7 +146,10 @@ toggle("pin", (on) => charts.forEach((chart) => chart.pin(on)))
 toggle("projector", (on) => {
   document.documentElement.classList.toggle("projector", on)
   charts.forEach((chart) => chart.resizeType())
+  document.querySelector("#main [data-highlight]")?.scrollIntoView({block: "nearest"})
+  on ? sessionStorage.setItem("projector", "on") : sessionStorage.removeItem("projector")
 })
+if (sessionStorage.getItem("projector")) byId("projector").click()
 addEventListener("resize", () => charts.forEach((chart) => chart.resizeType()))
 addEventListener("pointerdown", () => (link.pointerDown = true), true)
 for (const type of ["pointerup", "pointercancel"]) {

@@ -68,6 +68,15 @@ def test_zoom_pin_hover_and_projector(dashboard):
     type_size = f"parseFloat({CHART}.plot.below[0].axis_label_text_font_size)"
     usual = page.page.evaluate(type_size)
     assert page.press("Projector").page.evaluate(type_size) > 1.25 * usual
+    page.page.reload()
+    assert page.wait().page.evaluate(type_size) > 1.25 * usual
+
+
+def test_the_tabs_stay_under_the_pointer(dashboard):
+    page = dashboard("styles", n_persons=200, items_per_trait=4, models="pcm")
+    bar = page.page.get_by_role("tablist")
+    tops = [page.tab(tab) and bar.bounding_box()["y"] for tab in ("Data", "Groups", "Model")]
+    assert tops == pytest.approx([tops[0]] * 3, abs=1)
 
 
 def test_a_plot_saves_as_images_and_data(dashboard):
