@@ -10,7 +10,17 @@ from irt_explorer.pages.missing.axes import ABILITY, DIFFICULTY, counting
 from irt_explorer.pages.simulation.views import MOST_POINTS, reason
 from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.plots.chart import chart
-from irt_explorer.plots.palette import ACCENT, GUIDE, INK, MODEL_STYLES, TRUTH, Style, nth_style
+from irt_explorer.plots.palette import (
+    ACCENT,
+    GUIDE,
+    INK,
+    MODEL_STYLES,
+    NOT_REACHED_STYLE,
+    OMITTED_STYLE,
+    TRUTH,
+    Style,
+    nth_style,
+)
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import bars, cells, line, points, rule
 from irt_explorer.ui.markup import Content, columns, text
@@ -30,8 +40,8 @@ _CELLS = {
     _CORRECT: Style("Correct", "#17406e"),
     _PARTLY: Style("Partly correct", "#5b8fc7"),
     0: Style("Wrong", "#b9d5f0"),
-    OMITTED: Style("Omitted", "#f2a93b"),
-    NOT_REACHED: Style("Not reached", "#a8323e"),
+    OMITTED: OMITTED_STYLE,
+    NOT_REACHED: NOT_REACHED_STYLE,
     NOT_ADMINISTERED: Style("Not administered", "#f3f4f6"),
 }
 _MOST_ROWS = 100

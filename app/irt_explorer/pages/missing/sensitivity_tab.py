@@ -14,7 +14,7 @@ from irt_explorer.plots.palette import MODEL_STYLES, MUTED, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import line, points, rule
 from irt_explorer.report.group_lines import group_lines
-from irt_explorer.ui.markup import Content, columns, tag, text
+from irt_explorer.ui.markup import Content, columns, text
 from irtcore.arrays import Floats
 from irtcore.results.recovery import unit
 from irtcore.results.sensitivity import DEPENDENCES, Sensitivity, sensitivity
@@ -78,7 +78,7 @@ def _difficulties(sample: Sample, found: Sensitivity, at: Floats, units: float) 
             line_alpha=0.35,
             hover={"Item": np.repeat(names, len(at) + 1)},
         ),
-        line(at, mean[:-1], _CURVE.named("Their mean"), line_width=3, line_dash=[]),
+        line(at, mean[:-1], Style("Their mean", _CURVE.color, width=3)),
         points(_FAR, mean[-1], _FAR_END, 10),
     ]
 
@@ -141,7 +141,7 @@ def sensitivity_tab(page: "MissingPage") -> Content:
 
     plots = [_DIFFICULTY, *([_GROUPS] if state.design.group_count > 1 else []), _LIKELIHOOD]
     return [
-        curve.show(lambda value: text(tag("strong", value.sentence)), "Fitting at each λ…"),
+        curve.show(lambda value: text(value.sentence), "Fitting at each λ…"),
         columns(map(drawn, plots)),
         text(_EXPLANATION, muted=True),
     ]
