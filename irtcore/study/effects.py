@@ -63,7 +63,8 @@ def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> st
     margin = table["high"] - table["estimate"]
     close = table["estimate"] - table["estimate"].iloc[0] <= np.hypot(margin, margin.iloc[0])
     n_conditions = int(by_model.size().iloc[0])
-    where = f", averaged over {counted(n_conditions, 'condition')}," if n_conditions > 1 else ""
+    unsigned = " without its sign" if described.ideal == 0 and (rows["estimate"] < 0).any() else ""
+    where = f", averaged{unsigned} over {counted(n_conditions, 'condition')}," if n_conditions > 1 else ""
     if close.all():
         return f"{described.label}{where} does not tell the models apart beyond Monte Carlo noise."
     best, *tied = (names[model] for model in table.index[close])

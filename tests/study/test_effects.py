@@ -39,7 +39,11 @@ def test_averaging_over_conditions_adds_their_variances():
 @pytest.mark.parametrize(
     ("error", "said"),
     [
-        (0.001, "is as large as 0.500 under C. A comes closest, at 0.010."),
+        (
+            0.001,
+            "averaged without its sign over 2 conditions, is as large as 0.500 under C. A comes closest, "
+            "at 0.010.",
+        ),
         (0.02, "under A, which noise does not tell from B."),
         (1.0, "does not tell the models apart"),
         (np.nan, "more replications are needed"),

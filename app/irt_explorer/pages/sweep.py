@@ -143,7 +143,7 @@ def sweep_tab(
     run = page.compute("sweep", _shared_sweep if share else _sweep, request, label="Sweep", pace="background")
     drawing = run.value and page.compute("sweep drawing", _draw, run.value, measure, pace="exact").value
     # A drawing that lags the newest batch by a moment is not stale: dimming it would flicker.
-    stale = bool(run.stale or (drawing and drawing.measure != measure))
+    stale = bool(drawing and drawing.name == name and (run.stale or drawing.measure != measure))
     if drawing and drawing.name != name:
         drawing = None
 
