@@ -147,6 +147,7 @@ def overview(page: "StylesPage") -> Content:
                 tag("h2", "Error of the trait estimate, against ", against),
                 _error_key(),
                 class_="row-title",
+                hidden=not outcomes,
             ),
             small_multiples(
                 "error",

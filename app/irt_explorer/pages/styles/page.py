@@ -101,7 +101,8 @@ class StylesPage(SimulationPage):
         }
         plots = overview(self)
         self.criteria = self.details("criteria", criteria.criteria_of, pace="slow")
-        return [plots, self.scoreboard(self._row, **criteria.HEADINGS), tabs(self.state, "tab", views)]
+        scoreboard = self.scoreboard(self._row, **criteria.HEADINGS) if self.outcomes else None
+        return [plots, scoreboard, tabs(self.state, "tab", views)]
 
     def sweep_tab(self) -> Content:
         together = isinstance(getattr(self.state.design, self.state.sweep_input), tuple)
