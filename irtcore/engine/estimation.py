@@ -68,7 +68,7 @@ def _climb(likelihood: Likelihood, start: Floats, report: Callable[[], None]) ->
         if abs(free - likelihood.survey.free).max() > _RESCALING_DISTANCE:
             likelihood.resurvey(free)
             scaling = None
-        scaling = scaling or Scaling(likelihood.structure.parameters, likelihood.exposure, likelihood.survey)
+        scaling = scaling or Scaling(likelihood.structure, likelihood.exposure, likelihood.survey)
         return scaling.solve
 
     tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, likelihood.structure.n_dimensions - 2)

@@ -28,7 +28,7 @@ but what is reported does not depend on those; anything else that is this flat g
 def solve_information(estimate: Estimate, targets: Floats) -> Floats:
     """Return H⁻¹ · targets: (parameter, target) -> (parameter, target)."""
     likelihood, free = estimate.likelihood.fork(frozen=True), estimate.free
-    scaling = Scaling(likelihood.structure.parameters, likelihood.exposure, likelihood.survey)
+    scaling = Scaling(likelihood.structure, likelihood.exposure, likelihood.survey)
     gradient = likelihood.value_and_gradient(free)[1]
 
     wanted = scaling.root(targets, transposed=True)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
-from irtcore.engine.parameters import ParameterMap, Values
+from irtcore.engine.parameters import Values
+from irtcore.engine.structure import Structure
 from irtcore.engine.survey import Exposure, Survey
 
 _FLOOR = 0.02
@@ -26,7 +27,8 @@ class _Blocks(NamedTuple):
 
 
 class Scaling:
-    def __init__(self, mapping: ParameterMap, exposure: Exposure, survey: Survey) -> None:
+    def __init__(self, structure: Structure, exposure: Exposure, survey: Survey) -> None:
+        mapping = structure.parameters
         self._size = len(mapping.start)
         shared = np.where((mapping.item < 0) & (mapping.population < 0), 0, -1)
         by_item, by_population = (
@@ -44,8 +46,13 @@ class Scaling:
         change = mapping.derivatives(survey.free, direction[:-1])
 
         items = _item_information(change, n_own + in_common.shape[1], exposure, survey)
+        own = items[:, :n_own, :n_own].copy()
+        if structure.unseen is not None:
+            # An item's gates share their parameters, which belong to the first.
+            gates = structure.unseen.gates
+            own[gates[:, 0]] += np.einsum("ik,ikjl->ijl", np.diff(gates), own[gates[:, 1:]])
         informations = (
-            (by_item, items[:, :n_own, :n_own]),
+            (by_item, own),
             (in_common, items[:, n_own:, n_own:].sum(axis=0, keepdims=True)),
             (by_population, _population_information(change, by_population.shape[1], exposure, survey)),
         )

@@ -15,7 +15,6 @@ from irtcore.engine.persons import Persons, find_mode
 from irtcore.engine.threads import numerics
 
 _NUMBERS_AT_ONCE = 400_000
-_CHAIN_LENGTH = 24
 _PROPOSAL_DEGREES = 8
 _STEP = 1e-3
 _MOST_ITERATIONS = 60
@@ -97,10 +96,11 @@ def posterior_draws(likelihood: Likelihood, free: Floats, classes: Ints, rng: np
     """
     structure, d = likelihood.structure, likelihood.structure.n_dimensions
     draws = np.empty((len(classes), d))
+    chain_length = 4 + 3 * d  # Fewer proposals are accepted in more dimensions; in one, nine in ten.
     for persons, _, kernel, chunk, prior in _by_class(
-        likelihood, free, classes, _CHAIN_LENGTH, distinct=False
+        likelihood, free, classes, chain_length, distinct=False
     ):
-        answers, shape = Persons(kernel, chunk), (_CHAIN_LENGTH, len(chunk))
+        answers, shape = Persons(kernel, chunk), (chain_length, len(chunk))
         mode = find_mode(answers, prior, np.zeros((d, len(chunk))), 0.1)
         proposals = rng.standard_normal((d, *shape)) / np.sqrt(
             rng.chisquare(_PROPOSAL_DEGREES, shape) / _PROPOSAL_DEGREES

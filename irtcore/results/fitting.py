@@ -60,7 +60,8 @@ def fit(
         specification = specify_treatment(entry, responses, checked_options(entry, given), progress)
     starts = specification.starts
     if start is not None and start.model is entry and _suits(start, specification):
-        starts = [start.estimate.free]
+        # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
+        starts = [start.estimate.free + starts[0] - start.specification.starts[0]]
     found = estimate(specification.structure, specification.observations, starts, progress)
     return Fit(entry, given, responses, specification, found)
 

@@ -6,12 +6,12 @@ import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS
 from irtcore.results.comparison import options_for

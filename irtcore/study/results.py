@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from typing import Any
 
 import pandas as pd
 
+from irtcore.caching import cached_property
 from irtcore.errors import DataError
 from irtcore.study.columns import FIT_COLUMNS
 from irtcore.study.design import Study

@@ -2,9 +2,10 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 from irt_explorer.resources import asset
+from irtcore.caching import cached_property
 from irtcore.models.catalogue import RATING_MODELS, TREATMENTS
 
 
