@@ -4,7 +4,6 @@ import os
 
 for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
     os.environ[f"{library}_NUM_THREADS"] = "1"
-os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 
 from benchmarks.run import main  # noqa: E402
 

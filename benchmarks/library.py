@@ -79,7 +79,7 @@ def small(bench: Bench) -> Iterator[Row]:
         inputs.simulated("Test", design, 1),
         inputs.simulated("Ratings", StyleDesign(n_persons=200), 1),
     )
-    return _compared(bench, [*_cases(test, _OF_A_TABLE), *_cases(ratings, list(RATING_MODELS))], 0.6, 1.5)
+    return _compared(bench, [*_cases(test, _OF_A_TABLE), *_cases(ratings, list(RATING_MODELS))], 1, 2)
 
 
 def fresh(bench: Bench) -> Iterator[Row]:
