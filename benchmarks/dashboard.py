@@ -76,4 +76,5 @@ def scaling_of_studies(_: Bench) -> Iterator[Row]:
 
 
 def rose(_: Bench) -> Iterator[Row]:
-    yield _study(*studies.rose_study(), "Two workers", "rose")
+    [found] = studies.rose_study()
+    yield _study(found | {"samples": found["n_samples"]}, "Two workers", "rose")
