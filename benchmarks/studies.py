@@ -1,15 +1,18 @@
 """How studies scale with workers and with replications. Each run is the real command, in a new process."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
 import irtcore
+from validation.runs import RUNS
 
 _COMMAND = "from irt_explorer.cli import main; main()"
 
@@ -24,8 +27,9 @@ class Usage:
     """The largest sum of their resident memory."""
 
 
-def measure(design: str, workers: int, replications: int) -> Usage:
-    with tempfile.TemporaryDirectory() as out:
+def measure(design: str, workers: int, replications: int, keep: Path | None = None) -> Usage:
+    with tempfile.TemporaryDirectory() as scratch:
+        out = str(keep or scratch)
         arguments = [
             "study",
             design,
@@ -83,10 +87,6 @@ def memory_growth(replications: int = 1) -> list[dict[str, float]]:
 
 
 def rose_study() -> list[dict[str, float]]:
-    """Time Rose's whole study on two workers."""
-    return [{"workers": 2, **vars(measure("rose", 2, 50))}]
-
-
-if __name__ == "__main__":
-    for row in (*worker_speedup(), *memory_growth()):
-        print({name: round(value, 2) for name, value in row.items()})
+    """Time Rose's whole study on two workers. It replaces the validation's run, to spare running it twice."""
+    shutil.rmtree(RUNS / "rose", ignore_errors=True)
+    return [{"workers": 2, **vars(measure("rose", 2, 50, RUNS / "rose"))}]
