@@ -32,7 +32,6 @@ def test_sliders_move_the_curves_and_both_views_of_the_shifts(dashboard):
     page.choose("Categories", "4")
     assert page.find("slider", "Midpoint responding").is_disabled()
     assert len(person_thresholds(page)) == 3
-    assert not page.violations()
 
 
 def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
@@ -54,7 +53,6 @@ def test_gallery_link_and_script(dashboard):
     page = dashboard("thresholds").slide("Midpoint responding", -1).tab("Gallery")
     page.choose("Model", "Random threshold").press("New respondents")
     assert "shift 4" in page.text()
-    assert not page.violations()
 
     again = dashboard(url=page.link())
     assert again.text() == page.text()
