@@ -4,7 +4,7 @@ import io
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,23 +12,27 @@ import numpy as np
 import pandas as pd
 
 from irtcore.errors import DataError
+from irtcore.results.comparison import Comparison
+from irtcore.results.group_comparison import GroupComparison, compare_groups
 
 if TYPE_CHECKING:
     from irtcore import Fit, Responses
-    from irtcore.results.group_comparison import GroupComparison
 
 EXCEL_ROWS = 1_048_576
 _FORMULA = re.compile(r"\s*(?![+-]?\d+(\.\d+)?$)[=+\-@]|[\t\r]")
 
 
 def result_tables(
-    data: "Responses", fits: Mapping[str, "Fit"], groups: "GroupComparison | None" = None, method: str = "eap"
+    comparison: Comparison,
+    method: str = "eap",
+    reference: str | None = None,
+    progress: Callable[[int], None] | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Return the scores with a row for each person in input order, and the items and groups by model."""
     return {
-        "scores": score_table(data, fits, method),
-        "items": item_table(fits),
-        **group_tables(fits, groups),
+        "scores": score_table(comparison.data, comparison.fits, method),
+        "items": item_table(comparison.fits),
+        **group_tables(comparison, reference, progress),
     }
 
 
@@ -49,14 +53,35 @@ def item_table(fits: Mapping[str, "Fit"]) -> pd.DataFrame:
     return pd.concat(items, names=["model", "item"]).reset_index()
 
 
-def group_tables(fits: Mapping[str, "Fit"], groups: "GroupComparison | None") -> dict[str, pd.DataFrame]:
-    if groups is None:
-        by_model = {label: fit.groups.join(fit.group_errors.add_suffix("_se")) for label, fit in fits.items()}
+def group_tables(
+    comparison: Comparison, reference: str | None = None, progress: Callable[[int], None] | None = None
+) -> dict[str, pd.DataFrame]:
+    """Return the tables of groups and, with several, of gaps. With several scales, a column says which."""
+
+    def on(scale: str) -> dict[str, pd.DataFrame]:
+        if len(comparison.groups) > 1:
+            groups = compare_groups(comparison, reference, dimension=scale, progress=progress)
+            return {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
+        by_model = {
+            label: fit.groups_on(scale).join(fit.group_errors_on(scale).add_suffix("_se"))
+            for label, fit in comparison.fits.items()
+            if scale in fit.abilities
+        }
         return {"groups": pd.concat(by_model, names=["model", "group"]).reset_index()}
-    return {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
+
+    by_scale = {scale: on(scale) for scale in comparison[reference or next(iter(comparison.fits))].abilities}
+    first, *others = by_scale.values()
+    if not others:
+        return first
+    return {
+        sheet: pd.concat(
+            {scale: tables[sheet] for scale, tables in by_scale.items()}, names=["scale"]
+        ).reset_index("scale")
+        for sheet in first
+    }
 
 
-def group_table(groups: "GroupComparison") -> pd.DataFrame:
+def group_table(groups: GroupComparison) -> pd.DataFrame:
     changes = groups.differences[["difference", "se"]].set_axis(["change", "change_se"], axis=1)
     return groups.table.join(changes)
 

@@ -132,3 +132,20 @@ def test_timss_in_raw_codes(run, tmp_path):
 def test_the_reversed_items_of_the_big_five_are_found():
     data = irtcore.read_responses(REAL / "big_five.csv", scales={"E": "E*"})
     assert "E2, E4, E6, E8 and E10 correlate negatively" in " ".join(data.notes)
+
+
+def test_the_groups_of_every_scale_are_written(run, tmp_path):
+    design = irtcore.StyleDesign(
+        n_persons=300, n_traits=2, items_per_trait=4, reversed_share=0, trait_gap=0.5
+    )
+    sample = design.simulate(1)
+    sample.to_frame(truth=False).to_csv(tmp_path / "ratings.csv", index=False)
+    run(
+        tmp_path / "ratings.csv",
+        "--id id --group group --scales A=A* --scales B=B* --models pcm --out",
+        tmp_path,
+    )
+    groups, fit = pd.read_csv(tmp_path / "groups.csv"), irtcore.fit(sample, "pcm")
+    for scale in "AB":
+        written = groups.loc[groups["scale"] == scale, "mean"]
+        np.testing.assert_allclose(written, fit.groups_on(scale)["mean"], atol=1e-4)

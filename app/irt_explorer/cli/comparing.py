@@ -12,7 +12,6 @@ from irtcore.data.coding_file import coding_to_toml, load_coding
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import find_model
 from irtcore.results.advice import advise
-from irtcore.results.group_comparison import GroupComparison
 
 _TABLES = ("scores", "items", "groups", "gaps")
 
@@ -33,7 +32,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     groups = irtcore.compare_groups(comparison) if len(comparison.groups) > 1 else None
     text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison))
 
-    files = _result_files(flags, comparison, groups, coding) if flags["out"] else {}
+    files = _result_files(flags, comparison, coding) if flags["out"] else {}
     if flags["report"]:
         from irt_explorer.report.document import report_html
 
@@ -67,12 +66,9 @@ def _check_outputs(flags: Mapping[str, Any]) -> None:
 
 
 def _result_files(
-    flags: Mapping[str, Any],
-    comparison: irtcore.Comparison,
-    groups: GroupComparison | None,
-    coding: irtcore.Coding,
+    flags: Mapping[str, Any], comparison: irtcore.Comparison, coding: irtcore.Coding
 ) -> dict[Path, bytes]:
-    tables = exports.result_tables(comparison.data, comparison.fits, groups, flags["scores"])
+    tables = exports.result_tables(comparison, flags["scores"])
     paths = _table_paths(flags)
     if flags["excel"]:
         files = {paths["workbook"]: exports.workbook_bytes(tables)}

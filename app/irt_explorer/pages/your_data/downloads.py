@@ -7,10 +7,16 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from irt_explorer.exports import csv_bytes, group_tables, item_table, score_table, workbook_bytes
+from irt_explorer.exports import (
+    csv_bytes,
+    group_tables,
+    item_table,
+    result_tables,
+    score_table,
+    workbook_bytes,
+)
 from irt_explorer.pages.your_data.editor import Editor
 from irt_explorer.pages.your_data.work import compared
-from irt_explorer.report.groups import has_groups
 from irt_explorer.report.request import Request, chosen_pair
 from irt_explorer.report.section import Section
 from irt_explorer.ui.frame import Download
@@ -18,7 +24,6 @@ from irtcore.data.coding_file import coding_to_toml
 from irtcore.data.responses import Responses
 from irtcore.errors import ModelError
 from irtcore.results.comparison import Comparison
-from irtcore.results.group_comparison import compare_groups
 
 Progress = Callable[..., None]
 
@@ -70,31 +75,17 @@ class Outputs:
             raise ModelError(f"No model could be fitted. {next(iter(comparison.refused.values()), '')}")
         return comparison
 
+    def _reference(self, comparison: Comparison) -> str:
+        return chosen_pair(list(comparison.fits), self.request.reference, None)[0]
+
     def _groups(self, comparison: Comparison, progress: Progress) -> dict[str, pd.DataFrame]:
-        """Return the tables of groups and of gaps. With several scales, each has a column that says which."""
-        if not has_groups(self.data):
-            return group_tables(comparison.fits, None)
-        reference, _ = chosen_pair(list(comparison.fits), self.request.reference, None)
-        by_scale = {
-            scale: group_tables(
-                comparison.fits, compare_groups(comparison, reference, dimension=scale, progress=progress)
-            )
-            for scale in comparison[reference].abilities
-        }
-        first, *others = by_scale.values()
-        if not others:
-            return first
-        return {
-            sheet: pd.concat(
-                {scale: tables[sheet] for scale, tables in by_scale.items()}, names=["scale"]
-            ).reset_index("scale")
-            for sheet in first
-        }
+        return group_tables(comparison, self._reference(comparison), progress)
 
     def _workbook(self, progress: Progress) -> bytes:
         comparison = self.comparison(progress)
-        sheets = {"scores": score_table(self.data, comparison.fits), "items": item_table(comparison.fits)}
-        return workbook_bytes(sheets | self._groups(comparison, progress))
+        return workbook_bytes(
+            result_tables(comparison, reference=self._reference(comparison), progress=progress)
+        )
 
     def _report(self, progress: Progress) -> str:
         from irt_explorer.report.document import report_html
