@@ -94,7 +94,9 @@ def test_errors_are_a_sentence_and_panel_is_not_loaded(file):
     assert "9 = omitted" in subprocess.check_output([*command, "--omitted", "9"], text=True)
 
 
-@pytest.mark.parametrize(("name", "said"), [("booklet_test", "change places"), ("questionnaire", "mpcm (")])
+@pytest.mark.parametrize(
+    ("name", "said"), [("booklet_test", "change places"), ("questionnaire", "(--models mpcm) has the best")]
+)
 def test_the_examples(run, name, said):
     text = run(asset("examples", f"{name}.csv"), "--coding", asset("examples", f"{name}.toml"))
     assert said in " ".join(text.split())
