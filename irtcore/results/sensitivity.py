@@ -121,6 +121,7 @@ class Sensitivity:
         if len(self.means.columns) == 1:
             start, end = self.difficulties.dropna(axis=1).mean(axis=1).iloc[[0, -1]]
             text = f"From λ = {low:g} to {high:g}, the mean difficulty goes from {start:.2f} to {end:.2f}."
+            text = text.replace("-", "−")
         elif self.crossings.empty:
             text = f"The groups keep their order from λ = {low:g} to scoring omissions wrong."
         else:

@@ -14,7 +14,6 @@ from irt_explorer.plots.palette import MODEL_STYLES, MUTED, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import line, points, rule
 from irt_explorer.report.group_lines import group_lines
-from irt_explorer.report.section import with_minus_signs
 from irt_explorer.ui.markup import Content, columns, text
 from irtcore.arrays import Floats
 from irtcore.results.recovery import unit
@@ -142,7 +141,7 @@ def sensitivity_tab(page: "MissingPage") -> Content:
 
     plots = [_DIFFICULTY, *([_GROUPS] if state.design.group_count > 1 else []), _LIKELIHOOD]
     return [
-        curve.show(lambda value: text(with_minus_signs(value.sentence)), "Fitting at each λ…"),
+        curve.show(lambda value: text(value.sentence), "Fitting at each λ…"),
         columns(map(drawn, plots)),
         text(_EXPLANATION, muted=True),
     ]
