@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis
@@ -41,6 +40,8 @@ def group_lines(x: Floats, means: Floats, names: Sequence[object], axis: Axis) -
 
 def _apart(heights: Floats, gap: float) -> Floats:
     """Return the nearest heights in the same order that are at least `gap` apart."""
+    from scipy.optimize import isotonic_regression  # Slow to import, and the first page does without it.
+
     order, steps = np.argsort(heights), gap * np.arange(len(heights))
     moved = np.empty(len(heights))
     moved[order] = isotonic_regression(heights[order] - steps).x + steps
