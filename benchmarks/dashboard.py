@@ -31,9 +31,10 @@ def _five_fits_of_tam(bench: Bench) -> Timing:
 
 
 def live(bench: Bench) -> Iterator[Row]:
-    treatments, styles = redraw.fits_redraw()
+    treatments, after_drag, styles = redraw.fits_redraw()
     row = _row(treatments, "treatments", nearest="`incorrect` for `partial`")
     yield replace(row, peers=(_five_fits_of_tam(bench),))
+    yield _row(after_drag, "drag", figure=after_drag["seconds"] / treatments["seconds"])
     yield _row(styles, "styles")
     yield _row(*redraw.curves_redraw(), "curves")
     [start] = start_up.start_up(repeats=3)

@@ -11,10 +11,15 @@ from tests.browser.driver import Dashboard, chromium, serving
 STOCK = [sys.executable, "-m", "benchmarks.pages.stock"]
 WARM_UP = 3
 
-_OURS = """async (slider, values) => {
+_OURS = """async (slider, [values, dragged]) => {
   const times = []
   for (const value of values) {
     await new Promise((resolve) => setTimeout(resolve, 120 + 17 * Math.random()))
+    for (let left = dragged; left > 0; left--) {
+      slider.value = value - 0.0101 * left
+      slider.dispatchEvent(new Event("input", {bubbles: true}))
+      await new Promise((resolve) => setTimeout(resolve, 16))
+    }
     const began = performance.now()
     slider.value = value
     slider.dispatchEvent(new Event("input", {bubbles: true}))
@@ -45,9 +50,9 @@ _STOCK = """async (values) => {
 }"""
 
 
-def move_times(slider: ElementHandle | Locator, values: list[float]) -> list[float]:
-    """Return the seconds until everything is redrawn, for each value that the slider is moved to."""
-    return [ms / 1000 for ms in slider.evaluate(_OURS, values)]
+def move_times(slider: ElementHandle | Locator, values: list[float], dragged: int = 0) -> list[float]:
+    """Return the seconds until all is redrawn at each value, after a drag over `dragged` other positions."""
+    return [ms / 1000 for ms in slider.evaluate(_OURS, [values, dragged])]
 
 
 def slider_times(page: Dashboard, label: str, low: float, high: float, moves: int = 25) -> list[float]:
@@ -88,5 +93,10 @@ def fits_redraw(moves: int = 25) -> list[dict[str, object]]:
             slider = page.page.get_by_role("slider").first
             label, start = slider.get_attribute("aria-label"), float(slider.input_value())
             rows.append(_row(work, slider_times(page, label, 0.98 * start, 0.3 * start, moves), slider=label))
+            if name == "missing":
+                ends = np.linspace(0.2137, 0.7137, 9).tolist()
+                rows.append(
+                    _row("End of a fast drag to five redrawn treatments", move_times(slider, ends, 30))
+                )
             page.close()
     return rows
