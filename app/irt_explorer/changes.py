@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from irt_explorer.plots.chart import Chart, Picture
+from irt_explorer.plots.chart import Chart
 from irt_explorer.plots.figure import empty_figure
 
 
@@ -29,14 +29,14 @@ class Changes:
 
     def _chart(self, name: str, chart: Chart) -> dict[str, Any]:
         plot, series = chart.plot, chart.encoded["series"]
-        item, axes = (plot.item, None) if isinstance(plot, Picture) else (empty_figure(), (plot.x, plot.y))
+        item, axes = empty_figure(), (plot.x, plot.y)
         old_figure, old_series = self._charts.get(name, (None, {}))
         self._charts[name] = (item, axes), series
         same = (item, axes) == old_figure
         known = old_series if same else {}
         return {
             "figure": None if same else item,
-            "axes": None if same or axes is None else [vars(axis) for axis in axes],
+            "axes": None if same else [vars(axis) for axis in axes],
             "order": list(series),
             "series": {
                 key: {**one, "columns": _differing(one["columns"], known.get(key, {}).get("columns", {}))}

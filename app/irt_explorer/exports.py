@@ -132,10 +132,6 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame], index: bool = False) -> b
     return content.getvalue()
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    write_all({Path(path): content})
-
-
 def write_all(files: Mapping[Path, bytes]) -> None:
     """Write every file beside its place, and only then move them in, keeping an old file's permissions."""
     drafts = {path.resolve(): path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}

@@ -47,7 +47,6 @@ class Chart {
 
   async update({figure, axes, order, series, stale}) {
     if (figure) this.embed(JSON.parse(figure), axes)
-    if (!this.hover) return figure && this.show() // A picture, which brings its own axes and data.
     for (const [key, given] of Object.entries(series)) this.setLayer(key, given)
     for (const key of this.layers.keys()) if (!order.includes(key)) this.layers.delete(key)
     this.order = order

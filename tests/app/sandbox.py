@@ -5,18 +5,17 @@ import itertools
 import time
 
 import numpy as np
-import pandas as pd
 import param
 
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, Entry
 from irt_explorer.plots import series
-from irt_explorer.plots.chart import Picture, chart
+from irt_explorer.plots.chart import chart
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, nth_style
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.ui.controls import button, controls, tabs
 from irt_explorer.ui.file_drop import FileDrop
-from irt_explorer.ui.markup import columns, text
+from irt_explorer.ui.markup import text
 from irt_explorer.ui.settings import choice, choices, slider, switch
 from irtcore.errors import DataError
 
@@ -63,13 +62,6 @@ def every_glyph():
 GLYPHS = Plot("glyphs", "Glyphs", Axis.of("Group", NAMES), Axis("Height", 0, 3))
 
 
-def picture():
-    import holoviews as hv
-
-    data = pd.DataFrame({"x": [0, 1], "y": [1, 3]})
-    return Picture.of("picture", "Picture", hv.Curve(data), data)
-
-
 class SandboxPage(Page):
     State = State
 
@@ -104,7 +96,7 @@ class SandboxPage(Page):
         ]
 
     def _glyphs(self):
-        return columns(chart(GLYPHS, every_glyph()), self.compute("picture", picture).show(chart))
+        return self.compute("glyphs", every_glyph).show(lambda drawn: chart(GLYPHS, drawn))
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def test_a_message_holds_only_what_changed_and_hidden_tabs_compute_nothing():
         assert not any(message["charts"]["points"]["figure"] for message in later)
         series = [one for message in later for one in message["charts"]["points"]["series"].values()]
         assert [list(one["columns"]) for one in series] == [["y"], ["y"]]
-        assert "sandbox/picture" not in visitor.visit.runner.tasks
+        assert "sandbox/glyphs" not in visitor.visit.runner.tasks
 
 
 def test_a_visitors_data_go_when_they_leave_without_the_cycle_collector():

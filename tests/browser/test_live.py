@@ -53,11 +53,11 @@ def test_errors_edge_marks_clicks_and_controls(dashboard):
     assert page.value("Share") == 7 and not page.find("checkbox", "Two-dimensional").is_checked()
 
 
-def test_every_glyph_and_a_holoviews_picture_are_drawn_and_saved(dashboard):
+def test_every_glyph_is_drawn_and_saved(dashboard):
     page = dashboard("sandbox", tab="glyphs")
     assert page.series("glyphs")["VBar <b>A</b>"]["top"] == [1, 9]
     assert "$$B$$" in page.download("Save Glyphs as SVG").read_text()
-    assert page.download("Save Picture as PNG").stat().st_size > 5000
+    assert page.download("Save Glyphs as PNG").stat().st_size > 5000
     assert not page.violations()
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
-from irt_explorer.plots.figure import serialised
 from irt_explorer.plots.plot import Drawn, Plot, flattened, glyph_properties, with_edge_marks
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.frame import Download, current_frame
@@ -21,28 +20,8 @@ _POSITIONS = ("x", "y", "x0", "y0", "x1", "y1", "y2", "bottom", "top", "left", "
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
-    """A HoloViews object or Bokeh figure that is drawn once. Make it in a computation, with `Picture.of`."""
-
-    name: str
-    title: str
-    item: str
-    data: "pd.DataFrame"
-    height: float = 36
-
-    @staticmethod
-    def of(name: str, title: str, drawing: Any, data: "pd.DataFrame", height: float = 36) -> "Picture":
-        if hasattr(drawing, "opts"):
-            import holoviews
-
-            drawing = holoviews.render(drawing, backend="bokeh")
-        drawing.update(sizing_mode="stretch_both", toolbar_location=None, width=None, height=None)
-        return Picture(name, title, serialised(drawing), data, height)
-
-
-@dataclass(frozen=True, eq=False)
 class Chart:
-    plot: Plot | Picture
+    plot: Plot
     series: Sequence[Series]
     encoded: dict[str, Any]
 
@@ -63,7 +42,7 @@ def _listener(key: str, callback: Callable[[Any], object] | None, kind: type) ->
     return current_frame().register(key, receive) if callback else None
 
 
-def _message(plot: Plot | Picture, key: str, one: Series) -> dict[str, Any]:
+def _message(plot: Plot, key: str, one: Series) -> dict[str, Any]:
     return {
         "glyph": one.glyph,
         "label": one.style.label,
@@ -115,7 +94,7 @@ def _tools(title: str, csv: str) -> Markup:
 
 
 def chart(
-    plot: Plot | Picture,
+    plot: Plot,
     *drawn: Drawn,
     legend: bool = True,
     title: Content = None,
@@ -126,7 +105,7 @@ def chart(
     given = list(flattened(drawn))
     encoded: dict[str, Any] = {}
     stale = []
-    for one in with_edge_marks(plot, given) if isinstance(plot, Plot) else ():
+    for one in with_edge_marks(plot, given):
         key = one.key
         while key in encoded:
             key += "'"
@@ -135,7 +114,7 @@ def chart(
     frame.charts[plot.name] = Chart(plot, given, {"series": encoded, "stale": stale})
 
     def table() -> "pd.DataFrame":
-        return plot.data if isinstance(plot, Picture) else plot_table(plot, given)
+        return plot_table(plot, given)
 
     csv = frame.register(f"{plot.name} CSV", lambda _: Download("CSV", f"{plot.name}.csv", table))
     tools = frame.remembered((csv, plot.title), lambda: _tools(plot.title, csv))
@@ -143,7 +122,7 @@ def chart(
         "figure",
         tag("figcaption", tag("span", title or plot.title), tools),
         tag("div", class_="canvas", data_chart=plot.name, role="img", aria_label=plot.title),
-        legend_of(given) if legend and isinstance(plot, Plot) else None,
+        legend_of(given) if legend else None,
         message and tag("p", message, class_="overlay", role="status"),
         class_="chart",
         style=f"--height: {plot.height}vh",
