@@ -63,7 +63,6 @@ class Chart {
     this.size = null
     this.document = Bokeh.require("document").Document.from_json(item)
     this.plot = this.document.roots()[0]
-    if (!axes) return
     this.plot.setv({x_range: layOut(this.plot.below[0], axes[0]), y_range: layOut(this.plot.left[0], axes[1])})
     this.hover = make("HoverTool", {tooltips: (source, at) => this.tooltip(source, at), renderers: [], limit: 1})
     this.plot.add_tools(this.hover)
