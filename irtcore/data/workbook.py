@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain, islice
 from typing import Any
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -38,12 +40,13 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Table:
             _check_archive(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         chosen = _choose_sheet(book, sheet)
+        errors = _error_cells(content, chosen.name)
     except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error) as error:  # type: ignore[attr-defined]
         raise DataError(
             "The workbook cannot be opened: it is damaged, cut short, protected by a password or no workbook."
         ) from error
     check_table(chosen.height - 1, chosen.width)
-    rows = chosen.iter_rows() if chosen.height else iter(())
+    rows = _with_errors(chosen, errors) if chosen.height else iter(())
     top = list(islice(rows, SAMPLE_ROWS))
     position = find_header(top)
     chunks = _chunks(chain(top[position + 1 :], rows), column_names(top[position]))
@@ -74,7 +77,46 @@ def _area(cells: Any) -> int:
     last_column, last_row = b"", 0
     for column, row in cells:
         last_column, last_row = max(last_column, column.rjust(3, b"@")), max(last_row, int(row))
-    return reduce(lambda number, letter: 26 * number + letter - ord("@"), last_column, 0) * last_row
+    return _column_number(last_column) * last_row
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+
+
+def _error_cells(content: bytes, sheet: str) -> dict[int, dict[int, str]]:
+    """Return an .xlsx sheet's errors, such as #DIV/0!, by row and column from 0.
+
+    Calamine gives them as blanks, which would pass for omissions.
+    """
+    errors: dict[int, dict[int, str]] = {}
+    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    if archive is None or "xl/workbook.xml" not in archive.namelist():
+        return errors
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    keys = next(each.attrib for each in sheets if each.get("name") == sheet)
+    link = next(value for key, value in keys.items() if key.endswith("}id"))
+    targets = {
+        each.get("Id"): each.attrib["Target"]
+        for each in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    }
+    cells = archive.read(posixpath.join("/xl", targets[link]).lstrip("/"))
+    if b' t="e"' in cells:
+        for column, row, text in re.findall(
+            rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>.*?<v>(.*?)</v>', cells, re.DOTALL
+        ):
+            errors.setdefault(int(row) - 1, {})[_column_number(column) - 1] = text.decode()
+    return errors
+
+
+def _with_errors(sheet: CalamineSheet, errors: dict[int, dict[int, str]]) -> Iterator[list[Any]]:
+    """Calamine's rows start with the sheet's first, and their cells with its first column in use."""
+    first_column = sheet.start[1] if sheet.start else 0
+    for number, row in enumerate(sheet.iter_rows()):
+        cells: list[Any] = row
+        for column, text in errors.get(number, {}).items():
+            cells[column - first_column] = text
+        yield cells
 
 
 def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:

@@ -199,3 +199,20 @@ def test_a_coding_survives_its_file():
     ):
         with pytest.raises(DataError, match=message):
             coding_from_toml(broken)
+
+
+def test_a_spreadsheet_error_does_not_pass_for_an_omission(tmp_path):
+    def saved(error):
+        book = openpyxl.Workbook()
+        book.active["A1"] = "#REF!"
+        sheet = book.create_sheet("Answers")
+        for row, values in enumerate([ANSWERS.columns, *ANSWERS.fillna(0).to_numpy()], start=3):
+            for column, value in enumerate(values, start=2):
+                sheet.cell(row, column, value)
+        sheet["C5"] = error
+        book.save(tmp_path / "answers.xlsx")
+        return tmp_path / "answers.xlsx"
+
+    with pytest.raises(DataError, match=f"{ANSWERS.columns[1]}.*(?i:#DIV/0!)"):
+        read_responses(saved("#DIV/0!"))
+    assert np.argwhere(read_responses(saved("#N/A")).values < 0).tolist() == [[1, 1]]
