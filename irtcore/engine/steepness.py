@@ -17,8 +17,8 @@ _STIFFNESS = 2.0
 
 
 def steps(structure: Structure, values: Values) -> Floats:
-    """Return the slopes from each category to the next: (item, step, dimension)."""
-    return (values.slopes[:, 1:] - values.slopes[:, :-1]) * structure.linear_steps
+    """Return the slopes from each category's neighbour to it: (item, step, dimension)."""
+    return (values.slopes[:, 1:] - values.slopes[structure.neighbours]) * structure.linear_steps
 
 
 def steepness(structure: Structure, values: Values) -> Floats:
@@ -38,5 +38,5 @@ def penalty(structure: Structure, values: Values, gradient: Values) -> float:
     gradient.roots[:] += (slopes.mT @ pull).sum(axis=1).reshape(gradient.roots.shape)
     by_steps = (pull @ roots.mT).sum(axis=0) * structure.linear_steps
     gradient.slopes[:, 1:] += by_steps
-    gradient.slopes[:, :-1] -= by_steps
+    np.subtract.at(gradient.slopes, structure.neighbours, by_steps)
     return float(-_STIFFNESS * (excess**2).sum())

@@ -122,6 +122,17 @@ class Structure:
         return (self.possible[:, 1:] & (self.possible.cumsum(axis=1)[:, 1:] > 1))[..., None] & linear
 
     @cached_property
+    def neighbours(self) -> tuple[Ints, Ints]:
+        """Indexes (item, category) by (item, step): the earlier category whose starting slopes are nearest.
+
+        Among ordered categories that is the one before. An unordered one may lie beside any.
+        """
+        slopes = self.parameters.values(self.parameters.start).slopes
+        distances = abs(slopes[:, 1:, None] - slopes[:, None]).sum(axis=3)
+        earlier = np.tri(*distances.shape[1:], dtype=bool) & self.possible[:, None]
+        return np.arange(self.n_items)[:, None], np.where(earlier, distances, np.inf).argmin(axis=2)
+
+    @cached_property
     def split(self) -> int:
         """How many leading dimensions share no item with the others; 0 if there is no such cut."""
         if self.unseen is None:
