@@ -129,7 +129,7 @@ class Structure:
         """
         slopes = self.parameters.values(self.parameters.start).slopes
         distances = abs(slopes[:, 1:, None] - slopes[:, None]).sum(axis=3)
-        earlier = np.tri(*distances.shape[1:], dtype=bool) & self.possible[:, None]
+        earlier = (np.tri(distances.shape[1], distances.shape[2]) > 0) & self.possible[:, None]
         return np.arange(self.n_items)[:, None], np.where(earlier, distances, np.inf).argmin(axis=2)
 
     @cached_property
