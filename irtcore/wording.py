@@ -1,4 +1,4 @@
-"""Lists and counts as they stand in a sentence."""
+"""Lists, counts and numbered names as users read them."""
 
 from collections.abc import Iterable
 
@@ -14,3 +14,8 @@ def listing(things: Iterable[object], most: int = 6, last: str = "and") -> str:
 def counted(count: int, one: str, many: str | None = None) -> str:
     """Return "1 person" or "2,000 persons"."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def numbered(word: str, count: int) -> tuple[str, ...]:
+    """Name dimensions, in fits and in samples alike: "style" if there is one, else "style_1" and so on."""
+    return (word,) if count == 1 else tuple(f"{word}_{d + 1}" for d in range(count))

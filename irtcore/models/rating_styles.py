@@ -1,5 +1,6 @@
 """A rating model's styles: their names and scoring weights, and whether the items can tell them apart."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +12,17 @@ from irtcore.models.identification import confounded
 from irtcore.models.options import Options
 from irtcore.models.rating_items import RatingItems
 from irtcore.models.styles import resolve_styles, style_weights, t_matrices
-from irtcore.wording import listing
+from irtcore.wording import listing, numbered
 
 
 class StyleSet(NamedTuple):
-    names: list[str]
+    names: Sequence[str]
     weights: Floats
     """(style, category), with 0 for the first category. Where they are estimated, the start."""
 
 
-def numbered(name: str, count: int) -> list[str]:
-    return [name] if count == 1 else [f"{name}_{number}" for number in range(1, count + 1)]
-
-
 def style_set(model: RatingModel, options: Options, n_categories: int) -> StyleSet:
-    names: list[str] = []
+    names: Sequence[str] = []
     weights: Floats = np.empty((0, n_categories))
     match model.shifts:
         case "threshold":

@@ -13,9 +13,9 @@ from irtcore.errors import DataError
 from irtcore.models.styles import style_weights, threshold_shifts
 from irtcore.simulation.draws import Seed
 from irtcore.simulation.kernel import category_probabilities, logistic, score_moments
-from irtcore.simulation.sample import numbered
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_items import pattern_moments
+from irtcore.wording import numbered
 
 
 @dataclass(frozen=True, eq=False)

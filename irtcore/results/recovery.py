@@ -12,7 +12,8 @@ from irtcore.data.responses import Responses
 from irtcore.errors import DataError
 from irtcore.models.entries import RatingModel
 from irtcore.results.measures import MEASURES as MEASURES
-from irtcore.simulation.sample import Sample, numbered
+from irtcore.simulation.sample import Sample
+from irtcore.wording import numbered
 
 if TYPE_CHECKING:
     from irtcore.results.fit import Fit

@@ -12,7 +12,8 @@ from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Respo
 from irtcore.simulation import administration, missing_items
 from irtcore.simulation.draws import Draws, Seed, item_runs, lower_root, pick
 from irtcore.simulation.kernel import category_probabilities, logistic
-from irtcore.simulation.sample import Sample, numbered
+from irtcore.simulation.sample import Sample
+from irtcore.wording import numbered
 
 if TYPE_CHECKING:
     from irtcore.simulation.missing import MissingDesign

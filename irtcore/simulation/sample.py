@@ -10,11 +10,6 @@ from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Respo
 from irtcore.simulation.draws import Seed
 
 
-def numbered(word: str, count: int) -> tuple[str, ...]:
-    """Name dimensions as fits do: the bare word if there is one."""
-    return (word,) if count == 1 else tuple(f"{word}_{d + 1}" for d in range(count))
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sample:
     """One draw from a design. The tables of true values are laid out like those of a fit."""

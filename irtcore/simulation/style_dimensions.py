@@ -9,7 +9,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.errors import DataError
 from irtcore.models.styles import resolve_styles, style_weights, t_matrices, threshold_shifts
 from irtcore.simulation.draws import lower_root
-from irtcore.simulation.sample import numbered
+from irtcore.wording import numbered
 
 if TYPE_CHECKING:
     from irtcore.simulation.style import StyleDesign

@@ -8,8 +8,9 @@ import pandas as pd
 from irtcore.arrays import Ints
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.simulation.draws import Draws, Seed, item_runs, pick
-from irtcore.simulation.sample import Sample, numbered
+from irtcore.simulation.sample import Sample
 from irtcore.simulation.style_items import RatingItems
+from irtcore.wording import numbered
 
 if TYPE_CHECKING:
     from irtcore.simulation.style import StyleDesign
