@@ -16,8 +16,8 @@ from benchmarks.clock import median_of
 from benchmarks.fits import Bench
 from benchmarks.library import LARGE
 from benchmarks.rows import ROOT, Row
-from irtcore.data.coding import Coding
-from irtcore.data.coding_file import coding_to_toml
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.storage import coding_to_toml
 
 _COMMAND = [sys.executable, "-c", "from irt_explorer.cli import main; main()"]
 EXAMPLES = ROOT / "assets" / "examples"

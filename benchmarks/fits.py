@@ -12,7 +12,7 @@ from benchmarks.peers.pool import WORKS, Pool
 from benchmarks.peers.problems import TAM, Problem, problem_of
 from benchmarks.rows import Row, Timing
 from benchmarks.targets import TARGETS
-from irtcore.results.fit import Fit
+from irtcore.fitting.fit import Fit
 
 TO_THE_END = 900
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.errors import DataError
-from irtcore.results.comparison import Comparison
-from irtcore.results.group_comparison import GroupComparison, compare_groups
 
 if TYPE_CHECKING:
     from irtcore import Fit, Responses

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import irtcore
-from irtcore.data.coding_file import coding_to_toml
+from irtcore.data.coding.storage import coding_to_toml
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 
 

@@ -14,10 +14,10 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
+from irtcore.fitting.fit import Fit
 from irtcore.models.catalogue import TREATMENTS
 from irtcore.models.entries import RatingModel, Treatment
 from irtcore.models.styles import style_weights, t_matrices
-from irtcore.results.fit import Fit
 
 TAM, R_MIRT, SIRT, PYPI_MIRT = "TAM", "R mirt", "sirt", "PyPI mirt"
 Family = Literal["ordered", "nominal", "rating-scale", "mixture", "fractional", "answer-dependent"]

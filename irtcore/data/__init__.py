@@ -1,1 +1,1 @@
-"""Responses, and the reading and describing of files."""
+"""Responses, and describing them."""

@@ -12,7 +12,7 @@ from irtcore.data.replicates import Replicates
 from irtcore.wording import counted, listing
 
 if TYPE_CHECKING:
-    from irtcore.data.reading import Reading
+    from irtcore.data.coding.reading import Reading
 
 OMITTED = -1
 NOT_REACHED = -2

@@ -26,7 +26,7 @@ _SAME_OPTIMUM = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Maximum:
     likelihood: Likelihood
     free: Floats
     converged: bool
@@ -40,7 +40,7 @@ def estimate(
     observations: Observations,
     starts: Sequence[Floats],
     progress: Progress | None = None,
-) -> Estimate:
+) -> Maximum:
     """Climb from each start, and keep the highest optimum."""
     likelihood = Likelihood(structure, observations, starts[0])
     evaluations = count(1)
@@ -53,7 +53,7 @@ def estimate(
     climbs = [(fork := likelihood.fork(), _climb(fork, start, report)) for start in starts]
     likelihood, best = max(climbs, key=lambda climb: np.nan_to_num(climb[1].value, nan=-np.inf))
     n_at_best = sum(optimum.value > best.value - _SAME_OPTIMUM for _, optimum in climbs)
-    return Estimate(likelihood, best.free, best.converged, next(evaluations) - 1, n_at_best)
+    return Maximum(likelihood, best.free, best.converged, next(evaluations) - 1, n_at_best)
 
 
 def _climb(likelihood: Likelihood, start: Floats, report: Callable[[], None]) -> Optimum:
@@ -65,12 +65,12 @@ def _climb(likelihood: Likelihood, start: Floats, report: Callable[[], None]) ->
 
     def scaling_at(free: Floats) -> Callable[[Floats], Floats]:
         nonlocal scaling
-        if abs(free - likelihood.survey.free).max() > _RESCALING_DISTANCE:
-            likelihood.resurvey(free)
+        if abs(free - likelihood.probe.free).max() > _RESCALING_DISTANCE:
+            likelihood.probe_again(free)
             scaling = None
-        scaling = scaling or Scaling(likelihood.structure, likelihood.exposure, likelihood.survey)
+        scaling = scaling or Scaling(likelihood.structure, likelihood.tally, likelihood.probe)
         return scaling.solve
 
     tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, likelihood.structure.n_dimensions - 2)
-    tolerance *= max(1.0, likelihood.exposure.weights.sum() / 5000)
+    tolerance *= max(1.0, likelihood.tally.weights.sum() / 5000)
     return maximise(objective, scaling_at, start, tolerance=tolerance, most_steps=_MOST_STEPS)

@@ -10,16 +10,16 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal, exponentiate
-from irtcore.engine.kernel import Costs, Kernel
-from irtcore.engine.lattice import Frame, Lattice
-from irtcore.engine.structure import Batch
+from irtcore.engine.kernel import Kernel, Normalisers
+from irtcore.engine.lattice import GridAxes, Lattice
+from irtcore.engine.structure import FamilyRun
 
 _CACHED_NUMBERS = 100_000
 
 
 class Grid:
     def __init__(
-        self, kernel: Kernel, prior: Normal, frame: Frame, lattice: Lattice, gradient: Normal | None
+        self, kernel: Kernel, prior: Normal, frame: GridAxes, lattice: Lattice, gradient: Normal | None
     ) -> None:
         self.kernel, self.prior, self.frame, self._gradient = kernel, prior, frame, gradient
         blocks, sizes = lattice.nodes(), lattice.sizes
@@ -35,7 +35,7 @@ class Grid:
         for block, span in zip(frame.blocks, self.spans, strict=True):
             self.features[block, span] = features[block, span]
         structure = kernel.structure
-        self.costs = Costs(kernel, self.features, (Batch(slice(0, structure.n_items), 1),))
+        self.costs = Normalisers(kernel, self.features, (FamilyRun(slice(0, structure.n_items), 1),))
 
         log_density = -0.5 * (self.nodes * (frame.precision @ self.nodes)).sum(axis=0)
         if len(blocks) == 1:

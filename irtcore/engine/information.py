@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from irtcore.arrays import Floats
-from irtcore.engine.estimation import Estimate
+from irtcore.engine.estimation import Maximum
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.scaling import Scaling
 from irtcore.engine.structure import Observations
@@ -25,10 +25,10 @@ but what is reported does not depend on those; anything else that is this flat g
 
 
 @numerics
-def solve_information(estimate: Estimate, targets: Floats) -> Floats:
+def solve_information(estimate: Maximum, targets: Floats) -> Floats:
     """Return H⁻¹ · targets: (parameter, target) -> (parameter, target)."""
     likelihood, free = estimate.likelihood.fork(frozen=True), estimate.free
-    scaling = Scaling(likelihood.structure, likelihood.exposure, likelihood.survey)
+    scaling = Scaling(likelihood.structure, likelihood.tally, likelihood.probe)
     gradient = likelihood.value_and_gradient(free)[1]
 
     wanted = scaling.root(targets, transposed=True)
@@ -51,7 +51,7 @@ def solve_information(estimate: Estimate, targets: Floats) -> Floats:
 
 
 def influences(
-    estimate: Estimate, observations: Observations, targets: Floats, solved: Floats
+    estimate: Maximum, observations: Observations, targets: Floats, solved: Floats
 ) -> Iterator[Floats]:
     """Yield, for each target, how much one more unit of each person's weight would move it.
 

@@ -5,7 +5,7 @@ import numpy as np
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.parameters import Values
-from irtcore.engine.structure import Batch, Structure
+from irtcore.engine.structure import FamilyRun, Structure
 
 
 def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, features: Floats) -> Floats:
@@ -42,7 +42,7 @@ class Kernel:
         self.gradient.intercepts[self.latent_class].reshape(-1)[chunk.cells] += sums[:, -1]
 
 
-class Costs:
+class Normalisers:
     """What each item takes from the log-likelihood at each point, whichever category was chosen.
 
     That is its log normaliser, log Σ_k exp(logit_k). The items of a family share exp(slopes · features),
@@ -50,7 +50,7 @@ class Costs:
     unseen answers, holding −log P(unseen).
     """
 
-    def __init__(self, kernel: Kernel, features: Floats, batches: tuple[Batch, ...]) -> None:
+    def __init__(self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...]) -> None:
         """`features` is (dimension, point)."""
         self._kernel, self._features = kernel, features
         n_items, n_categories, _ = kernel.slopes.shape

@@ -32,7 +32,7 @@ FINE = Fineness(spacing=0.85, reach=6.5)
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class GridAxes:
     """The coordinates v of a grid of one block of dimensions, or of two that share no item."""
 
     blocks: tuple[slice, ...]
@@ -42,7 +42,7 @@ class Frame:
     """Of v. Within a block, v is standard normal."""
 
 
-def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) -> Frame:
+def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) -> GridAxes:
     """`information` is the test's at a few points: (point, dimension, dimension)."""
     covariance = prior.root @ prior.root.T
     covariance.flat[:: len(covariance) + 1] += _RIDGE * (1 + covariance.trace())
@@ -55,7 +55,7 @@ def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) ->
             axes[block, block] = root @ np.linalg.eigh(root.T @ information[0, block, block] @ root)[1]
     inverse = np.linalg.inv(axes)
     precision = np.linalg.inv(inverse @ covariance @ inverse.T) if len(blocks) > 1 else np.eye(len(axes))
-    return Frame(blocks, axes, inverse, precision)
+    return GridAxes(blocks, axes, inverse, precision)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +86,14 @@ class Lattice:
 
 
 def make_lattice(
-    frame: Frame, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: Fineness
+    frame: GridAxes, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: Fineness
 ) -> Lattice | None:
     """Space the nodes by the information and the items' steps, and reach past every person's prior mean.
 
     Two blocks get no lattice where a person's prior mean would tilt their factors beyond a float's range.
     """
     sharpest = ((information @ frame.axes) * frame.axes).sum(axis=1).max(axis=0) + frame.precision.diagonal()
-    # The survey can miss the narrow peak of a steep item's information, so its slope counts directly.
+    # The probe can miss the narrow peak of a steep item's information, so its slope counts directly.
     steepest = abs(steps @ frame.axes).max(axis=0)
     spacing = (fineness.spacing / np.maximum(np.sqrt(sharpest), _PER_SLOPE * steepest)).tolist()
     low = high = [0.0] * len(spacing)

@@ -10,16 +10,16 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.engine.centred import Centred, centred_cost
 from irtcore.engine.chunks import Chunk, make_chunks
+from irtcore.engine.flat_directions import level_flat_directions
 from irtcore.engine.grid import Grid
 from irtcore.engine.integration import Integrator, Normal, Posterior, exponentiate
-from irtcore.engine.invariance import restore_invariance
 from irtcore.engine.kernel import Kernel
-from irtcore.engine.lattice import FINE, FITTING, Frame, Lattice, make_frame, make_lattice
+from irtcore.engine.lattice import FINE, FITTING, GridAxes, Lattice, make_frame, make_lattice
 from irtcore.engine.parameters import Values
+from irtcore.engine.probe import Probe, Tally, tally_data
 from irtcore.engine.rules import fine_rule, fitting_rule
 from irtcore.engine.steepness import penalty
 from irtcore.engine.structure import Observations, Structure
-from irtcore.engine.survey import Exposure, Survey, measure_exposure
 
 _GRID_PREFERENCE = 1.5
 """A grid is the more accurate, so it may cost this many times what centred nodes would."""
@@ -27,7 +27,7 @@ _CHEAP_GRID = 2_000
 """A grid with fewer nodes is taken without looking further."""
 
 
-class Visit(NamedTuple):
+class ChunkPosteriors(NamedTuple):
     """The posteriors of some persons."""
 
     population: int
@@ -51,8 +51,8 @@ class Likelihood:
     ) -> None:
         self.structure = structure
         self.chunks = make_chunks(structure, observations, merge=merge)
-        self.exposure: Exposure = measure_exposure(structure, self.chunks)
-        self.survey = Survey(structure, self.exposure, free)
+        self.tally: Tally = tally_data(structure, self.chunks)
+        self.probe = Probe(structure, self.tally, free)
         self._fine, self._frozen = False, False
         self._lattices: dict[tuple[int, int], Lattice] = {}
         self._centres: dict[tuple[int, int], Floats] = {}
@@ -69,9 +69,9 @@ class Likelihood:
         fork._centres = {place: centres.copy() for place, centres in self._centres.items()}
         return fork
 
-    def resurvey(self, free: Floats) -> None:
+    def probe_again(self, free: Floats) -> None:
         """Measure anew the information by which grids are spaced."""
-        self.survey = Survey(self.structure, self.exposure, free)
+        self.probe = Probe(self.structure, self.tally, free)
 
     def value(self, free: Floats) -> float:
         visits = self.visits(self.structure.parameters.values(free))
@@ -94,11 +94,11 @@ class Likelihood:
             for posterior, class_weights in zip(visit.posteriors, weights, strict=True):
                 posterior.add_gradient(class_weights)
         if self.structure.n_classes > 1:
-            gradient.class_logits[:] -= self.exposure.weights[:, None] * values.class_shares
-        restore_invariance(self.structure, values, gradient, self.exposure.weights)
+            gradient.class_logits[:] -= self.tally.weights[:, None] * values.class_shares
+        level_flat_directions(self.structure, values, gradient, self.tally.weights)
         return total, mapping.pull_back(free, gradient)
 
-    def visits(self, values: Values, gradient: Values | None = None) -> Iterator[Visit]:
+    def visits(self, values: Values, gradient: Values | None = None) -> Iterator[ChunkPosteriors]:
         """Yield the posteriors of all persons, in the order of `chunks.column`."""
         kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
         for population, chunks in enumerate(self.chunks.by_population):
@@ -108,7 +108,7 @@ class Likelihood:
             for chunk, columns in _pieces(chunks, min(each.n_persons_at_once for each in integrators)):
                 posteriors = [integrator.posterior(chunk, columns) for integrator in integrators]
                 if len(posteriors) == 1:
-                    yield Visit(
+                    yield ChunkPosteriors(
                         population, chunk, posteriors[0].log_marginal, np.ones((1, len(chunk))), posteriors
                     )
                     continue
@@ -116,7 +116,7 @@ class Likelihood:
                 joint += np.log(values.class_shares[population])[:, None]
                 peak = exponentiate(joint)
                 total = joint.sum(axis=0)
-                yield Visit(population, chunk, peak + np.log(total), joint / total, posteriors)
+                yield ChunkPosteriors(population, chunk, peak + np.log(total), joint / total, posteriors)
             if gradient is not None:
                 for integrator in integrators:
                     integrator.finish_gradient()
@@ -129,22 +129,22 @@ class Likelihood:
         if place not in self._centres and (grid := self._plan_grid(prior, place)):
             return Grid(kernel, prior, *grid, gradient)
         d = self.structure.n_dimensions
-        centres = self._centres.setdefault(place, np.zeros((d, self.exposure.n_columns[population])))
+        centres = self._centres.setdefault(place, np.zeros((d, self.tally.n_columns[population])))
         rule = fine_rule(d) if self._fine else fitting_rule(d, self.structure.n_items)
         return Centred(kernel, prior, rule, centres, 1e-4 if self._frozen else 0.1, gradient)
 
-    def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> tuple[Frame, Lattice] | None:
+    def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> tuple[GridAxes, Lattice] | None:
         """Return the cheapest grid, unless person-centred nodes are much cheaper."""
-        structure, exposure, population = self.structure, self.exposure, place[0]
-        information = self.survey.peak_information[population]
+        structure, tally, population = self.structure, self.tally, place[0]
+        information = self.probe.peak_information[population]
         if self._frozen and place in self._lattices:
             return make_frame(prior, information, self._lattices[place].blocks), self._lattices[place]
 
-        d, cut, n_columns = structure.n_dimensions, structure.split, exposure.n_columns[population]
+        d, cut, n_columns = structure.n_dimensions, structure.split, tally.n_columns[population]
         fineness, steps, covariates = (
             FINE if self._fine else FITTING,
-            self.survey.steps,
-            exposure.covariates[population],
+            self.probe.steps,
+            tally.covariates[population],
         )
         n_nodes = len(fitting_rule(d, structure.n_items).log_weights) * (10 if self._fine else 1)
         least_cost = _GRID_PREFERENCE * centred_cost(structure, n_columns, n_nodes)
@@ -157,7 +157,7 @@ class Likelihood:
             if prod(lattice.sizes) < _CHEAP_GRID:
                 best = frame, lattice
                 break
-            cost = lattice.cost(n_columns, exposure.n_counted[population], structure.possible.size)
+            cost = lattice.cost(n_columns, tally.n_counted[population], structure.possible.size)
             if cost < least_cost:
                 best, least_cost = (frame, lattice), cost
         if best is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
-from irtcore.engine.kernel import Costs, Kernel
+from irtcore.engine.kernel import Kernel, Normalisers
 
 _STEP = 1e-5
 _MOST_NEWTON_STEPS = 50
@@ -19,17 +19,17 @@ class Persons:
         self.statistics, self._constant = kernel.statistics(chunk)
         self.mask = chunk.mask()
 
-    def costs(self, features: Floats) -> Costs:
+    def costs(self, features: Floats) -> Normalisers:
         """`features` is (dimension, node, person), here and below."""
-        return Costs(self.kernel, features.reshape(len(features), -1), self.kernel.structure.batches)
+        return Normalisers(self.kernel, features.reshape(len(features), -1), self.kernel.structure.batches)
 
-    def loglik(self, features: Floats, costs: Costs) -> Floats:
+    def loglik(self, features: Floats, costs: Normalisers) -> Floats:
         """Return (node, person)."""
         table = costs.table.reshape(-1, *features.shape[1:])
         linear = np.einsum("dn,dqn->qn", self.statistics, features)
         return self._constant + linear - np.einsum("in,iqn->qn", self.mask, table)
 
-    def gradient(self, features: Floats, costs: Costs) -> Floats:
+    def gradient(self, features: Floats, costs: Normalisers) -> Floats:
         """Return the log-likelihood's gradient by the features."""
         return self.statistics[:, None] + costs.pull(self.mask).reshape(features.shape)
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.engine.parameters import Values
+from irtcore.engine.probe import Probe, Tally
 from irtcore.engine.structure import Structure
-from irtcore.engine.survey import Exposure, Survey
 
 _FLOOR = 0.02
 """Added to every parameter's information, so that one about which the data say nothing stays put."""
@@ -27,13 +27,13 @@ class _Blocks(NamedTuple):
 
 
 class Scaling:
-    def __init__(self, structure: Structure, exposure: Exposure, survey: Survey) -> None:
+    def __init__(self, structure: Structure, tally: Tally, probe: Probe) -> None:
         mapping = structure.parameters
         self._size = len(mapping.start)
         shared = np.where((mapping.item < 0) & (mapping.population < 0), 0, -1)
         by_item, by_population = (
             _table(mapping.item, mapping.shapes[0][0]),
-            _table(mapping.population, len(exposure.weights)),
+            _table(mapping.population, len(tally.weights)),
         )
         in_common = _table(shared, 1)
 
@@ -43,9 +43,9 @@ class Scaling:
         direction[by_item] = np.arange(n_own)
         direction[in_common] = n_own + np.arange(in_common.shape[1])
         direction[by_population] = np.arange(by_population.shape[1])
-        change = mapping.derivatives(survey.free, direction[:-1])
+        change = mapping.derivatives(probe.free, direction[:-1])
 
-        items = _item_information(change, n_own + in_common.shape[1], exposure, survey)
+        items = _item_information(change, n_own + in_common.shape[1], tally, probe)
         own = items[:, :n_own, :n_own].copy()
         if structure.unseen is not None:
             # An item's gates share their parameters, which belong to the first.
@@ -54,7 +54,7 @@ class Scaling:
         informations = (
             (by_item, own),
             (in_common, items[:, n_own:, n_own:].sum(axis=0, keepdims=True)),
-            (by_population, _population_information(change, by_population.shape[1], exposure, survey)),
+            (by_population, _population_information(change, by_population.shape[1], tally, probe)),
         )
         self._blocks = [
             _Blocks(table, np.linalg.inv(information + _FLOOR * np.eye(table.shape[1])))
@@ -88,22 +88,22 @@ def _table(owner: Ints, n_owners: int) -> Ints:
     return table
 
 
-def _item_information(change: Values, n_directions: int, exposure: Exposure, survey: Survey) -> Floats:
+def _item_information(change: Values, n_directions: int, tally: Tally, probe: Probe) -> Floats:
     """Return (item, direction, direction): the covariance, over categories, of the logits' changes."""
-    logits = (change.slopes[:n_directions] @ survey.features)[:, None] + change.intercepts[
+    logits = (change.slopes[:n_directions] @ probe.features)[:, None] + change.intercepts[
         :n_directions, ..., None
     ]
-    logits -= (logits * survey.probabilities).sum(axis=3, keepdims=True)
-    logits *= np.sqrt(survey.probabilities * survey.point_weights * survey.class_shares[:, None, None, None])
+    logits -= (logits * probe.probabilities).sum(axis=3, keepdims=True)
+    logits *= np.sqrt(probe.probabilities * probe.point_weights * probe.class_shares[:, None, None, None])
     rows = logits.transpose(2, 0, 1, 3, 4).reshape(
-        logits.shape[2], n_directions, survey.probabilities[:, 0].size
+        logits.shape[2], n_directions, probe.probabilities[:, 0].size
     )
-    return exposure.item_weights.sum(axis=0)[:, None, None] * (rows @ rows.mT)
+    return tally.item_weights.sum(axis=0)[:, None, None] * (rows @ rows.mT)
 
 
-def _population_information(change: Values, n_directions: int, exposure: Exposure, survey: Survey) -> Floats:
+def _population_information(change: Values, n_directions: int, tally: Tally, probe: Probe) -> Floats:
     """Return (population, direction, direction)."""
-    values, information = survey.values, survey.mean_information[:, None]
+    values, information = probe.values, probe.mean_information[:, None]
     shares, identity = values.class_shares, np.eye(information.shape[-1])
     # The precision of a person's point estimate is (Σ + information⁻¹)⁻¹ = whiten · whitenᵀ.
     precision = np.linalg.solve(identity + information @ values.covariances, information)
@@ -123,4 +123,4 @@ def _population_information(change: Values, n_directions: int, exposure: Exposur
         * np.sqrt(shares)[..., None]
     )
     rows = rows.swapaxes(0, 1).reshape(len(shares), n_directions, -1)
-    return exposure.weights[:, None, None] * (rows @ rows.mT)
+    return tally.weights[:, None, None] * (rows @ rows.mT)

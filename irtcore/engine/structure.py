@@ -42,7 +42,7 @@ class Unseen(NamedTuple):
     gates: Ints
 
 
-class Batch(NamedTuple):
+class FamilyRun(NamedTuple):
     """A run of families of one size. The items of a family are adjacent and have the same slopes."""
 
     items: slice
@@ -147,11 +147,11 @@ class Structure:
         return np.any(self.loads[:, self.split :], axis=1)
 
     @cached_property
-    def batches(self) -> tuple[Batch, ...]:
+    def batches(self) -> tuple[FamilyRun, ...]:
         slopes = self._generic.slopes
         starts = np.flatnonzero((slopes[1:] != slopes[:-1]).any(axis=(1, 2))) + 1
         batches, end = [], 0
         for size, run in groupby(np.diff([0, *starts, self.n_items]).tolist()):
             start, end = end, end + size * len(list(run))
-            batches.append(Batch(slice(start, end), size))
+            batches.append(FamilyRun(slice(start, end), size))
         return tuple(batches)

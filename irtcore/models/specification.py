@@ -11,7 +11,7 @@ from irtcore.data.responses import Responses
 from irtcore.engine.structure import Observations, Structure
 
 
-class Coding(Protocol):
+class AnswerCoding(Protocol):
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
         """Code any persons' responses as the fitted ones were coded, or with another rule for not reached."""
 
@@ -35,7 +35,7 @@ class Specification:
 
     structure: Structure
     observations: Observations
-    coding: Coding
+    coding: AnswerCoding
     starts: Sequence[Floats]
     n_parameters: int
     """Without those that only move the scale."""

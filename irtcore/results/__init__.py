@@ -1,1 +1,1 @@
-"""Fits, scores, exact curves, recovery measures and comparisons."""
+"""What a design implies, and how a fit stands against a simulated truth."""

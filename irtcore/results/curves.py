@@ -19,7 +19,7 @@ from irtcore.simulation.kernel import score_moments
 from irtcore.simulation.missing import MissingDesign
 
 if TYPE_CHECKING:
-    from irtcore.results.fit import Fit
+    from irtcore.fitting.fit import Fit
 
 _TINY = 1e-300
 _CELLS_AT_ONCE = 2_000_000

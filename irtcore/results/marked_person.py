@@ -14,7 +14,7 @@ from irtcore.results.recovery import finite_scores, unit
 from irtcore.simulation.missing import MissingDesign
 
 if TYPE_CHECKING:
-    from irtcore.results.fit import Fit
+    from irtcore.fitting.fit import Fit
 
 _N_SITTINGS = 256
 

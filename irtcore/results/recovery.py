@@ -16,7 +16,7 @@ from irtcore.simulation.sample import Sample
 from irtcore.wording import numbered
 
 if TYPE_CHECKING:
-    from irtcore.results.fit import Fit
+    from irtcore.fitting.fit import Fit
 
 _Z95 = 1.959964
 _INWARD = 0.3

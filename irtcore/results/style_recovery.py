@@ -15,7 +15,7 @@ from irtcore.results.style_effects import centred_weights, style_axes, true_shif
 from irtcore.simulation.sample import Sample
 
 if TYPE_CHECKING:
-    from irtcore.results.fit import Fit
+    from irtcore.fitting.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)

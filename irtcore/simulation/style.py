@@ -17,7 +17,7 @@ from irtcore.simulation.groups import GroupedDesign
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.settings import choice, hashable, number
 from irtcore.simulation.style_dimensions import StyleDimensions
-from irtcore.simulation.style_items import RatingItems, rating_items
+from irtcore.simulation.style_items import GeneratedItems, rating_items
 from irtcore.simulation.style_sampling import simulate
 
 _ITEM_COUNT = {"n_traits", "items_per_trait"}
@@ -175,10 +175,10 @@ class StyleDesign(GroupedDesign):
         return StyleDimensions(self)
 
     @cached_property
-    def _fixed_items(self) -> RatingItems:
+    def _fixed_items(self) -> GeneratedItems:
         return rating_items(self, 1)
 
-    def item_parameters(self, seed: Seed = 1) -> RatingItems:
+    def item_parameters(self, seed: Seed = 1) -> GeneratedItems:
         return rating_items(self, seed) if self.random_items else self._fixed_items
 
     @property

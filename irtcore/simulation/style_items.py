@@ -22,7 +22,7 @@ _LOCATION_STREAM, _STEP_STREAM = 10, 11
 
 
 @dataclass(frozen=True, eq=False)
-class RatingItems:
+class GeneratedItems:
     """logit P(k | k − 1 or k) = slope_ik (±θ − b_ik) + Σ_f feature_f · shifts_fik, on answers as given."""
 
     design: "StyleDesign"
@@ -96,7 +96,7 @@ class RatingItems:
         return pd.DataFrame(columns, pd.Index(self.names, name="item"))
 
 
-def rating_items(design: "StyleDesign", seed: Seed) -> RatingItems:
+def rating_items(design: "StyleDesign", seed: Seed) -> GeneratedItems:
     entry, dimensions, n = design.entry, design.dimensions, design.n_items
     n_thresholds = design.n_categories - 1
     traits = np.array(design.item_traits or np.arange(n) // design.items_per_trait, int)
@@ -133,7 +133,7 @@ def rating_items(design: "StyleDesign", seed: Seed) -> RatingItems:
         shifts = -(slopes * steps)[None]
     else:
         shifts = np.zeros((0, n, n_thresholds))
-    return RatingItems(design, traits, reverse, slopes, thresholds, shifts, style_slopes)
+    return GeneratedItems(design, traits, reverse, slopes, thresholds, shifts, style_slopes)
 
 
 def _reversed(design: "StyleDesign", traits: Ints) -> Bools:

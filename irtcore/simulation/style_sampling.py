@@ -9,7 +9,7 @@ from irtcore.arrays import Ints
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.simulation.draws import Draws, Seed, item_runs, pick
 from irtcore.simulation.sample import Sample
-from irtcore.simulation.style_items import RatingItems
+from irtcore.simulation.style_items import GeneratedItems
 from irtcore.wording import numbered
 
 if TYPE_CHECKING:
@@ -71,7 +71,9 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
     )
 
 
-def _responses(items: RatingItems, values: Ints, complete: Ints, groups: pd.Categorical | None) -> Responses:
+def _responses(
+    items: GeneratedItems, values: Ints, complete: Ints, groups: pd.Categorical | None
+) -> Responses:
     design, names = items.design, np.array(items.names)
     scales = {trait: tuple(names[items.traits == t].tolist()) for t, trait in enumerate(design.trait_names)}
     return Responses(

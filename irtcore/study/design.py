@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.comparing.comparison import options_for
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS
-from irtcore.results.comparison import options_for
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.presets import MECHANISMS, MISSING_PRESETS, STYLE_PRESETS
 from irtcore.simulation.style import StyleDesign

@@ -7,8 +7,8 @@ from typing import Any
 
 from irtcore.engine.threads import numerics
 from irtcore.errors import DataError
-from irtcore.results.fit import Fit
-from irtcore.results.fitting import fit
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit
 from irtcore.results.recovery import recovery
 from irtcore.study.analysis import Analysis, Estimate, check_name
 from irtcore.study.columns import FIT_COLUMNS, MAX_MESSAGE, factor_column

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import irtcore
-from irtcore.data.files import Upload
+from irtcore.data.files.source import Upload
 
 
 def answers(n_persons=300, n_items=8, n_categories=2, missing=0.0, seed=0):

@@ -5,10 +5,10 @@ from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 
 import irtcore
+from irtcore.comparing.advice import advise
 from irtcore.data.category_use import category_use
 from irtcore.data.missingness import describe_missingness
 from irtcore.data.tetrachoric import indicator_structure, tetrachoric
-from irtcore.results.advice import advise
 from tests.data.samples import answers
 
 

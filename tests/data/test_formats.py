@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 
 import irtcore
 from irtcore import Coding, DataError, read_responses
-from irtcore.data import delimited, labelled, limits
-from irtcore.data.coding_file import coding_from_toml, coding_to_toml
-from irtcore.data.files import Upload
+from irtcore.data import limits
+from irtcore.data.coding.storage import coding_from_toml, coding_to_toml
+from irtcore.data.files import delimited, labelled
+from irtcore.data.files.source import Upload
 from tests.data.samples import answers, assert_same_fit, read_text
 
 ANSWERS = answers(120, 6, missing=0.15)

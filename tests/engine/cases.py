@@ -8,8 +8,8 @@ import numpy as np
 from irtcore import CATALOGUE, RATING_MODELS, StyleDesign
 from irtcore.engine.likelihood import Likelihood
 from irtcore.models.options import Options
-from irtcore.models.ratings import specify_rating_model
-from irtcore.models.treatments import specify_treatment
+from irtcore.models.ratings.specify import specify_rating_model
+from irtcore.models.treatments.specify import specify_treatment
 from tests.models.samples import MIXED
 
 RATINGS = (

@@ -5,7 +5,7 @@ import pytest
 import irtcore
 from irt_explorer.report import document
 from irt_explorer.report.document import report_html
-from irtcore.data.coding_file import coding_from_toml
+from irtcore.data.coding.storage import coding_from_toml
 from tests.your_data import files
 
 NAME = 'it\'s "mine" <b>.csv'

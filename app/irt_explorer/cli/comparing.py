@@ -8,10 +8,10 @@ import irtcore
 from irt_explorer import exports
 from irt_explorer.cli.flags import entries, model_options, reading_options
 from irt_explorer.cli.printing import as_json, as_text
-from irtcore.data.coding_file import coding_to_toml, load_coding
+from irtcore.comparing.advice import advise
+from irtcore.data.coding.storage import coding_to_toml, load_coding
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import find_model
-from irtcore.results.advice import advise
 
 _TABLES = ("scores", "items", "groups", "gaps")
 

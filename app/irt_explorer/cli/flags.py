@@ -56,7 +56,7 @@ def recoding(flags: Sequence[str] | None) -> dict[str, Any]:
 
 
 def numbers(texts: Sequence[str], flag: str) -> list[float]:
-    from irtcore.data.codes import to_code
+    from irtcore.data.files.codes import to_code
 
     codes = [to_code(text) for text in texts]
     if any(isinstance(code, str) for code in codes):

@@ -10,10 +10,10 @@ import pandas as pd
 
 from irt_explorer.exports import group_table
 from irtcore import Comparison
+from irtcore.comparing.advice import Advice
+from irtcore.comparing.group_comparison import GroupComparison
 from irtcore.data.category_use import category_use
 from irtcore.data.missingness import describe_missingness
-from irtcore.results.advice import Advice
-from irtcore.results.group_comparison import GroupComparison
 
 _WIDTH = 100
 

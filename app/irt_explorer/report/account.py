@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from irtcore.data.codes import Code, code_order, to_code
-from irtcore.data.long import long_columns
-from irtcore.data.meanings import BLANK, UNCLEAR, Meaning, Rules, resolve_rules
-from irtcore.data.reading import Reading
+from irtcore.data.coding.long import long_columns
+from irtcore.data.coding.meanings import BLANK, UNCLEAR, Meaning, Rules, resolve_rules
+from irtcore.data.coding.reading import Reading
+from irtcore.data.files.codes import Code, code_order, to_code
+from irtcore.data.files.table import Table
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.data.selection import matches
-from irtcore.data.table import Table
 from irtcore.wording import counted, listing
 
 ROLE_LABELS = {

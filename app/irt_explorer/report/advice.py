@@ -4,9 +4,9 @@ from irt_explorer.plots.palette import model_label
 from irt_explorer.report.section import Section, bullets, titled, without_flags
 from irt_explorer.ui.markup import joined, tag
 from irt_explorer.ui.tables import table, table_row
+from irtcore.comparing.advice import advise
+from irtcore.comparing.comparison import Comparison
 from irtcore.models.catalogue import CATALOGUE
-from irtcore.results.advice import advise
-from irtcore.results.comparison import Comparison
 
 
 def advice_section(comparison: Comparison) -> tuple[Section, str]:

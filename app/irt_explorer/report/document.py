@@ -28,10 +28,10 @@ from irt_explorer.report.section import Section
 from irt_explorer.report.sensitivity import sensitivity_section
 from irt_explorer.resources import asset
 from irt_explorer.ui.frame import Frame, rendering
-from irtcore.data.coding import Coding
-from irtcore.data.coding_file import coding_to_toml
+from irtcore.comparing.comparison import Comparison
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import ModelError
-from irtcore.results.comparison import Comparison
 
 STYLES = ("page.css", "controls.css", "results.css", "page-data.css", "report.css")
 SCRIPTS = ("charts.js", "saving.js", "report.js")

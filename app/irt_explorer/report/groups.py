@@ -27,9 +27,9 @@ from irt_explorer.report.section import (
 )
 from irt_explorer.ui.markup import fold, note, tag
 from irt_explorer.ui.tables import number, table
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.data.responses import Responses
-from irtcore.results.comparison import Comparison
-from irtcore.results.group_comparison import GroupComparison, compare_groups
 
 _Z = 1.96
 _MOST_UPRIGHT = 5

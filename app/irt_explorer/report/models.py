@@ -23,10 +23,10 @@ from irt_explorer.report.section import (
 )
 from irt_explorer.ui.markup import columns, fold, joined, tag, text
 from irt_explorer.ui.tables import frame_table, number, table
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.movers import FAR, Movers, movers
 from irtcore.errors import ModelError
-from irtcore.results.comparison import Comparison
-from irtcore.results.fit import Fit
-from irtcore.results.movers import FAR, Movers, movers
+from irtcore.fitting.fit import Fit
 
 _FEWEST_IN_A_POINT = 5
 _ABBREVIATED = ("ers", "mrs", "ars", "dars")

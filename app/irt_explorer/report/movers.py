@@ -19,8 +19,8 @@ from irt_explorer.report.section import (
     titled,
 )
 from irt_explorer.ui.tables import number, table
-from irtcore.results.comparison import Comparison
-from irtcore.results.movers import FAR, Movers, movers
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.movers import FAR, Movers, movers
 
 LISTED = 12
 _DRAWN = 1500

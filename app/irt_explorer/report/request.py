@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from irtcore.data.coding import Coding
+from irtcore.data.coding.options import Coding
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.ui.markup import Content, columns, headline, joined, tag
 from irt_explorer.ui.tables import number, table_row
-from irtcore.results.comparison import Comparison
+from irtcore.comparing.comparison import Comparison
 
 MOST_TICKS = 50
 MOST_ROWS = 500

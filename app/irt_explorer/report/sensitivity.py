@@ -13,9 +13,9 @@ from irt_explorer.report.group_lines import bundle, group_lines
 from irt_explorer.report.section import MOST_ROWS, Figure, Section, more_rows, short, spanning, titled
 from irt_explorer.ui.markup import text
 from irt_explorer.ui.tables import number, table, table_row
+from irtcore.comparing.comparison import options_for
+from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.data.responses import Responses
-from irtcore.results.comparison import options_for
-from irtcore.results.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 
 _CURVE, _FAR_END = Style(MODEL_STYLES["mislevy-wu"].label), MODEL_STYLES["incorrect"]
 _MOST_CURVES = 200

@@ -12,7 +12,7 @@ from irt_explorer.plots.series import line
 from irt_explorer.ui.markup import Content, columns, text
 from irtcore.arrays import Floats
 from irtcore.models.catalogue import TREATMENTS
-from irtcore.models.missing_cells import default_rule
+from irtcore.models.treatments.missing_cells import default_rule
 from irtcore.results.curves import item_curves, target_curve
 from irtcore.simulation.missing import MissingDesign
 

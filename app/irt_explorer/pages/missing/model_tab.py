@@ -16,9 +16,9 @@ from irt_explorer.ui.controls import controls
 from irt_explorer.ui.markup import Content, columns, dimmed, note, stack, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.arrays import Floats
+from irtcore.fitting.fit import Fit
 from irtcore.models.catalogue import TREATMENTS
 from irtcore.models.entries import Treatment
-from irtcore.results.fit import Fit
 
 if TYPE_CHECKING:
     from irt_explorer.pages.missing.page import MissingPage

@@ -16,8 +16,8 @@ from irt_explorer.plots.series import line, points, rule
 from irt_explorer.report.group_lines import group_lines
 from irt_explorer.ui.markup import Content, columns, text
 from irtcore.arrays import Floats
+from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.results.recovery import unit
-from irtcore.results.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.simulation.sample import Sample
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.frame import Download
 from irt_explorer.ui.markup import Content, dimmed, empty, headline, loading, note, row, tag, text
+from irtcore.comparing.comparison import Comparison
 from irtcore.errors import DataError
-from irtcore.results.comparison import Comparison
 from irtcore.simulation.presets import Preset
 from irtcore.wording import listing
 

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from irt_explorer.live.cache import shared
-from irtcore.results.comparison import Comparison, options_for
-from irtcore.results.fit import Fit
-from irtcore.results.fitting import fit
+from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.settings import hashable
 

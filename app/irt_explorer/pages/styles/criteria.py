@@ -16,7 +16,7 @@ from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series, points, rule
 from irt_explorer.ui.markup import Content, dimmed, tag, text
 from irt_explorer.ui.tables import number, table
-from irtcore.results.comparison import Comparison
+from irtcore.comparing.comparison import Comparison
 
 if TYPE_CHECKING:
     from irt_explorer.pages.styles.page import StylesPage

@@ -13,8 +13,8 @@ from irt_explorer.report.account import Account, account_of
 from irt_explorer.report.section import bullets, without_flags
 from irt_explorer.ui.controls import button, download_button
 from irt_explorer.ui.markup import Content, columns, dimmed, row, stack, tag
-from irtcore.data.coding import Coding
-from irtcore.data.table import Table
+from irtcore.data.coding.options import Coding
+from irtcore.data.files.table import Table
 
 
 class CodingStep:

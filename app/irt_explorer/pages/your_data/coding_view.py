@@ -15,7 +15,7 @@ from irt_explorer.report.section import more_rows, titled, without_flags
 from irt_explorer.ui.controls import button, field
 from irt_explorer.ui.markup import Content, note, row, tag, text
 from irt_explorer.ui.settings import choice, switch
-from irtcore.data.meanings import UNCLEAR, Meaning
+from irtcore.data.coding.meanings import UNCLEAR, Meaning
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.wording import counted, listing
 

@@ -20,10 +20,10 @@ from irt_explorer.pages.your_data.work import compared
 from irt_explorer.report.request import Request, chosen_pair
 from irt_explorer.report.section import Section
 from irt_explorer.ui.frame import Download
-from irtcore.data.coding_file import coding_to_toml
+from irtcore.comparing.comparison import Comparison
+from irtcore.data.coding.storage import coding_to_toml
 from irtcore.data.responses import Responses
 from irtcore.errors import ModelError
-from irtcore.results.comparison import Comparison
 
 Progress = Callable[..., None]
 

@@ -7,8 +7,8 @@ from typing import Any
 from irt_explorer.report.account import Account
 from irt_explorer.ui.controls import field
 from irt_explorer.ui.markup import Content
-from irtcore.data.coding import Coding
-from irtcore.data.files import Upload
+from irtcore.data.coding.options import Coding
+from irtcore.data.files.source import Upload
 
 MOST_UNDONE = 100
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from irt_explorer.report.account import BY_KEY, Account, CodeRow, choice_items, options_of_item, picked
-from irtcore.data.codes import Code, to_code
-from irtcore.data.coding import Coding, as_list
-from irtcore.data.meanings import TRAILING, UNCLEAR, Meaning
+from irtcore.data.coding.meanings import TRAILING, UNCLEAR, Meaning
+from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.files.codes import Code, to_code
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.data.selection import matches, select
 from irtcore.errors import DataError

@@ -12,10 +12,10 @@ from irt_explorer.report.section import percent, titled
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.markup import Content, fold, row, tag, text
 from irt_explorer.ui.settings import choice, switch
-from irtcore.data.codes import to_code
-from irtcore.data.coding import Coding, as_list
-from irtcore.data.meanings import TRAILING
-from irtcore.data.table import Table
+from irtcore.data.coding.meanings import TRAILING
+from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.files.codes import to_code
+from irtcore.data.files.table import Table
 from irtcore.wording import listing
 
 MOST_KEYED = 60

@@ -25,11 +25,11 @@ from irt_explorer.ui.controls import button, download_button, tabs
 from irt_explorer.ui.file_drop import FileDrop
 from irt_explorer.ui.frame import Download
 from irt_explorer.ui.markup import Content, empty, loading, note, tag, text
-from irtcore.data.coding import Coding
-from irtcore.data.coding_file import coding_from_toml, load_coding
-from irtcore.data.files import Upload, load_table
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.storage import coding_from_toml, load_coding
+from irtcore.data.files.source import Upload, load_table
+from irtcore.data.files.table import Table
 from irtcore.data.limits import MAX_BYTES
-from irtcore.data.table import Table
 
 if TYPE_CHECKING:
     from irt_explorer.visit import Visit

@@ -22,8 +22,8 @@ from irt_explorer.ui.controls import button, controls, field
 from irt_explorer.ui.markup import Content, dimmed, empty, fold, loading, note, row, tag, text
 from irt_explorer.ui.settings import choice
 from irtcore.caching import cached_property
+from irtcore.comparing.comparison import Comparison
 from irtcore.data.responses import Responses
-from irtcore.results.comparison import Comparison
 
 _USUAL_OPTIONS = ("slopes", "score_not_reached")
 

@@ -5,9 +5,9 @@ from typing import Any
 import param
 
 from irt_explorer.ui.settings import choice, choices, slider
+from irtcore.comparing.comparison import options_for
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
 from irtcore.models.styles import STYLES
-from irtcore.results.comparison import options_for
 
 EXAMPLES = {"booklet_test": "Booklet test", "questionnaire": "Questionnaire"}
 TABS = {

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from irt_explorer.pages.listing import PAGES
-from irtcore.data.coding import Coding
-from irtcore.data.reader import inspect_responses, read_responses
-from irtcore.data.reading import Reading
+from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.comparing.like_mine import design_like
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.reader import inspect_responses, read_responses
+from irtcore.data.coding.reading import Reading
+from irtcore.data.files.table import Table
 from irtcore.data.responses import Responses
-from irtcore.data.table import Table
 from irtcore.errors import DataError, ModelError
-from irtcore.results.comparison import Comparison, options_for
-from irtcore.results.fit import Fit
-from irtcore.results.fitting import fit
-from irtcore.results.like_mine import design_like
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit
 
 MOST_SIMULATED = {"missing": 5000, "styles": 1000}
 """By page, the most persons with whom its sliders stay usable."""

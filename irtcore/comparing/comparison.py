@@ -1,0 +1,253 @@
+"""Several models fitted to the same data, side by side."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.caching import cached_property
+from irtcore.comparing.sentence import summarise
+from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
+from irtcore.errors import DataError, ModelError
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit, responses_of
+from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
+from irtcore.models.entries import RatingModel
+from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
+from irtcore.simulation.sample import Sample
+from irtcore.wording import listing
+
+Models = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
+"""Names of models; or labels, each with a model's name and any options of its own."""
+
+_PRINTED = (
+    "difficulty_bias difficulty_rmse ability_rmse ability_correlation reliability_claimed reliability_true "
+    "gap_bias shift_correlation trait_correlation_bias"
+)
+
+
+def options_for(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of the options that the model takes. One that no model takes is an error."""
+    known = {name for entry in CATALOGUE.values() for name in entry.all_options}
+    for name in options:
+        if name not in known:
+            raise ModelError(f"No model has the option {name!r}. Choose from {', '.join(sorted(known))}.")
+    taken = find_model(model).all_options
+    return {name: value for name, value in options.items() if name in taken}
+
+
+def compare(
+    source: Sample | Responses | pd.DataFrame,
+    models: Models | None = None,
+    *,
+    progress: Callable[[str, int], None] | None = None,
+    **options: Any,
+) -> "Comparison":
+    """Fit several models to the same data. With a Sample, each is also held against the truth.
+
+    Each option goes to the models that take it. A model that the data do not allow is recorded with the
+    reason, and the rest go on. `progress(label, step)` may raise Cancelled to stop.
+    """
+    data = responses_of(source)
+    if models is None:
+        yardstick = ("complete",) if isinstance(source, Sample) else ()
+        models = MAIN_RATING_MODELS if data.kind == "rating" else (*yardstick, *MAIN_TREATMENTS)
+    if not isinstance(models, Mapping):
+        models = {name: name for name in ([models] if isinstance(models, str) else models)}
+    if not models:
+        raise ModelError("There is no model to compare. Name at least one.")
+    plan = {}
+    for label, model in models.items():
+        name, own = (model, {}) if isinstance(model, str) else model
+        plan[label] = name, options_for(name, options) | dict(own)
+
+    fits, refused = {}, {}
+    for label, (name, chosen) in plan.items():
+        try:
+            fits[label] = fit(data, name, progress=progress and partial(progress, label), **chosen)
+        except (ModelError, DataError) as error:
+            refused[label] = str(error)
+    return Comparison(source if isinstance(source, Sample) else data, fits, refused)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Fits of the same data, by label. Tables have a row or a column for each."""
+
+    source: Sample | Responses
+    fits: Mapping[str, Fit] = field(default_factory=dict)
+    refused: Mapping[str, str] = field(default_factory=dict)
+    """The reason, for each model that could not be fitted."""
+    _held: dict[tuple[str, str], tuple[PersonEstimates, dict[str, float]]] = field(default_factory=dict)
+
+    def with_fit(self, fit: Fit, label: str | None = None) -> "Comparison":
+        """Return a comparison with one more fit, or with another under the same label."""
+        return self.joined(Comparison(self.source, {label or fit.model.name: fit}))
+
+    def with_refusal(self, label: str, reason: str) -> "Comparison":
+        return self.joined(Comparison(self.source, refused={label: reason}))
+
+    def joined(self, *others: "Comparison") -> "Comparison":
+        """Return one comparison of all their models, keeping the measures computed. A later label wins."""
+        fits, refused, held = dict(self.fits), dict(self.refused), self._held.copy()
+        for other in others:
+            if other.data is not self.data and not np.array_equal(other.data.values, self.data.values):
+                raise DataError("Only comparisons of the same data can be joined.")
+            fits = {label: fit for label, fit in fits.items() if label not in other.refused} | dict(
+                other.fits
+            )
+            refused = {label: why for label, why in refused.items() if label not in other.fits}
+            refused |= other.refused
+            held = {key: value for key, value in held.items() if key[0] in fits and key[0] not in other.fits}
+            held |= other._held.copy()
+        return Comparison(self.source, fits, refused, held)
+
+    def __getitem__(self, label: str) -> Fit:
+        if label in self.refused:
+            raise ModelError(self.refused[label])
+        return self.fits[label]
+
+    @property
+    def data(self) -> Responses:
+        return responses_of(self.source)
+
+    @property
+    def sample(self) -> Sample | None:
+        return self.source if isinstance(self.source, Sample) else None
+
+    @property
+    def treatments_coincide(self) -> bool:
+        """Whether the fits are of treatments that have no omissions, and no covariates, to differ on."""
+        values = self.data.values
+        if not self.fits or self.of_ratings or self.data.covariates is not None:
+            return False
+        return not ((values == OMITTED) | (values == NOT_REACHED)).any()
+
+    @property
+    def of_ratings(self) -> bool:
+        """Whether every fit is of a rating model."""
+        return bool(self.fits) and all(isinstance(fit.model, RatingModel) for fit in self.fits.values())
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC."""
+        rows = {}
+        for label, fitted in self.fits.items():
+            rows[label] = {"label": fitted.model.label} | {
+                name: getattr(fitted, name) for name in ("loglik", "n_parameters", "converged")
+            }
+            if isinstance(fitted.model, RatingModel):
+                rows[label] |= {"aic": fitted.aic, "bic": fitted.bic}
+        return _by_model(rows)
+
+    def item_table(self, column: str = "difficulty") -> pd.DataFrame:
+        """Return one item parameter, for the items that every fit kept."""
+        columns = {label: fit.items[column] for label, fit in self.fits.items() if column in fit.items}
+        table = pd.concat(columns, axis=1, join="inner") if columns else pd.DataFrame()
+        return table.rename_axis(index="item", columns="model")
+
+    @property
+    def items(self) -> pd.DataFrame:
+        return self.item_table()
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each group's mean, SD and rank (1 is the highest) under each model."""
+        tables = {
+            label: fit.groups.assign(
+                rank=fit.groups["mean"].rank(ascending=False, method="min").astype("Int64")
+            )
+            for label, fit in self.fits.items()
+        }
+        return pd.concat(tables, axis=1, names=["model", None]) if tables else pd.DataFrame()
+
+    def _against_truth(self, label: str, method: str) -> tuple[PersonEstimates, dict[str, float]]:
+        if self.sample is None:
+            raise DataError("The truth is known only for simulated data. Pass a design's sample to compare.")
+        if (label, method) not in self._held:
+            fitted = self.fits[label]
+            scores = finite_scores(fitted, method)
+            self._held[label, method] = (
+                person_estimates(self.sample, fitted, method, scores),
+                recovery(self.sample, fitted, method, scores=scores),
+            )
+        return self._held[label, method]
+
+    def estimates(self, label: str, method: str = "eap") -> PersonEstimates:
+        """Return one fit's person estimates beside the truth."""
+        return self._against_truth(label, method)[0]
+
+    def measures(self, label: str, method: str = "eap") -> Mapping[str, float]:
+        """Return one fit's recovery measures."""
+        return self._against_truth(label, method)[1]
+
+    def recovery_by(self, method: str) -> pd.DataFrame:
+        """Return the recovery measures of every fit, with persons scored by this method."""
+        table = _by_model({label: self.measures(label, method) for label in self.fits})
+        return table[[name for name in MEASURES if name in table]]
+
+    @property
+    def recovery(self) -> pd.DataFrame:
+        return self.recovery_by("eap")
+
+    @cached_property
+    def sentence(self) -> str:
+        """What the results show. It names no winner within sampling noise."""
+        return summarise(self)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the tables should know: the data's notes, the fits', and the refusals."""
+        notes = list(self.data.notes)
+        if self.treatments_coincide and "coincide" not in " ".join(notes):
+            notes.append("Nothing is missing, so the treatments coincide.")
+        said_by: dict[str, list[str]] = {}
+        for label, fitted in self.fits.items():
+            for note in fitted.notes:
+                said_by.setdefault(note, []).append(label)
+        for note, labels in said_by.items():
+            if note not in notes:
+                notes.append(note if len(labels) == len(self.fits) else f"{listing(labels)}: {note}")
+        if any(len(fitted.items) > len(self.items) for fitted in self.fits.values()):
+            notes.append(f"Items are compared on the {len(self.items)} that every model kept.")
+        return (*notes, *(f"{label} was not fitted. {reason}" for label, reason in self.refused.items()))
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        if not self.fits:
+            return {}
+        tables = {"Models": self.summary}
+        if self.sample is not None:
+            shown = [name for name in _PRINTED.split() if name in self.recovery]
+            tables["Against the truth"] = self.recovery[shown].T
+        if len(self.groups) > 1:
+            tables["Groups"] = self.groups.stack(level="model").swaplevel().loc[list(self.fits)]
+        if self.sample is None:
+            tables["Difficulties"] = self.items
+        return tables
+
+    def __repr__(self) -> str:
+        tables = [
+            f"{title}\n{table.to_string(float_format=_decimals, na_rep='', max_rows=60)}"
+            for title, table in self._tables().items()
+        ]
+        return "\n\n".join([self.sentence, *tables, "\n".join(self.notes)]).rstrip()
+
+    def _repr_html_(self) -> str:
+        tables = [
+            f"<h4>{title}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
+            for title, table in self._tables().items()
+        ]
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        return f"<p>{escape(self.sentence)}</p>{''.join(tables)}<ul>{notes}</ul>"
+
+
+def _by_model(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame([*rows.values()], pd.Index([*rows], name="model"))
+
+
+def _decimals(value: float) -> str:
+    return f"{np.round(value, 3) + 0.0:.3f}"

@@ -1,0 +1,113 @@
+"""The persons and items whose estimates depend most on the model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from irtcore.arrays import Floats
+from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.errors import ModelError
+from irtcore.fitting.fit import Fit
+
+FAR = 10
+"""The change of percentile rank that counts as a move."""
+
+
+@dataclass(frozen=True, eq=False)
+class Movers:
+    """Both tables begin with the largest change, which is the second fit's value less the first's."""
+
+    persons: pd.DataFrame
+    """By ID, or by row counted from 1: first, second, change, first_percentile, second_percentile, missing,
+    extreme, weight and any group. The scores are EAPs, standardised within each fit."""
+    items: pd.DataFrame
+    """For the items that both fits kept: first, second and change of the difficulty, and missing."""
+    correlation: float
+    share_moved: float
+    """Of the persons, those whose percentile rank changes by more than FAR."""
+
+    def change_by(self, share: str) -> pd.DataFrame:
+        """Return the persons' means at 0, and in each tenth, of the share "missing" or "extreme".
+
+        Beside the change is the change `outward`, away from the mean: a style that stretches scores at both
+        ends would cancel in the plain one.
+        """
+        weight, shares, change, first = self.persons[["weight", share, "change", "first"]].to_numpy().T
+        tenth = np.ceil(10 * shares - 1e-9).astype(int)
+        total = np.bincount(tenth, weight)
+        columns = {share: shares, "change": change, "outward": change * np.sign(first)}
+        means = {name: np.bincount(tenth, weight * values)[total > 0] for name, values in columns.items()}
+        return (
+            pd.DataFrame(means).div(total[total > 0], axis=0).assign(n_persons=np.bincount(tenth)[total > 0])
+        )
+
+
+def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
+    """Compare two fits of the same data, on the persons whom both score from answers of their own.
+
+    `missing` is the share of the items given that have no answer, and `extreme` the share of the answers that
+    are in an end category. Means, SDs and percentiles are weighted.
+    """
+    data = first.data
+    if second.data.values.shape != data.values.shape:
+        raise ModelError("Persons and items can be compared only between fits of the same data.")
+    tables = [(fit.scores(), dimension or fit.abilities[0]) for fit in (first, second)]
+    scores = np.array([table[name].to_numpy() for table, name in tables])
+    answered = data.values >= 0
+    n_answered = answered.sum(axis=1)
+    kept = np.isfinite(scores).all(axis=0) & (n_answered > 0)
+    for table, _ in tables:
+        kept &= (table["flag"] != "not fitted").to_numpy()
+    weights = (np.ones(data.n_persons) if data.weights is None else data.weights)[kept]
+    if np.count_nonzero(weights) < 2:
+        raise ModelError("Fewer than two persons are scored by both models.")
+    weights = weights / weights.sum()
+    before, after = (_standardised(one[kept], weights) for one in scores)
+    ranks = [_percentiles(one, weights) for one in (before, after)]
+
+    given = data.values != NOT_ADMINISTERED
+    at_an_end = (data.values == 0) | (data.values == (data.n_categories - 1).astype(np.int8))
+    ids = pd.RangeIndex(1, data.n_persons + 1, name="row") if data.ids is None else data.ids
+    persons = pd.DataFrame(
+        {
+            **({} if data.groups is None else {"group": data.groups[kept]}),
+            "first": before,
+            "second": after,
+            "change": after - before,
+            "first_percentile": ranks[0],
+            "second_percentile": ranks[1],
+            "missing": 1 - n_answered[kept] / given.sum(axis=1)[kept],
+            "extreme": at_an_end.sum(axis=1)[kept] / n_answered[kept],
+            "weight": weights,
+        },
+        ids[kept],
+    )
+    items = pd.concat(
+        {"first": first.items["difficulty"], "second": second.items["difficulty"]}, axis=1, join="inner"
+    ).dropna()
+    items["change"] = items["second"] - items["first"]
+    items["missing"] = pd.Series(1 - answered.sum(axis=0) / given.sum(axis=0).clip(1), data.items)
+    return Movers(
+        _largest_first(persons),
+        _largest_first(items),
+        float(weights @ (before * after)),
+        float(weights @ (abs(ranks[1] - ranks[0]) > FAR)),
+    )
+
+
+def _standardised(scores: Floats, weights: Floats) -> Floats:
+    centred = scores - weights @ scores
+    return centred / max(float(np.sqrt(weights @ centred**2)), 1e-9)
+
+
+def _percentiles(scores: Floats, weights: Floats) -> Floats:
+    """Return the percentage below each score, with half of those level with it."""
+    # Persons with the same sum score differ by rounding error only, and are level.
+    _, level = np.unique(scores.round(7), return_inverse=True)
+    shares = np.bincount(level, weights)
+    return 100 * (shares.cumsum() - shares / 2)[level]
+
+
+def _largest_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[np.argsort(-table["change"].abs().to_numpy(), kind="stable")]

@@ -1,0 +1,148 @@
+"""How results change as omitting depends more and more on the answer itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.caching import cached_property
+from irtcore.comparing.comparison import options_for
+from irtcore.data.responses import OMITTED, Responses
+from irtcore.errors import ModelError
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit, responses_of
+from irtcore.simulation.sample import Sample
+
+DEPENDENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)
+
+
+def sensitivity(
+    source: Sample | Responses | pd.DataFrame,
+    dependences: Sequence[float] | None = None,
+    *,
+    progress: Callable[[str, int], None] | None = None,
+    **options: Any,
+) -> "Sensitivity":
+    """Fit the Mislevy–Wu model at each fixed dependence λ, and then score omissions wrong.
+
+    At λ = 0 it is the two-dimensional model, and as λ grows only wrong answers are omitted. Items not
+    reached are ignored throughout, unless `score_not_reached` says otherwise. `progress` is as in `compare`.
+    """
+    data = responses_of(source)
+    values = np.unique(np.asarray(DEPENDENCES if dependences is None else dependences, float))
+    if len(values) < 2 or not np.isfinite(values).all():
+        raise ModelError("A sensitivity curve needs at least two different, finite values of the dependence.")
+    if "dependence" in options:
+        raise ModelError("A sensitivity curve varies the dependence. Pass its values as dependences=[...].")
+    options["score_not_reached"] = options.get("score_not_reached") or "ignore"
+    if not (data.values == OMITTED).any() and options["score_not_reached"] != "like-omitted":
+        raise ModelError("Nothing was omitted, so no result depends on why persons omit.")
+
+    def run(label: str, model: str, **own: Any) -> Fit:
+        report = progress and partial(progress, label)
+        return fit(data, model, progress=report, **options_for(model, options), **own)
+
+    fits, previous = {}, None
+    for value in values.tolist():
+        previous = fits[value] = run(f"λ = {value:g}", "mislevy-wu", dependence=value, start=previous)
+    return Sensitivity(fits, run("incorrect", "incorrect"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity:
+    """Fits by dependence. Each table has a row for each λ."""
+
+    fits: Mapping[float, Fit]
+    incorrect: Fit
+    """Omissions scored wrong: about where the curves lead."""
+
+    def _table(self, row: Callable[[Fit], Any]) -> pd.DataFrame:
+        return pd.DataFrame([row(fit) for fit in self.fits.values()]).set_axis(self._index)
+
+    @property
+    def _index(self) -> pd.Index:
+        return pd.Index([*self.fits], name="dependence")
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        return self._table(lambda fit: fit.groups["mean"])
+
+    @property
+    def sds(self) -> pd.DataFrame:
+        return self._table(lambda fit: fit.groups["sd"])
+
+    @property
+    def ranks(self) -> pd.DataFrame:
+        return self.means.rank(axis=1, ascending=False, method="min").astype(int)
+
+    @property
+    def difficulties(self) -> pd.DataFrame:
+        return self._table(lambda fit: fit.items["difficulty"])
+
+    @property
+    def loglik(self) -> pd.Series:
+        """These are likelihoods of the same data, so they can be compared."""
+        return pd.Series([fit.loglik for fit in self.fits.values()], self._index, name="loglik")
+
+    @property
+    def converged(self) -> pd.Series:
+        return pd.Series([fit.converged for fit in self.fits.values()], self._index, name="converged")
+
+    @cached_property
+    def crossings(self) -> pd.DataFrame:
+        """Each λ at which one group passes another, interpolated between the fits.
+
+        It is ∞ for groups that change places only once omissions are scored wrong.
+        """
+        rows = []
+        at, far = self._index.to_numpy(), self.incorrect.groups["mean"]
+        for first, second in combinations(self.means.columns, 2):
+            gap = (self.means[first] - self.means[second]).to_numpy()
+            ahead = np.append(gap, far[first] - far[second]) > 0
+            for step in np.flatnonzero(ahead[1:] != ahead[:-1]):
+                where = np.inf
+                if step + 1 < len(at):
+                    from scipy.interpolate import PchipInterpolator  # Slow to import.
+
+                    roots = PchipInterpolator(at, gap).roots(extrapolate=False)
+                    where = roots[np.nanargmin(abs(roots - at[step : step + 2].mean()))]
+                rows.append((where, *((first, second) if ahead[step + 1] else (second, first))))
+        table = pd.DataFrame(rows, columns=["dependence", "rises", "falls"])
+        return table.sort_values("dependence", ignore_index=True)
+
+    @property
+    def sentence(self) -> str:
+        low, high = self._index[[0, -1]]
+        if len(self.means.columns) == 1:
+            start, end = self.difficulties.dropna(axis=1).mean(axis=1).iloc[[0, -1]]
+            text = f"From λ = {low:g} to {high:g}, the mean difficulty goes from {start:.2f} to {end:.2f}."
+            text = text.replace("-", "−")
+        elif self.crossings.empty:
+            text = f"The groups keep their order from λ = {low:g} to scoring omissions wrong."
+        else:
+            where, rises, falls = self.crossings.iloc[0]
+            text = (
+                f"{rises} passes {falls} at λ = {where:.1f}, where the odds of giving a right answer are "
+                f"{np.exp(where):.1f} times those of giving a wrong one."
+                if np.isfinite(where)
+                else f"{rises} passes {falls} only beyond λ = {high:g}, when omissions are scored wrong."
+            )
+        if not (self.converged.all() and self.incorrect.converged):
+            text += " Some of the fits did not converge."
+        return text
+
+    def _overview(self) -> pd.DataFrame:
+        means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 else None
+        difficulty = self.difficulties.mean(axis=1).rename("mean difficulty")
+        return pd.concat([means, difficulty, self.loglik, self.converged], axis=1).round(3)
+
+    def __repr__(self) -> str:
+        return f"{self.sentence}\n\n{self._overview().to_string()}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.sentence)}</p>{self._overview().to_html()}"

@@ -1,0 +1,112 @@
+"""The account of how a file was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from textwrap import fill
+from typing import NamedTuple
+
+import pandas as pd
+
+from irtcore.caching import cached_property
+from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.files.codes import Code, code_order
+from irtcore.wording import counted, listing
+
+
+class ColumnAccount(NamedTuple):
+    role: str
+    reason: str = ""
+    values: str = ""
+
+
+class ItemAccount(NamedTuple):
+    meanings: Mapping[Code, int | str]
+    counts: Mapping[Code, int]
+    labels: Mapping[Code, str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reading:
+    coding: Coding
+    kind: str
+    n_persons: int
+    blank: str
+    """What an empty cell means."""
+    layout: tuple[str, ...]
+    """What was passed over to find the table."""
+    questions: tuple[str, ...]
+    """What must be settled before the file can be read."""
+    roles: Mapping[str, ColumnAccount]
+    items: Mapping[str, ItemAccount]
+    proposed: Mapping[Code, int | str] = field(default_factory=dict)
+    """The usual meaning of codes that are unclear; under "", that of blanks."""
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """One row for each column: its role, its values, and the reason if it is set aside or unclear."""
+        rows = [
+            (name, role, values or listing(self._shown(name), 12), reason)
+            for name, (role, reason, values) in self.roles.items()
+        ]
+        return pd.DataFrame(rows, columns=["column", "role", "values", "reason"])
+
+    @cached_property
+    def codes(self) -> pd.DataFrame:
+        """One row for each item and code, with its count and meaning."""
+        rows = []
+        for name, item in self.items.items():
+            for code in sorted(item.meanings, key=code_order):
+                blank = item.meanings[code] == "blank"
+                meaning = self.blank if blank else item.meanings[code]
+                proposed = self.proposed.get("" if blank else code, "") if meaning == "unclear" else meaning
+                label, count = item.labels.get(code, ""), item.counts[code]
+                rows.append((name, str(code), label, count, self._word(meaning), self._word(proposed)))
+        return pd.DataFrame(rows, columns=["item", "code", "label", "count", "meaning", "proposed"])
+
+    @cached_property
+    def code_summary(self) -> pd.DataFrame:
+        """One row for each code and meaning, with its count and the number of items that have it."""
+        alike = self.codes.groupby(["code", "meaning", "proposed"], sort=False)
+        summary = alike.agg(label=("label", "first"), count=("count", "sum"), items=("item", "size"))
+        codes = sorted({code for item in self.items.values() for code in item.meanings}, key=code_order)
+        rank = {str(code): position for position, code in enumerate(codes)}
+        table = summary.reset_index().sort_values("code", key=lambda code: code.map(rank), kind="stable")
+        return table[["code", "label", "meaning", "proposed", "count", "items"]].reset_index(drop=True)
+
+    @cached_property
+    def proposal(self) -> Coding:
+        """The coding with the likely answers to the questions filled in, for the user to confirm."""
+        options = self.coding.options()
+        for code, meaning in self.proposed.items():
+            if isinstance(meaning, int):
+                options["recode"] = {**options.get("recode", {}), code: meaning}
+            elif code == "":
+                options["blank"] = meaning.replace(" ", "-")
+            else:
+                option = meaning.replace(" ", "_")
+                options[option] = [*options.get(option, ()), code]
+        if unclear := [name for name, column in self.roles.items() if column.role == "unclear"]:
+            options["exclude"] = [*as_list(self.coding.exclude), *unclear]
+        return Coding(**options)
+
+    def _shown(self, name: str) -> list[Code]:
+        codes = self.items[name].meanings if name in self.items else ()
+        return ["blank" if code == "" else code for code in sorted(codes, key=code_order)]
+
+    def _word(self, meaning: int | str) -> str:
+        return (
+            meaning
+            if isinstance(meaning, str)
+            else f"{'score' if self.kind == 'test' else 'rating'} {meaning}"
+        )
+
+    def __repr__(self) -> str:
+        lines = [f"{counted(self.n_persons, 'person')} and {counted(len(self.items), f'{self.kind} item')}."]
+        lines += self.layout
+        for role, columns in self.columns.groupby("role", sort=False)["column"]:
+            title = {"item": "Items", "id": "ID"}.get(str(role), str(role).capitalize())
+            lines.append(fill(f"{title}: {listing(columns, 12)}", 100, subsequent_indent="  "))
+        for code, label, meaning, _, count, n_items in self.code_summary.itertuples(index=False):
+            shown = (code or "blank") + (f" ({label})" if label and n_items == len(self.items) else "")
+            lines.append(f"  {shown:>5} = {meaning}: {counted(count, 'cell')} of {counted(n_items, 'item')}")
+        return "\n".join([*lines, *self.questions])

@@ -1,0 +1,81 @@
+"""What a user should know about the answers before trusting a fit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from irtcore.arrays import Ints
+from irtcore.data.coding.blanks import spread_sample
+from irtcore.data.coding.meanings import Item
+from irtcore.data.responses import Responses
+from irtcore.wording import counted, listing
+
+
+def remarks(data: Responses, items: Sequence[Item], by_item: Ints) -> Iterator[str]:
+    """Yield notes on the data, whose values `by_item` holds as (item, person)."""
+    for item in items:
+        if item.recoded and len(item.scores) == 1:
+            yield f"Once scored, {item.name} is constant: every answer gets {min(item.scores)}."
+    if silent := int((by_item.max(axis=0) < 0).sum()):
+        yield f"{counted(silent, 'person has', 'persons have')} no answers."
+    if data.ids is not None and data.ids.has_duplicates:
+        repeated = data.ids[data.ids.duplicated()].unique()
+        yield f"Some IDs stand in several rows ({listing(repeated)}); each row is read as a person."
+    if data.weights is not None and (unweighted := int((data.weights == 0).sum())):
+        yield f"{counted(unweighted, 'person has', 'persons have')} the weight 0, and no part in a fit."
+    if data.kind == "rating":
+        yield from _rare_zero(items)
+        yield from _shorter_scales(data, items)
+    if contrary := _contrary_items(data, by_item):
+        cause = "reverse-keyed (--reverse)" if data.kind == "rating" else "reverse-keyed or wrongly keyed"
+        verb, which = ("correlates", "it") if len(contrary) == 1 else ("correlate", "they")
+        yield (f"{listing(contrary, 25)} {verb} negatively with the rest, so {which} may be {cause}.")
+
+
+def _rare_zero(items: Sequence[Item]) -> Iterator[str]:
+    zeros, ones = (sum(item.scores.get(score, 0) for item in items) for score in (0, 1))
+    if 0 < 20 * zeros < ones and not any(-1 in item.scores for item in items):
+        yield "The rare value 0 is read as the lowest rating. If it means no answer, pass --omitted 0."
+
+
+def _shorter_scales(data: Responses, items: Sequence[Item]) -> Iterator[str]:
+    short = [
+        item.name
+        for item, codes in zip(items, data.categories, strict=True)
+        if len(item.scores) > 1 and (top := max(item.scores)) < codes[-2] and item.scores[top] >= 30
+    ]
+    if short:
+        yield (
+            f"Answers to {listing(short)} stop well short of the scale's end. If they were given on a "
+            "shorter scale, name the --scales or their --categories."
+        )
+
+
+def _contrary_items(data: Responses, by_item: Ints) -> list[str]:
+    """Return the items to turn round so that none runs clearly against the rest of its scale."""
+    values = spread_sample(by_item)
+    answered = (values >= 0).astype(np.float32)
+    counts = np.maximum(answered.sum(axis=1), 1)
+    scores = values.astype(np.float32)
+    scores -= (np.vecdot(scores, answered) / counts)[:, None]
+    scores *= answered
+    products = (scores @ scores.T).astype(float)
+    position = {name: i for i, name in enumerate(data.items)}
+    scales: Mapping[str, Sequence[str]] = data.scales or {"": data.items}
+    contrary = set()
+    for names in scales.values():
+        rows = [position[name] for name in names]
+        block = products[np.ix_(rows, rows)]
+        given = np.array([-1.0 if name in data.reverse else 1.0 for name in names])
+        signs = given.copy()
+        for _ in names:
+            with_total = signs * (block @ signs)
+            with_rest = with_total - block.diagonal()
+            rest = (with_total.sum() - 2 * with_total + block.diagonal()).clip(1e-9)
+            z = with_rest / np.sqrt(rest * block.diagonal().clip(1e-9) / counts[rows])
+            if z.min() > -2.5:
+                break
+            signs[z.argmin()] *= -1
+        turned = signs != given
+        contrary |= set(np.array(names)[turned if turned.mean() <= 0.5 else ~turned])
+    return [name for name in data.items if name in contrary]

@@ -1,0 +1,92 @@
+"""A rough look at how informative the items are, from a few points of the latent distribution.
+
+It sets the spacing of grids and the scaling of the optimiser, so it affects speed but not the estimates.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtcore.arrays import Floats
+from irtcore.engine.chunks import Chunks
+from irtcore.engine.kernel import category_probabilities
+from irtcore.engine.steepness import steps
+from irtcore.engine.structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """How much data each population has."""
+
+    weights: Floats
+    item_weights: Floats
+    """(population, item): the weight of the persons for whom the item counts."""
+    fullest: Floats
+    """(population, item): how much each item counts for the persons who have the most items."""
+    n_columns: list[int]
+    n_counted: list[int]
+    covariates: list[Floats]
+
+
+def tally_data(structure: Structure, chunks: Chunks) -> Tally:
+    item_weights = np.zeros((structure.n_populations, structure.n_items))
+    weights, fullest = np.zeros(structure.n_populations), np.zeros_like(item_weights)
+    n_columns, n_counted, covariates = [], [], []
+    for population, pieces in enumerate(chunks.by_population):
+        totals, most = np.zeros(structure.n_items), 0.0
+        for chunk in pieces:
+            weights[population] += chunk.weights.sum()
+            counts = chunk.totals()
+            totals += counts[: structure.n_items]
+            if structure.unseen is not None:
+                totals[structure.unseen.gates[:, 0]] += counts[structure.n_items :]
+            partly = sum(mask.sum(axis=0) for _, mask in chunk.counted)
+            most = max(most, chunk.always.sum() + np.max(partly))
+        item_weights[population] = totals
+        shares = (totals + 1e-9) / (weights[population] + 1e-9)
+        # The items that some lack are scaled up together, to the length of the longest test.
+        everyone = shares > 1 - 1e-9
+        stretch = (most - everyone.sum()) / max(shares[~everyone].sum(), 1e-9)
+        fullest[population] = np.where(everyone, 1.0, np.minimum(1.0, shares * max(stretch, 1.0)))
+        n_columns.append(sum(map(len, pieces)))
+        n_counted.append(max((sum(len(rows) for rows, _ in chunk.counted) for chunk in pieces), default=0))
+        covariates.append(np.hstack([chunk.covariates for chunk in pieces]) if pieces else np.empty((0, 0)))
+    return Tally(weights, item_weights, fullest, n_columns, n_counted, covariates)
+
+
+class Probe:
+    def __init__(self, structure: Structure, tally: Tally, free: Floats) -> None:
+        self.free, self.values = free, structure.parameters.values(free)
+        values, d = self.values, structure.n_dimensions
+        self.steps = steps(structure, values).reshape(-1, d)
+        shares = (tally.weights[:, None] + 1e-9) * values.class_shares
+        shares /= shares.sum()
+        self.class_shares = shares.sum(axis=0)
+
+        # The centre, and two points on each axis, with the pooled distribution's mean and covariance.
+        means = values.means.reshape(-1, d)
+        centre = shares.ravel() @ means
+        within = values.covariances + (values.regression @ values.regression.mT)[:, None]
+        covariance = (shares.ravel() @ within.reshape(-1, d * d)).reshape(d, d)
+        covariance += ((means - centre).T * shares.ravel()) @ (means - centre) + 1e-9 * np.eye(d)
+        reach = np.sqrt(1.5 * d) * np.linalg.cholesky(covariance)
+        self.features = structure.features(centre[:, None] + np.hstack([np.zeros((d, 1)), reach, -reach]))
+        self.point_weights = np.array([1 / 3] + [1 / (3 * d)] * (2 * d))
+        self.probabilities = category_probabilities(
+            values.slopes, values.intercepts, structure.possible, self.features
+        )
+        """(class, item, category, point)"""
+
+        by_point = self.probabilities.transpose(3, 0, 1, 2)[..., None]
+        deviations = values.slopes - (by_point * values.slopes).sum(axis=-2, keepdims=True)
+        information = (by_point * deviations).mT @ deviations
+        chain = structure.feature_slopes(self.features).T[:, None, None, None]
+        information = (information * chain * chain.mT).reshape(*by_point.shape[:3], d * d)
+        self.peak_information = (
+            (tally.fullest @ information).transpose(2, 0, 1, 3).reshape(len(shares), -1, d, d)
+        )
+        """(population, point and class, dimension, dimension), for the persons with the most items."""
+        typical = np.einsum("q,c,qcid->id", self.point_weights, self.class_shares, information)
+        per_person = tally.item_weights / (tally.weights[:, None] + 1e-9)
+        self.mean_information = (per_person @ typical).reshape(-1, d, d)
+        """(population, dimension, dimension), for an average person."""

@@ -1,0 +1,1 @@
+"""Fitting one model, and what a fit reports: tables, scores and standard errors."""

@@ -1,0 +1,67 @@
+"""Whether a fit ran to the edge of its parameter space, said in words."""
+
+import numpy as np
+
+from irtcore.engine.steepness import STEEPEST, steepness
+from irtcore.fitting.item_tables import FLAT_SLOPE, loadings
+from irtcore.fitting.latent_tables import class_thresholds
+from irtcore.fitting.solution import Solution
+from irtcore.wording import listing
+
+_NO_VARIANCE = 0.004
+_FAR_OFF = 8.0
+_ENDLESS_THRESHOLD = 10.0
+_EMPTY_CLASS = 0.002
+
+
+def boundary_notes(solution: Solution) -> list[str]:
+    specification, notes = solution.specification, []
+    names = np.array([dimension.name for dimension in specification.dimensions])
+    for group, mean, covariance in zip(specification.groups, *solution.marginals, strict=True):
+        where = f" in {group}" if len(specification.groups) > 1 else ""
+        variances = covariance.diagonal()
+        if (none := variances < _NO_VARIANCE).any():
+            notes.append(f"The variance of {listing(names[none])}{where} is about 0, at its boundary.")
+        if (far := (abs(mean) > _FAR_OFF) | (variances > _FAR_OFF**2)).any():
+            notes.append(f"The distribution of {listing(names[far])}{where} runs off the scale.")
+        if (~none).sum() > 1:
+            sds = np.sqrt(variances[~none])
+            if np.linalg.eigvalsh(covariance[~none][:, ~none] / sds / sds[:, None])[0] < _NO_VARIANCE:
+                notes.append(
+                    f"The correlations of {listing(names[~none])}{where} are at their boundary: "
+                    "fewer dimensions explain these data as well."
+                )
+    if specification.structure.fixed_slopes is None:
+        items = np.array(specification.items)
+        slopes = abs(loadings(solution)[: len(items), specification.abilities]).max(axis=1)
+        if (flat := slopes < FLAT_SLOPE).any():
+            notes.append(f"The slope of {listing(items[flat])} is about 0, so the difficulty is undefined.")
+    steep = (
+        steepness(specification.structure, specification.structure.parameters.values(solution.free))
+        > STEEPEST
+    )
+    if steep.any():
+        names_by_row = dict(zip(specification.item_rows.tolist(), specification.items, strict=True))
+        names_by_row |= {row: f"omitting {item}" for item, row in specification.indicators.items()}
+        which = [name for row, name in names_by_row.items() if steep[:, row].any()] or ["some responses"]
+        notes.append(
+            f"The slope of {listing(which)} ran to its limit of about {STEEPEST:.0f} logits per SD. "
+            "That happens with few persons, or where items are answered or omitted together."
+        )
+    if (solution.raw.class_shares < _EMPTY_CLASS).any():
+        notes.append("A latent class is empty, so fewer classes explain these data as well.")
+    return notes + _class_notes(solution)
+
+
+def _class_notes(solution: Solution) -> list[str]:
+    specification = solution.specification
+    if specification.structure.n_classes == 1:
+        return []
+    by_item = class_thresholds(solution).abs().max(axis=1)
+    items = by_item.index[by_item > _ENDLESS_THRESHOLD].get_level_values("item").unique()
+    if items.empty:
+        return []
+    return [
+        f"In a latent class, thresholds of {listing(items)} run off the scale, since nobody in it chose some "
+        "category. The class may be too small to be trusted."
+    ]

@@ -1,0 +1,347 @@
+"""A fitted model. Everything beyond the estimates is computed when first asked for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.arrays import Floats
+from irtcore.caching import cached_property
+from irtcore.data.responses import Responses
+from irtcore.engine.estimation import Maximum
+from irtcore.engine.likelihood import Likelihood
+from irtcore.engine.structure import Observations
+from irtcore.engine.threads import numerics
+from irtcore.errors import ModelError
+from irtcore.fitting import item_curves, item_tables, latent_tables
+from irtcore.fitting.diagnosis import boundary_notes
+from irtcore.fitting.fit_display import fit_html, fit_text
+from irtcore.fitting.person_scores import METHODS, PersonScores
+from irtcore.fitting.sampling_errors import SamplingErrors
+from irtcore.fitting.solution import Solution
+from irtcore.models.entries import Model, RatingModel, Treatment
+from irtcore.models.options import NOT_REACHED_RULES, check_choice
+from irtcore.models.specification import Specification
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    model: Model
+    options: Mapping[str, Any]
+    """Those that were given."""
+    data: Responses
+    specification: Specification
+    estimate: Maximum
+    _errors: dict[str, SamplingErrors] = field(default_factory=dict)
+    """Of the groups, on each dimension asked for."""
+
+    @cached_property
+    def _solution(self) -> Solution:
+        coordinates = self.model.coordinates if isinstance(self.model, Treatment) else "propensity"
+        return Solution(
+            self.specification, self.estimate.free, self.estimate.likelihood.tally.weights, coordinates
+        )
+
+    # The fit as a whole
+
+    @cached_property
+    def loglik(self) -> float:
+        """From a finer integration than fitting needs."""
+        return numerics(self.estimate.likelihood.fork(fine=True).value)(self.estimate.free)
+
+    @property
+    def n_parameters(self) -> int:
+        return self.specification.n_parameters
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.n_parameters - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        return (
+            float(np.log(np.count_nonzero(self.specification.observations.weights))) * self.n_parameters
+            - 2 * self.loglik
+        )
+
+    @property
+    def converged(self) -> bool:
+        return self.estimate.converged
+
+    @cached_property
+    def _boundary_notes(self) -> list[str]:
+        return boundary_notes(self._solution)
+
+    @property
+    def at_boundary(self) -> bool:
+        return bool(self._boundary_notes)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = (
+            [] if self.converged else ["The fit did not converge, so its estimates are not to be trusted."]
+        )
+        if (n_starts := len(self.specification.starts)) > 1:
+            notes.append(
+                f"{self.estimate.n_starts_at_best} of {n_starts} starts reached the best likelihood."
+            )
+        return (*notes, *self._boundary_notes, *self.specification.notes)
+
+    def __repr__(self) -> str:
+        return fit_text(self)
+
+    def _repr_html_(self) -> str:
+        return fit_html(self)
+
+    # Items
+
+    def _item_columns(self, solution: Solution) -> dict[str, Floats]:
+        model, codes = self.model, dict(zip(self.data.items, self.data.categories, strict=True))
+        n_steps = np.array([len(codes[item]) - 1 for item in self.specification.items])
+        if isinstance(model, RatingModel):
+            by_category, by_style = model.slopes == "category", model.style_slopes in ("item", "common")
+        else:
+            by_category, by_style = isinstance(model, Treatment) and model.omitted == "category", False
+        return item_tables.item_columns(solution, n_steps, by_category=by_category, by_style=by_style)
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        columns = self._item_columns(self._solution)
+        index = pd.Index(self.specification.items, name="item")
+        return pd.DataFrame(np.column_stack(list(columns.values())), index, list(columns))
+
+    @cached_property
+    def item_errors(self) -> pd.DataFrame:
+        errors = SamplingErrors(self._solution, self.estimate, self._flat_items, of_items=True).errors
+        return pd.DataFrame(errors.reshape(self.items.shape[::-1]).T, self.items.index, self.items.columns)
+
+    def _flat_items(self, solution: Solution) -> Floats:
+        return np.concatenate(list(self._item_columns(solution).values()))
+
+    @cached_property
+    def indicators(self) -> pd.DataFrame:
+        index = pd.Index(list(self.specification.indicators), name="item")
+        return pd.DataFrame(item_tables.indicator_columns(self._solution), index)
+
+    @cached_property
+    def loadings(self) -> pd.DataFrame:
+        rows = [*self.specification.items, *(f"{item} answered" for item in self.specification.indicators)]
+        return pd.DataFrame(
+            item_tables.loadings(self._solution), pd.Index(rows, name="item"), list(self.dimensions)
+        )
+
+    @property
+    def dependence(self) -> float | None:
+        """λ, where answering depends on the answer."""
+        if self.specification.dependence is None:
+            return None
+        wrong, right = self._solution.intercepts[self.specification.dependence, 1]
+        return float(right - wrong)
+
+    def probabilities(self, ability: Floats) -> Floats:
+        """Return (item, category, point) for the rows of `items`. An omission category is the last."""
+        return item_curves.probabilities(self._solution, ability)
+
+    def information(self, ability: Floats) -> Floats:
+        """Return (item, point) for the rows of `items`."""
+        return item_curves.information(self._solution, ability)
+
+    # The latent distribution
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(dimension.name for dimension in self.specification.dimensions)
+
+    @property
+    def abilities(self) -> tuple[str, ...]:
+        return self.dimensions[: len(self.specification.abilities)]
+
+    def _place(self, dimension: str | None) -> int:
+        if dimension is not None:
+            check_choice("dimension", dimension, self.dimensions)
+        return 0 if dimension is None else self.dimensions.index(dimension)
+
+    @cached_property
+    def covariance(self) -> pd.DataFrame:
+        """In the first group."""
+        names = pd.Index(self.dimensions)
+        return pd.DataFrame(self._solution.marginals.covariances[0], names, names)
+
+    @cached_property
+    def correlation(self) -> pd.DataFrame:
+        covariance = self._solution.marginals.covariances[0]
+        sds = np.sqrt(covariance.diagonal().clip(1e-300))
+        return pd.DataFrame(
+            (covariance / sds / sds[:, None]).clip(-1, 1), self.covariance.index, self.covariance.columns
+        )
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The mean and SD of the first ability or trait."""
+        return self.groups_on(None)
+
+    def groups_on(self, dimension: str | None) -> pd.DataFrame:
+        return self._by_group(latent_tables.group_values(self._solution, self._place(dimension)))
+
+    def _by_group(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(
+            values.reshape(-1, 2), pd.Index(self.specification.groups, name="group"), ["mean", "sd"]
+        )
+
+    def _group_errors(self, dimension: str | None) -> SamplingErrors:
+        place = self._place(dimension)
+        errors = SamplingErrors(
+            self._solution, self.estimate, latent_tables.GroupValues(place), of_items=False
+        )
+        return self._errors.setdefault(self.dimensions[place], errors)
+
+    @property
+    def group_errors(self) -> pd.DataFrame:
+        return self.group_errors_on(None)
+
+    def group_errors_on(self, dimension: str | None) -> pd.DataFrame:
+        return self._by_group(self._group_errors(dimension).errors)
+
+    def group_covariance(self, dimension: str | None = None) -> pd.DataFrame:
+        """Return the sampling covariance of the groups' means."""
+        return pd.DataFrame(
+            self._group_errors(dimension).covariance[::2, ::2], self.groups.index, self.groups.index
+        )
+
+    def replicate_groups(self, weights: Floats, dimension: str | None = None) -> Floats:
+        """Return the groups under other weights, by one Newton step.
+
+        (replicate, person) -> (replicate, group, [mean, sd])
+        """
+        errors, fitted = self._group_errors(dimension), self.specification.observations.weights
+        weights = np.asarray(weights, float) * (fitted > 0)
+        change = weights * (fitted.sum() / weights.sum(axis=1, keepdims=True)) - fitted
+        return (errors.values + change @ errors.influence).reshape(len(weights), -1, 2)
+
+    @property
+    def distribution(self) -> pd.DataFrame:
+        """Every group's parts, which are its strata or classes: their shares, means and covariances."""
+        return latent_tables.distribution(self._solution)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """The first group's latent regression, by predictor and dimension."""
+        return latent_tables.coefficients(self._solution)
+
+    @property
+    def strata(self) -> pd.DataFrame:
+        """The first group's strata, from the lowest response rate."""
+        return latent_tables.strata(self._solution)
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """The first group's latent classes, by level or from the narrowest thresholds."""
+        return latent_tables.classes(self._solution)
+
+    @property
+    def class_thresholds(self) -> pd.DataFrame:
+        """Each class's thresholds in logits, by class and item."""
+        return latent_tables.class_thresholds(self._solution)
+
+    @property
+    def scoring_weights(self) -> pd.DataFrame:
+        """Each style's weights by category, with 0 for the first, and slopes averaged over the items."""
+        self._check_shifts()
+        slopes = self._solution.slopes[..., len(self.abilities) :].mean(axis=0).T
+        codes = max(self.data.categories, key=len)
+        return pd.DataFrame(
+            slopes, pd.Index(self.dimensions[len(self.abilities) :], name="style"), list(codes)
+        )
+
+    # Persons
+
+    def _scorer(self, data: Responses, observations: Observations, likelihood: Likelihood) -> PersonScores:
+        index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
+        discards = isinstance(self.model, Treatment) and self.model.omitted == "dropped"
+        unfitted = observations.answers.max(axis=1) < 0 if discards else None
+        return PersonScores(self._solution, likelihood, observations, index, unfitted)
+
+    @cached_property
+    def _own_scores(self) -> PersonScores:
+        return self._scorer(self.data, self.specification.observations, self.estimate.likelihood)
+
+    def _scores_of(self, data: Responses | None, score_not_reached: str | None) -> PersonScores:
+        if score_not_reached is not None:
+            check_choice("score_not_reached", score_not_reached, NOT_REACHED_RULES)
+        elif data is None:
+            return self._own_scores
+        data = self.data if data is None else data
+        if not isinstance(data, Responses):
+            raise ModelError("data must be responses. Read them with irtcore.read_responses first.")
+        observations = self.specification.coding.observe(data, score_not_reached)
+        likelihood = numerics(Likelihood)(self.specification.structure, observations, self.estimate.free)
+        return self._scorer(data, observations, likelihood)
+
+    def scores(
+        self,
+        method: str = "eap",
+        *,
+        score_not_reached: str | None = None,
+        data: Responses | None = None,
+        inward: float = 0.0,
+    ) -> pd.DataFrame:
+        """Return one row for each person, in the order of the data: estimates, standard errors and a flag.
+
+        EAP and MAP cover every dimension, ML and WML the abilities or traits. With `data` or
+        `score_not_reached`, other persons are scored, or under another rule, with this fit's parameters.
+        ML is infinite for perfect and zero scores, unless these are moved `inward` by so many points.
+        """
+        check_choice("method", method, METHODS)
+        return self._scores_of(data, score_not_reached).table(method, inward)
+
+    def plausible_values(
+        self,
+        n: int = 5,
+        seed: int = 0,
+        *,
+        score_not_reached: str | None = None,
+        data: Responses | None = None,
+    ) -> pd.DataFrame:
+        """Return `n` draws from each person's posterior, for every dimension."""
+        return self._scores_of(data, score_not_reached).plausible_values(n, np.random.default_rng(seed))
+
+    def reliability(self, method: str = "eap", scores: pd.DataFrame | None = None) -> pd.Series:
+        """Return the claimed reliability of each ability's finite scores, which may be passed if at hand.
+
+        With V their variance and E their mean squared error, it is V / (V + E) for EAP and MAP, and Andrich's
+        1 − E / V for ML and WML.
+        """
+        scores, claimed = self.scores(method) if scores is None else scores, []
+        for name in self.abilities:
+            estimates, errors = scores[name].to_numpy(), scores[f"{name}_se"].to_numpy()
+            weights = self.specification.observations.weights * np.isfinite(estimates) * np.isfinite(errors)
+            shares, estimates, errors = (
+                each[weights > 0] for each in (weights / (weights.sum() or 1), estimates, errors)
+            )
+            variance, error = shares @ (estimates - shares @ estimates) ** 2, shares @ errors**2
+            total = variance + error if method in ("eap", "map") else variance
+            claimed.append(1 - error / total if total > 0 else np.nan)
+        return pd.Series(claimed, list(self.abilities), name="reliability")
+
+    def person_information(self, ability: Floats) -> Floats:
+        """Return the information about the first ability, at `ability`, in each person's counted cells."""
+        return self._own_scores.information(ability)
+
+    def _check_shifts(self) -> None:
+        if not isinstance(self.model, RatingModel) or self.specification.tree is not None:
+            raise ModelError(f"{self.model.name} has no threshold shifts or scoring weights.")
+
+    def shifts(self) -> pd.DataFrame:
+        """Return each person's estimated shift of each threshold, in logits. A positive one lowers it."""
+        self._check_shifts()
+        shifts = self._own_scores.shifts()
+        return pd.DataFrame(
+            shifts, self._own_scores.index, [f"shift_{k + 1}" for k in range(shifts.shape[1])]
+        )
+
+    def class_probabilities(self) -> pd.DataFrame:
+        """Return each person's posterior probability of each of `classes`."""
+        probabilities = self._own_scores.moments.class_probabilities[:, self._solution.class_order]
+        return pd.DataFrame(probabilities, self._own_scores.index, [f"class_{c}" for c in self.classes.index])

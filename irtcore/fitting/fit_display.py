@@ -1,0 +1,41 @@
+"""A fit as readable tables, for a terminal and for a notebook."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from irtcore.wording import counted
+
+if TYPE_CHECKING:
+    from irtcore.fitting.fit import Fit
+
+
+def _heading(fit: "Fit") -> str:
+    return (
+        f"{fit.model.label}: {counted(fit.data.n_persons, 'person')}, {counted(len(fit.items), 'item')}, "
+        f"{counted(fit.n_parameters, 'parameter')}, log-likelihood {fit.loglik:.2f}"
+    )
+
+
+def _tables(fit: "Fit") -> dict[str, pd.DataFrame]:
+    tables = {"Items": fit.items, "Groups": fit.groups}
+    if len(fit.dimensions) > 1:
+        tables["Covariance"] = fit.covariance
+    if fit.specification.predictors:
+        tables["Latent regression"] = fit.coefficients
+    if fit.specification.structure.n_classes > 1:
+        tables["Classes"] = fit.classes
+    return {name: table.round(3) + 0.0 for name, table in tables.items()}
+
+
+def fit_text(fit: "Fit") -> str:
+    tables = [f"{name}\n{table.to_string(max_rows=60)}" for name, table in _tables(fit).items()]
+    return "\n\n".join(["\n".join([_heading(fit), *fit.notes]), *tables])
+
+
+def fit_html(fit: "Fit") -> str:
+    lines = [f"<p>{escape(line)}</p>" for line in (_heading(fit), *fit.notes)]
+    return "".join(
+        [*lines, *(f"<h4>{name}</h4>{table.to_html(max_rows=60)}" for name, table in _tables(fit).items())]
+    )

@@ -1,0 +1,81 @@
+"""Fitting one model to one set of responses."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.data.responses import Responses
+from irtcore.engine.estimation import Progress, estimate
+from irtcore.engine.threads import numerics
+from irtcore.errors import DataError
+from irtcore.fitting.fit import Fit
+from irtcore.models.catalogue import find_model
+from irtcore.models.entries import RatingModel, Treatment
+from irtcore.models.options import checked_options
+from irtcore.models.ratings.specify import specify_rating_model
+from irtcore.models.specification import Specification
+from irtcore.models.treatments.specify import specify_treatment
+
+if TYPE_CHECKING:
+    from irtcore.simulation.sample import Sample
+
+
+def responses_of(data: "Responses | Sample | pd.DataFrame") -> Responses:
+    if isinstance(data, pd.DataFrame):
+        from irtcore.data.coding.reader import read_responses  # A simulation never needs the reader.
+
+        return read_responses(data)
+    responses = getattr(data, "responses", data)
+    if not isinstance(responses, Responses):
+        raise DataError(
+            "Give responses, a sample or a DataFrame. Read a file with irtcore.read_responses first."
+        )
+    return responses
+
+
+@numerics
+def fit(
+    data: "Responses | Sample | pd.DataFrame",
+    model: str,
+    *,
+    start: Fit | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Fit:
+    """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
+
+    `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is
+    called with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is
+    None has its default.
+    """
+    entry, responses = find_model(model), responses_of(data)
+    given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(given.get("fixed_items"), Fit):
+        given["fixed_items"] = given["fixed_items"].items
+    if isinstance(entry, RatingModel):
+        specification = specify_rating_model(entry, responses, checked_options(entry, given))
+    else:
+        assert isinstance(entry, Treatment)
+        specification = specify_treatment(entry, responses, checked_options(entry, given), progress)
+    starts = specification.starts
+    if start is not None and start.model is entry and _suits(start, specification):
+        # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
+        starts = [start.estimate.free + starts[0] - start.specification.starts[0]]
+    found = estimate(specification.structure, specification.observations, starts, progress)
+    return Fit(entry, given, responses, specification, found)
+
+
+def _suits(earlier: Fit, specification: Specification) -> bool:
+    """A start on a boundary could stay there, and one near a local optimum could lead to it."""
+    old, new = earlier.specification.structure.parameters, specification.structure.parameters
+    return (
+        not specification.has_local_optima
+        and earlier.converged
+        and not earlier.at_boundary
+        and old.shapes == new.shapes
+        and np.array_equal(old.slot, new.slot)
+        and np.array_equal(old.first, new.first)
+        and np.allclose(old.coefficient, new.coefficient, atol=2)
+        and abs(earlier.estimate.free - new.start).max() < 4
+    )

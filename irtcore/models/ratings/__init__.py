@@ -1,0 +1,1 @@
+"""From a rating model to what the engine fits."""

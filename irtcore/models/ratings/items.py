@@ -1,0 +1,53 @@
+"""What the builders of rating models take and give, and the traits' slopes, which they all need."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Floats, Ints
+from irtcore.engine.parameters import ONE, Parameters
+from irtcore.engine.structure import Structure
+from irtcore.models.entries import RatingModel
+from irtcore.models.options import Options
+from irtcore.models.specification import Dimension
+
+
+class RatingItems(NamedTuple):
+    traits: list[str]
+    trait: Ints
+    keying: Floats
+    """-1 for a reverse-keyed item, else 1."""
+    counts: Floats
+    """(item, category)"""
+
+    @property
+    def trait_weights(self) -> Floats:
+        """(item, category), on the answers as given."""
+        return self.keying[:, None] * np.arange(self.counts.shape[1])
+
+
+class RatingParameters(NamedTuple):
+    structure: Structure
+    dimensions: tuple[Dimension, ...]
+    n_parameters: int
+    starts: Sequence[Floats]
+    sources: Ints
+    """The item behind each of the engine's. The first are the items in order, and measure the traits."""
+    outcomes: Ints
+    """(engine's item, category): what each answer is to the engine, or -1 if nothing."""
+    levels: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+
+def has_free_slopes(model: RatingModel, options: Options) -> bool:
+    return options.slopes == "free" if model.slopes == "choice" else model.slopes != "equal"
+
+
+def add_slopes(
+    parameters: Parameters, rows: Ints, dimension: Ints | int, weights: Floats, *, free: bool
+) -> Ints:
+    """Load each of `rows` on its dimension by `weights` times a slope, and return the slopes: (row, 1)."""
+    slopes = (parameters.free(1.0, item=rows) if free else np.full(len(rows), ONE))[:, None]
+    parameters.add(parameters.slots.slopes[rows, :, dimension], weights, slopes)
+    return slopes

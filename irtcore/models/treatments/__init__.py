@@ -1,0 +1,1 @@
+"""From a treatment of missing answers to what the engine fits."""
