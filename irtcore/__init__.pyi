@@ -1,3 +1,4 @@
+from .cancelling import cancellable as cancellable
 from .comparing.advice import advise as advise
 from .comparing.comparison import Comparison as Comparison
 from .comparing.comparison import compare as compare

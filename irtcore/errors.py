@@ -10,4 +10,4 @@ class ModelError(ValueError):
 
 
 class Cancelled(Exception):
-    """Raised by a progress callback to stop the work that called it."""
+    """Raised by a progress callback, or the check of `cancellable`, to stop the work that called it."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats
+from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import Centred, centred_cost
 from irtcore.engine.chunks import Chunk, make_chunks
 from irtcore.engine.flat_directions import level_flat_directions
@@ -106,6 +107,7 @@ class Likelihood:
                 continue
             integrators = [self._integrator(kernel, values, population) for kernel in kernels]
             for chunk, columns in _pieces(chunks, min(each.n_persons_at_once for each in integrators)):
+                checkpoint()
                 posteriors = [integrator.posterior(chunk, columns) for integrator in integrators]
                 if len(posteriors) == 1:
                     yield ChunkPosteriors(
