@@ -1,4 +1,7 @@
-"""The errors that the library raises. Each message names the place, the cause and the remedy."""
+"""The errors that the library raises. Each message names the place, the cause and the remedy.
+
+Where the remedy is an option, the error is raised with a `Message`, which `str(error)` returns.
+"""
 
 
 class DataError(ValueError):

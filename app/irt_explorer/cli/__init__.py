@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from irt_explorer.cli import compare, lessons, serve, study
+from irt_explorer.cli.flags import with_flags
 from irtcore.errors import DataError, ModelError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -41,6 +42,6 @@ def main() -> None:
     try:
         app(prog_name="irt-explorer")
     except (DataError, ModelError, OSError) as error:
-        sys.exit(str(error))
+        sys.exit(with_flags(str(error)))
     except MemoryError:
         sys.exit("There is not enough free memory for these data and models.")

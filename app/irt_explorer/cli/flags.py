@@ -1,10 +1,13 @@
 """Turning the text of flags into lists and tables. A flag may be repeated, or hold several with commas."""
 
 import csv
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from irtcore.errors import DataError
+from irtcore.messages import worded
 
 _LISTS = (
     "items exclude covariates replicate_weights jackknife long omitted not_reached not_administered reverse"
@@ -49,7 +52,7 @@ def recoding(flags: Sequence[str] | None) -> dict[str, Any]:
             if not equals:
                 raise DataError(f"--recode takes CODE=SCORE or ITEM:CODE=SCORE, not {entry!r}.")
             if ":" in raw:
-                item, _, raw = raw.partition(":")
+                item, _, raw = raw.rpartition(":")
                 scores = recode.setdefault(item.strip(), {})
             scores[raw] = score
     return recode
@@ -91,3 +94,56 @@ def model_options(flags: Mapping[str, Any]) -> dict[str, Any]:
             styles |= dict.fromkeys(given)
     options["styles"] = styles if any(styles.values()) else list(styles) or None
     return {name: value for name, value in options.items() if value is not None}
+
+
+def with_flags(message: str) -> str:
+    """Return a message of the library's with its remedies as flags."""
+    return worded(message, as_flags)
+
+
+def as_flags(options: Mapping[str, Any]) -> str:
+    """Write options as the flags that give them."""
+    flags = []
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if value is None:
+            flags.append(f"without {flag}")
+        elif value is ... or value is True:
+            flags.append(flag)
+        else:
+            for text in _flag_values(name, value):
+                flags.append(f"{flag}{'=' if re.match('-.', text) else ' '}{_for_a_shell(text)}")
+    return " ".join(flags)
+
+
+def _flag_values(name: str, value: Any) -> list[str]:
+    if not isinstance(value, Mapping):
+        return [_with_commas(value) if isinstance(value, list | tuple) else str(value)]
+    if name == "recode":  # An item's own recoding lasts to the end of its flag.
+        own = {item: scores for item, scores in value.items() if isinstance(scores, Mapping)}
+        shared = {code: score for code, score in value.items() if code not in own}
+        tables = [("", shared), *((f"{item}:", scores) for item, scores in own.items())]
+        return [
+            _with_commas([f"{'' if i else start}{code}={scores[code]}" for i, code in enumerate(scores)])
+            for start, scores in tables
+            if scores
+        ]
+    parts = []
+    for key, entry in value.items():
+        first, *rest = entry if isinstance(entry, list | tuple) else [entry]
+        parts += [f"{key}={first}", *rest]
+    return [_with_commas(parts)]
+
+
+def _with_commas(values: Sequence[Any]) -> str:
+    texts = map(str, values)
+    return ",".join(
+        '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text for text in texts
+    )
+
+
+def _for_a_shell(text: str) -> str:
+    """Quote with double quotes where they do, since the shells of Windows know no others."""
+    if re.fullmatch(r"[\w.,:=+/-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from irt_explorer.cli.flags import with_flags
 from irt_explorer.exports import group_table
 from irtcore import Comparison
 from irtcore.comparing.advice import Advice
@@ -34,7 +35,9 @@ def as_json(comparison: Comparison, groups: GroupComparison | None, advice: Advi
         }
     on_groups = () if groups is None else (groups.summary, groups.method, *groups.notes)
     notes = [*comparison.notes, *on_groups, advice.headline]
-    return json.dumps(_strict({"models": models, "notes": notes}), indent=2, allow_nan=False)
+    return json.dumps(
+        _strict({"models": models, "notes": [*map(with_flags, notes)]}), indent=2, allow_nan=False
+    )
 
 
 def _strict(value: Any) -> Any:
@@ -105,10 +108,11 @@ def _table(frame: pd.DataFrame, form: str = "{:.3f}") -> str:
 
 
 def _prose(text: str) -> str:
-    return fill(text, _WIDTH, break_on_hyphens=False)
+    return fill(with_flags(text), _WIDTH, break_on_hyphens=False)
 
 
 def _bullets(*lines: str) -> str:
     return "\n".join(
-        fill(f"- {line}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False) for line in lines
+        fill(f"- {with_flags(line)}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+        for line in lines
     )

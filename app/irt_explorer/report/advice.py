@@ -1,11 +1,12 @@
 """Which model the file's own evidence supports, and what the models assume."""
 
 from irt_explorer.plots.palette import model_label
-from irt_explorer.report.section import Section, bullets, titled, without_flags
+from irt_explorer.report.section import Section, bullets, titled
 from irt_explorer.ui.markup import joined, tag
 from irt_explorer.ui.tables import table, table_row
 from irtcore.comparing.advice import advise
 from irtcore.comparing.comparison import Comparison
+from irtcore.messages import worded
 from irtcore.models.catalogue import CATALOGUE
 
 
@@ -26,7 +27,5 @@ def advice_section(comparison: Comparison) -> tuple[Section, str]:
         bullets("The evidence in this file", advice.evidence),
         bullets("What to keep in mind", advice.cautions),
     )
-    section = Section(
-        without_flags(advice.headline), [said, [titled("What each model assumes", assumptions)]]
-    )
+    section = Section(worded(advice.headline), [said, [titled("What each model assumes", assumptions)]])
     return section, advice.recommended

@@ -15,6 +15,7 @@ from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.ui.markup import Content, columns, headline, joined, tag
 from irt_explorer.ui.tables import number, table_row
 from irtcore.comparing.comparison import Comparison
+from irtcore.messages import worded
 
 MOST_TICKS = 50
 MOST_ROWS = 500
@@ -49,13 +50,8 @@ def titled(title: str, *children: Content, help: Content = None) -> Markup:
 
 
 def bullets(title: str, sentences: Iterable[str]) -> Markup | None:
-    items = [tag("li", with_minus_signs(without_flags(sentence))) for sentence in sentences]
+    items = [tag("li", with_minus_signs(worded(sentence))) for sentence in sentences]
     return titled(title, tag("ul", items)) if items else None
-
-
-def without_flags(message: str) -> str:
-    """Return a message of the reader's without its asides for the command line."""
-    return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
 def with_minus_signs(sentence: str) -> str:

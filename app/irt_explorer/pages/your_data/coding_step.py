@@ -10,11 +10,12 @@ from irt_explorer.pages.your_data.downloads import coding_file
 from irt_explorer.pages.your_data.editor import Editor
 from irt_explorer.pages.your_data.work import Read
 from irt_explorer.report.account import Account, account_of
-from irt_explorer.report.section import bullets, without_flags
+from irt_explorer.report.section import bullets
 from irt_explorer.ui.controls import button, download_button
 from irt_explorer.ui.markup import Content, columns, dimmed, row, stack, tag
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.table import Table
+from irtcore.messages import worded
 
 
 class CodingStep:
@@ -56,7 +57,7 @@ class CodingStep:
         editor, account = self.editor, self.editor.account
         if self.error:
             undo = button("Undo that", editor.undo, primary=True) if editor.can_undo else None
-            status = coding_view.banner("error", without_flags(self.error), undo)
+            status = coding_view.banner("error", worded(self.error), undo)
         elif not account:
             status = Result[None](cancelled=self.found.cancelled).show(lambda _: None, "Reading the codes…")
         elif account.reading.questions:

@@ -11,12 +11,13 @@ from irt_explorer.pages.your_data import edits
 from irt_explorer.pages.your_data.editor import Editor
 from irt_explorer.report.account import BY_KEY, ROLE_LABELS, Account, CodeRow, ColumnRow, meaning_label
 from irt_explorer.report.coding import code_table, column_table
-from irt_explorer.report.section import more_rows, titled, without_flags
+from irt_explorer.report.section import more_rows, titled
 from irt_explorer.ui.controls import button, field
 from irt_explorer.ui.markup import Content, note, row, tag, text
 from irt_explorer.ui.settings import choice, switch
 from irtcore.data.coding.meanings import UNCLEAR, Meaning
 from irtcore.data.responses import MISSING_KINDS
+from irtcore.messages import worded
 from irtcore.wording import counted, listing
 
 COLUMNS_AT_ONCE = 60
@@ -45,8 +46,8 @@ def questions(editor: Editor, account: Account) -> Content:
         )
     if unclear:
         asked.append(f"{'Is' if len(unclear) == 1 else 'Are'} {listing(unclear)} among the items?")
-    asked += [without_flags(one) for one in reading.questions if not _ASKED_IN_THE_TABLES.search(one)]
-    words = " ".join(filter(None, asked)) or without_flags(reading.questions[0])
+    asked += [worded(one) for one in reading.questions if not _ASKED_IN_THE_TABLES.search(one)]
+    words = " ".join(filter(None, asked)) or worded(reading.questions[0])
     if reading.proposal == reading.coding:
         return banner("warning", words)
     accept = button("Accept the proposal", partial(editor.change, reading.proposal), primary=True)

@@ -19,7 +19,6 @@ from irt_explorer.pages.your_data.results_view import ResultsView
 from irt_explorer.pages.your_data.state import STEPS, YourDataState
 from irt_explorer.pages.your_data.work import Likeness, Read, likeness, read
 from irt_explorer.report.script import script_of
-from irt_explorer.report.section import without_flags
 from irt_explorer.resources import asset
 from irt_explorer.ui.controls import button, download_button, tabs
 from irt_explorer.ui.file_drop import FileDrop
@@ -30,6 +29,7 @@ from irtcore.data.coding.storage import coding_from_toml, load_coding
 from irtcore.data.files.source import Upload, load_table
 from irtcore.data.files.table import Table
 from irtcore.data.limits import MAX_BYTES
+from irtcore.messages import worded
 
 if TYPE_CHECKING:
     from irt_explorer.visit import Visit
@@ -151,7 +151,7 @@ class YourDataPage(Page):
     def _refusal(self, table: Result[Table]) -> Content:
         if not self.editor or not table.error:
             return None
-        said = note([tag("strong", self.editor.source.name), ": ", without_flags(table.error)], "error")
+        said = note([tag("strong", self.editor.source.name), ": ", worded(table.error)], "error")
         coding = self.editor.coding
         if coding.sheet or coding.encoding or re.search("sheet|encoding", table.error):
             return [said, tag("div", item_view.file_options(self.editor, None), class_="toolbar")]
