@@ -4,6 +4,7 @@ The first hues are from Okabe & Ito (2008) and Paul Tol's muted scheme. No palet
 every reader, so the later ones lean on the second cue.
 """
 
+from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle
@@ -12,10 +13,10 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from irt_explorer.ui.markup import tag
 from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
 
 INK, MUTED, GRID, ACCENT = "#1d2733", "#566270", "#edf0f3", "#1f5fa8"
+PAPER, DARK_PAPER = "#ffffff", "#15191e"
 
 _OKABE_ITO = ["#0072b2", "#d55e00", "#e69f00", "#b8559b", "#009e73"]  # The purple is darkened for thin lines.
 _MUTED = ["#332288", "#56b4e9", "#882255", "#999933", "#117733", "#cc6677"]
@@ -94,21 +95,43 @@ def swatch(style: Style, line: bool = True, marker: bool = True, area: bool = Fa
 @lru_cache(maxsize=512)
 def _swatch(color: str, gaps: tuple[int, ...], shape: str, width: float, *parts: bool) -> Markup:
     line, marker, area = parts
-    dash = " ".join(map(str, gaps)) or None
-    stroke = {"stroke": color, "stroke_width": min(width, 3.5), "stroke_dasharray": dash}
     half = 13 if line else 6
-    return tag(
-        "svg",
-        tag("path", d=f"M-{half} 0H{half}", **stroke) if line else None,
-        tag("path", d=MARKERS[shape], fill=color) if marker else None,
-        tag("path", d="M-5-5h10v10h-10z", fill=color) if area else None,
-        class_="swatch",
-        viewBox=f"-{half} -6 {2 * half} 12",
-        aria_hidden="true",
-    )
+    stroke = f'stroke-width="{min(width, 3.5)}" stroke-dasharray="{" ".join(map(str, gaps)) or "none"}"'
+    paths = [
+        *([f'<path d="M-{half} 0H{half}" stroke="{{0}}" {stroke}></path>'] if line else []),
+        *([f'<path d="{MARKERS[shape]}" fill="{{0}}"></path>'] if marker else []),
+        *(['<path d="M-5-5h10v10h-10z" fill="{0}"></path>'] if area else []),
+    ]
+    box = f'viewBox="-{half} -6 {2 * half} 12" width="{2 * half}" height="12"'
+    return Markup(f'<svg class="swatch" {box} aria-hidden="true">{"".join(paths)}</svg>').format(color)
 
 
 def model_label(name: str) -> Markup:
     """Return a model's swatch and label, for the head of a row."""
     style = MODEL_STYLES[name]
-    return tag("span", swatch(style), style.label, class_="keyed")
+    return Markup('<span class="keyed">{}{}</span>').format(swatch(style), style.label)
+
+
+_ON_DARK = {INK: "#e6eaef", MUTED: "#a7b1bd", GRID: "#2a313a", PAPER: DARK_PAPER, "white": DARK_PAPER}
+_ON_DARK |= {TRUTH.color: "#747d88", "#111111": "#f2f2f2"}
+_LEAST_CONTRAST = 4.0
+
+
+def contrast(first: str, second: str) -> float:
+    """Return the contrast ratio of two colours written as "#rrggbb", as WCAG 2 defines it."""
+    channels = np.array([list(bytes.fromhex(color[1:])) for color in (first, second)]) / 255
+    linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
+    low, high = sorted(linear @ [0.2126, 0.7152, 0.0722])
+    return float((high + 0.05) / (low + 0.05))
+
+
+@lru_cache(maxsize=512)
+def on_dark(color: str) -> str:
+    """Return the colour that takes the place of this one on `DARK_PAPER`: the same hue, light enough."""
+    if color in _ON_DARK or not color.startswith("#"):
+        return _ON_DARK.get(color, color)
+    hue, lightness, saturation = rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(color[1:])))
+    while contrast(color, DARK_PAPER) < _LEAST_CONTRAST:
+        lightness += 0.02
+        color = "#" + bytes(round(255 * one) for one in hls_to_rgb(hue, lightness, saturation)).hex()
+    return color

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from irt_explorer.plots.palette import INK, PAPER
 from irt_explorer.plots.series import Series, points
 
 Drawn: TypeAlias = Series | Iterable["Drawn"] | None
@@ -25,6 +26,8 @@ class Axis:
     """Whether the tick labels are turned, for long names."""
     named: bool = False
     """Whether a point is reported by the label of its nearest tick."""
+    names: tuple[str, ...] = ()
+    """What stands at 0, 1, 2 and so on, in full, where the ticks are shortened or thinned."""
 
     @staticmethod
     def of(label: str, names: Iterable[object], slanted: bool = False, downward: bool = False) -> "Axis":
@@ -60,17 +63,21 @@ def _beyond(plot: Plot, one: Series) -> Series | None:
     [beyond] = np.nonzero(((out_x != 0) | (out_y != 0)) & ~np.isnan(x) & ~np.isnan(y))
     if not len(beyond):
         return None
+    # In its own colour, a mark could not be seen on its bar.
+    look: dict[str, Any] = {"fill_color": INK, "line_color": PAPER} if one.glyph == "VBar" else {}
     marks = points(
         _inset(plot.x, inner_x[beyond], out_x[beyond]),
         _inset(plot.y, inner_y[beyond], out_y[beyond]),
         one.style,
-        size=9,
+        size=12 if look else 9,
         marker="triangle",
         angle=np.arctan2(-out_x * _direction(plot.x), out_y * _direction(plot.y))[beyond],
         key=f"{one.key} beyond",
         legend=False,
-        hover={name: np.asarray(values)[beyond] for name, values in {**one.hover, "x": x, "y": y}.items()},
+        hover={name: np.asarray(values)[beyond] for name, values in {"x": x, "y": y, **one.hover}.items()},
         on_click=(click := one.on_click) and (lambda position: click(int(beyond[position]))),
+        aid=one.aid,
+        **look,
     )
     return replace(marks, stale=one.stale)
 

@@ -1,7 +1,8 @@
 """What is drawn in a plot. Each series is one Bokeh glyph with its own data source.
 
 Every function here takes the options of `series`. Any other keyword is a property of the glyph, and an
-array among them gives one value for each point.
+array among them gives one value for each point. Give data as they are: `dodge` moves them aside in the
+picture only, so that the hover text and the table keep the true values.
 """
 
 import math
@@ -28,10 +29,12 @@ class Series:
     legend: tuple[tuple[str, str], ...] = ()
     """Pairs of a label and its swatch."""
     hover: Mapping[str, Any] = field(default_factory=dict)
-    """Further columns, for the hover text and the CSV file."""
+    """Further columns, for the hover text and the table. One named "x" or "y" is the true value there."""
     stale: bool = False
     on_click: Callable[[int], object] | None = None
     on_drag: Callable[[float], object] | None = None
+    aid: bool = False
+    """Whether it only helps the eye, and so has no hover text and no rows in the table."""
 
 
 def _column(values: Any, length: int) -> Any:
@@ -55,9 +58,20 @@ def series(
     legend: bool = True,
     hover: Mapping[str, ArrayLike] | None = None,
     on_click: Callable[[int], object] | None = None,
+    dodge: ArrayLike | None = None,
+    dodge_y: ArrayLike | None = None,
+    aid: bool = False,
     **properties: Any,
 ) -> Series:
-    """Return any Bokeh glyph. `key` tells it from others of its label; `on_click` gets a point's position."""
+    """Return any Bokeh glyph. `key` tells it from others of its label; `on_click` gets a point's position.
+
+    `dodge` and `dodge_y` are added to the positions drawn: one number, or one for each point as jitter.
+    """
+    for axis, aside in (("x", dodge), ("y", dodge_y)):
+        for name in (axis, f"{axis}0", f"{axis}1") if aside is not None else ():
+            if name in properties:
+                hover = {name: properties[name], **(hover or {})}
+                properties[name] = np.add(properties[name], aside)
     varying = {name for name, value in properties.items() if _varies(name, value)}
     length = max((np.size(properties[name]) for name in varying), default=0)
     kind = {"line": glyph in ("Line", "MultiLine", "Segment", "HSpan", "VSpan"), "marker": glyph == "Scatter"}
@@ -71,6 +85,7 @@ def series(
         (entry,) if legend and style.label else (),
         {name: _column(values, length) for name, values in (hover or {}).items()},
         on_click=on_click,
+        aid=aid,
     )
 
 
@@ -121,7 +136,7 @@ def labels(x: ArrayLike, y: ArrayLike, text: Sequence[str], color: Any = INK, **
         "y_offset": -3,
     }
     x, y = np.broadcast_arrays(np.atleast_1d(x), y)
-    return series("Text", Style(""), x=x, y=y, text=list(text), **look | options)
+    return series("Text", Style(""), x=x, y=y, text=list(text), aid=True, **look | options)
 
 
 def rule(
@@ -136,11 +151,14 @@ def rule(
 
 def diagonal(low: float, high: float, **options: Any) -> Series:
     """Return the line on which an estimate equals the truth."""
-    return line([low, high], [low, high], TRUTH, **{"line_width": 2, "legend": False, **options})
+    return line([low, high], [low, high], TRUTH, **{"line_width": 2, "legend": False, "aid": True, **options})
 
 
-def cells(codes: ArrayLike, styles: Mapping[int, Style]) -> Series:
-    """Return a matrix of codes as coloured cells, centred at x = column + 1 and y = row + 1."""
+def cells(codes: ArrayLike, styles: Mapping[int, Style], **named: Sequence[object]) -> Series:
+    """Return a matrix of codes as coloured cells, centred at x = column + 1 and y = row + 1.
+
+    `x` and `y` may name the columns and the rows, for the table.
+    """
     matrix = np.asarray(codes)
     image, names = np.zeros(matrix.shape, "<u4"), np.empty(matrix.shape, object)
     for value, style in styles.items():
@@ -148,7 +166,9 @@ def cells(codes: ArrayLike, styles: Mapping[int, Style]) -> Series:
         names[matrix == value] = style.label
     place = {"x": 0.5, "y": 0.5, "dw": matrix.shape[1], "dh": matrix.shape[0]}
     legend = tuple((style.label, swatch(style, False, False, True)) for style in styles.values())
-    return Series("ImageRGBA", Style(""), place, {"image": [image]}, "cells", legend, {"cells": names})
+    return Series(
+        "ImageRGBA", Style(""), place, {"image": [image]}, "cells", legend, {"cells": names, **named}
+    )
 
 
 def handle(x: float, style: Style, on_drag: Callable[[float], object]) -> Series:
