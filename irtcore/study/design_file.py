@@ -1,7 +1,6 @@
 """A study as a TOML file, and as the plain table that such a file holds."""
 
 import math
-import tomllib
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -12,6 +11,7 @@ import tomli_w
 from irtcore.errors import DataError
 from irtcore.study.analysis import Analysis, StoredFunction, function_name
 from irtcore.study.design import Study, plain
+from irtcore.toml_file import parse_toml
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -49,12 +49,7 @@ def read_design(path: str | PathLike[str]) -> Study:
 def parse_design(raw: bytes, name: str, *, most_cells: float = math.inf) -> Study:
     if len(raw) > MAX_BYTES:
         raise DataError(f"{name} is over {MAX_BYTES // 10**6} MB, which is too large for a study's design.")
-    try:
-        return from_table(tomllib.loads(raw.decode("utf-8-sig")), most_cells=most_cells)
-    except UnicodeDecodeError:
-        raise DataError(f"{name} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DataError(f"{name} is not valid TOML: {error}.") from None
+    return from_table(parse_toml(raw, name), most_cells=most_cells)
 
 
 def design_text(study: Study) -> str:

@@ -191,7 +191,7 @@ def test_a_coding_survives_its_file():
     frame = answers(n_categories=3) / 2
     coding = Coding(omitted=9, scales={"é": "q*"}, recode={0.5: 1, 1: 2, "q1": {0.5: "omitted"}})
     text = coding_to_toml(coding)
-    again = read_responses(frame, coding_from_toml(text.encode("utf-16")))
+    again = read_responses(frame, coding_from_toml(text.encode("utf-8-sig")))
     np.testing.assert_array_equal(again.values, (2 * frame).replace({"q1": {1: -1}}))
     for broken, message in (
         ("format = 2", "format 2"),

@@ -1,6 +1,5 @@
 """A lesson as a TOML file. The file is data: nothing in it is executed."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ from irt_explorer.lessons.keys import REQUIRED, Keys, at, require_known
 from irt_explorer.lessons.lesson import Exercise, Lesson, Scene, Step
 from irt_explorer.lessons.stages import STAGES
 from irtcore.errors import DataError
+from irtcore.toml_file import parse_toml
 
 FORMAT = 1
 MAX_BYTES = 100_000
@@ -37,12 +37,7 @@ def parse_lesson(raw: bytes, file: str) -> Lesson:
 def _table(raw: bytes) -> dict[str, Any]:
     if len(raw) > MAX_BYTES:
         raise DataError(f"The file is larger than the limit of {MAX_BYTES // 1000} kB.")
-    try:
-        return tomllib.loads(raw.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise DataError("The file is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"The file is not valid TOML: {error}.") from None
+    return parse_toml(raw, "The file")
 
 
 def _lesson(keys: Keys, file: str) -> Lesson:

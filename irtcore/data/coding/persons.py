@@ -9,7 +9,7 @@ import pandas as pd
 
 from irtcore.arrays import Bools, Floats
 from irtcore.data.coding.options import Coding
-from irtcore.data.files.codes import BLANKS, Code, code_order, to_code, to_text
+from irtcore.data.files.codes import BLANKS, Code, code_order, to_code, to_label, to_text
 from irtcore.data.files.table import Column
 from irtcore.data.replicates import Replicates, StoredReplicates, ZoneReplicates
 from irtcore.errors import DataError
@@ -70,19 +70,22 @@ def read_ids(column: Column) -> pd.Index:
 def read_groups(column: Column) -> pd.Categorical:
     """Return groups in sorted order and the blank one last, by their label or their commonest spelling."""
     column = column.rows()
-    texts, codes = [to_text(text) for text in column.levels.texts], list(column.levels.codes)
+    texts = [to_text(text) for text in column.levels.texts]
+    codes: list[Code] = [to_label(text) for text in texts]
     countries = all(len(text) == 2 and text.isalpha() and text.isupper() for text in texts if text)
     spellings: dict[Code, Counter[str]] = {}
     for position, (text, code) in enumerate(zip(texts, codes, strict=True)):
-        if (code in BLANKS and not (countries and text == "NA")) or code in column.flagged:  # NA is Namibia.
+        blank = code in BLANKS and not (countries and text == "NA")  # NA is Namibia.
+        if blank or (column.flagged and to_code(code) in column.flagged):
             codes[position] = code = ""
         spellings.setdefault(code, Counter())[text] += column.used[position]
+    order = sorted(spellings.keys() - {""}, key=lambda code: (code_order(to_code(code)), str(code)))
+    whole = all(isinstance(code, int) and abs(code) < 2**53 for code in order)  # A browser rounds the rest.
 
     def name(code: Code) -> Code:
         spelling = min(spellings[code], key=lambda text: (-spellings[code][text], text))
-        return column.labels.get(code, spelling if isinstance(code, str) or spelling.isalpha() else code)
+        return column.labels.get(to_code(code), code if whole and not spelling.isalpha() else spelling)
 
-    order = sorted(spellings.keys() - {""}, key=code_order)
     names = [name(code) for code in order]
     if len(set(names)) < len(names):
         names = [f"{label} ({code})" for label, code in zip(names, order, strict=True)]

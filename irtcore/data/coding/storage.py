@@ -1,15 +1,14 @@
 """A coding as a small TOML file."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from charset_normalizer import from_bytes
 
 from irtcore.data.coding.options import Coding
 from irtcore.errors import DataError
+from irtcore.toml_file import parse_toml
 
 FORMAT = 1
 _MAX_BYTES = 5_000_000
@@ -22,12 +21,7 @@ def coding_to_toml(coding: Coding) -> str:
 def coding_from_toml(content: str | bytes) -> Coding:
     if len(content) > _MAX_BYTES:
         raise DataError(f"The coding file is larger than the limit of {_MAX_BYTES // 10**6} MB.")
-    if isinstance(content, bytes):
-        content = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best())
-    try:
-        options = tomllib.loads(content)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DataError(f"The coding file is not valid TOML: {error}.") from error
+    options = parse_toml(content.encode() if isinstance(content, str) else content, "The coding file")
     if "format" not in options:
         raise DataError(f"The coding file needs the line: format = {FORMAT}")
     if (version := options.pop("format")) not in (FORMAT, str(FORMAT)):

@@ -14,7 +14,7 @@ import pandas as pd
 
 from irtcore.arrays import Bools, Ints
 from irtcore.caching import cached_property
-from irtcore.data.files.codes import Code, to_code, to_text
+from irtcore.data.files.codes import Code, lists_choices, to_code, to_text
 from irtcore.errors import DataError
 from irtcore.wording import listing
 
@@ -31,7 +31,15 @@ class Levels:
 
     @cached_property
     def codes(self) -> list[Code]:
-        return [to_code(value) for value in self.values.tolist()]
+        values = self.values.tolist()
+        if self.several:
+            return [text if "," in (text := to_text(value)) else to_code(value) for value in values]
+        return [to_code(value) for value in values]
+
+    @cached_property
+    def several(self) -> bool:
+        """Whether cells list several choices, so that 1,3 is text and not the number 1.3."""
+        return self.values.dtype.kind == "O" and lists_choices(map(to_text, self.values[:_FEW].tolist()))
 
     @cached_property
     def texts(self) -> pd.Index:
@@ -181,6 +189,8 @@ def stack(parts: Sequence[Column]) -> Column:
     if all(part.levels is parts[0].levels for part in parts):
         return replace(parts[0], index=np.concatenate([part.index for part in parts]))
     values = [part.levels.values for part in parts]
+    if len({levels.dtype for levels in values}) > 1:  # Long whole numbers must not become floats.
+        values = [levels.astype(object) for levels in values]
     merged = Column.of(parts[0].name, values[0].append(values[1:]))
     renumbered = np.split(merged.index, np.cumsum([len(levels) for levels in values[:-1]]))
     index = np.concatenate([new[part.index] for new, part in zip(renumbered, parts, strict=True)])
