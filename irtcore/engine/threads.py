@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, wraps
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -13,7 +13,11 @@ R = TypeVar("R")
 
 
 class _OneBlasThread:
-    """The limit holds for the whole process, so the first thread in sets it and the last one out lifts it."""
+    """Limits the libraries whose limit holds for the whole process, from the first thread in to the last out.
+
+    threadpoolctl ignores all threads but the one that set OpenBLAS's limit, until that thread ends a `with`
+    block. A block over no library hands the control back and leaves the limit as it is.
+    """
 
     def __init__(self) -> None:
         self._lock, self._users = Lock(), 0
@@ -22,18 +26,33 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = _blas().limit(limits=1)
+                with _blas(None).limit():
+                    self._limit = _blas("process").limit(limits=1)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                with _blas(None).limit():
+                    self._limit.restore_original_limits()
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _blas(scope: Literal["process", "thread"] | None) -> ThreadpoolController:
+    """Return the BLAS libraries whose limit has this scope."""
+    found = _libraries()
+    scopes = {
+        one["filepath"]: "thread"
+        if one["internal_api"] == "mkl" or one.get("threading_layer") == "openmp"
+        else "process"
+        for one in found.info()
+    }
+    return found.select(filepath=[path for path in scopes if scopes[path] == scope])
+
+
+@cache
+def _libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -53,7 +72,7 @@ def numerics(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def wrapped(*args: P.args, **kwargs: P.kwargs) -> R:
-        with _ONE_BLAS_THREAD, np.errstate(all="ignore"):
+        with _ONE_BLAS_THREAD, _blas("thread").limit(limits=1), np.errstate(all="ignore"):
             return function(*args, **kwargs)
 
     return wrapped
