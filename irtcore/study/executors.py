@@ -2,10 +2,20 @@
 
 import os
 import signal
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import loky
 
@@ -39,7 +49,7 @@ def n_cores() -> int:
     return int(loky.cpu_count())
 
 
-def process_pool(workers: int, *, background: bool = False) -> Executor:
+def process_pool(workers: int, *, background: bool = False) -> loky.ProcessPoolExecutor:
     """Return local worker processes, which with `background` give way to other programs.
 
     Unlike the standard library's, they need no `if __name__ == "__main__"` in the user's script, and they
@@ -51,38 +61,53 @@ def process_pool(workers: int, *, background: bool = False) -> Executor:
 
 
 def _prepare_worker(background: bool) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches every process, and is the parent's to act on.
+    # Ctrl-C reaches every process, and is the parent's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if background and hasattr(os, "nice"):
         os.nice(10)  # A tenth of a busy core: at the lowest priority, a busy server would starve them.
 
 
+class Pool(NamedTuple):
+    executor: Executor
+    n_workers: int
+    """How many to keep busy."""
+    abandoned: Callable[[], bool] | None
+    """Is sent to the workers, where it says whether the run has ended and their work is no longer wanted."""
+
+
 @contextmanager
-def open_executor(
-    workers: int | None, scheduler: str | None, executor: Executor | None
-) -> Iterator[tuple[Executor, int]]:
-    """Yield the executor that was asked for, and how many workers to keep busy."""
+def open_pool(workers: int | None, scheduler: str | None, executor: Executor | None) -> Iterator[Pool]:
+    """Yield the executor that was asked for. Work that is still running at the end is stopped."""
     if workers is not None and workers < 1:
         raise DataError(f"A study needs at least 1 worker, not {workers}.")
     if executor is not None and scheduler is not None:
         raise DataError("A study runs on a scheduler or on an executor. Give only one of them.")
     if scheduler is not None:
-        with _cluster(scheduler) as (remote, n_threads):
-            yield remote, workers or max(n_threads, 1)
+        with _cluster(scheduler) as remote:
+            yield remote._replace(n_workers=workers or remote.n_workers)
         return
     workers = workers or n_cores()
-    if executor is not None:
-        yield executor, workers
-        return
-    with ThreadPoolExecutor(1) if workers == 1 else process_pool(workers) as local:
-        yield local, workers
+    with ExitStack() as stack:
+        if executor is None and workers == 1:
+            executor = ThreadPoolExecutor(1)
+            stack.callback(executor.shutdown, wait=False)
+        elif executor is None:
+            executor = process_pool(workers)
+            stack.callback(executor.shutdown, kill_workers=True)
+        # Workers that others share cannot be killed. They watch a folder that lasts as long as the run.
+        local = isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor | loky.ProcessPoolExecutor)
+        sign = stack.enter_context(TemporaryDirectory(prefix="irt-explorer-"))
+        yield Pool(executor, workers, partial(_is_gone, sign) if local else None)
+
+
+def _is_gone(path: str) -> bool:
+    return not Path(path).exists()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(address: str) -> Iterator[Pool]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, Event, KilledWorker
     except ImportError:
         raise DataError(
             "A scheduler needs Dask. Install it with: pip install 'irt-explorer[cluster]'"
@@ -100,8 +125,10 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
                 raise DataError(
                     f"The Dask worker {worker} does not have irt-explorer {ours}. Install it there."
                 )
+        ended = Event(client=client)
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
+            n_threads = max(sum(client.nthreads().values()), 1)
+            yield Pool(client.get_executor(pure=False), n_threads, ended.is_set)
         except KilledWorker as error:
             raise WorkerDied from error
         except CancelledError as error:
@@ -109,3 +136,6 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
                 f"The scheduler at {address} stopped answering. The results so far are kept: run the study "
                 "again to go on."
             ) from error
+        finally:
+            if client.status == "running":
+                ended.set()

@@ -1,12 +1,14 @@
 """One sample of a study, analysed by every model. This is what a worker runs."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from irtcore.cancelling import cancellable, checkpoint
 from irtcore.engine.threads import numerics
-from irtcore.errors import DataError
+from irtcore.errors import Cancelled, DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit
 from irtcore.results.recovery import recovery
@@ -14,6 +16,9 @@ from irtcore.study.analysis import Analysis, Estimate, check_name
 from irtcore.study.columns import FIT_COLUMNS, MAX_MESSAGE, factor_column
 from irtcore.study.design import Study
 from irtcore.study.parts import encode_part
+
+_WATCH_SECONDS = 0.25
+"""How often a worker asks whether its work is still wanted. On a cluster that takes a message."""
 
 
 class TooSlow(DataError):
@@ -29,24 +34,29 @@ class Batch:
 
 
 @numerics  # One thread for the measures too, since the order of a threaded sum changes the last digits.
-def run_batch(study: Study, samples: range, time_limit: float | None = None) -> Batch:
-    """Analyse a run of samples, each within `time_limit` seconds of processor time."""
+def run_batch(
+    study: Study, samples: range, time_limit: float | None = None, abandoned: Callable[[], bool] | None = None
+) -> Batch:
+    """Analyse a run of samples, each within `time_limit` seconds of processor time, until `abandoned`."""
     started = time.perf_counter()
-    rows = [row for sample in samples for row in _replicate(study, sample, _deadline(time_limit))]
+    rows = []
+    with cancellable(_watch(abandoned)):
+        for sample in samples:
+            with cancellable(_deadline(time_limit)):
+                checkpoint()
+                rows += _replicate(study, sample)
     return Batch(samples, encode_part(rows), time.perf_counter() - started)
 
 
-def analyse(
-    study: Study, analysis: Analysis, sample: Any, progress: Callable[[int], None] | None = None
-) -> Any:
+def analyse(study: Study, analysis: Analysis, sample: Any) -> Any:
     """Return the Fit, or whatever the user's estimator returns."""
     options = study.options_of(analysis)
     if callable(analysis.model):
         return analysis.model(sample, **options)
-    return fit(sample, analysis.model, progress=progress, **options)
+    return fit(sample, analysis.model, **options)
 
 
-def _replicate(study: Study, number: int, progress: Callable[[int], None] | None) -> list[dict[str, Any]]:
+def _replicate(study: Study, number: int) -> list[dict[str, Any]]:
     replication, position = divmod(number, study.n_conditions)
     condition = study.condition(position)
     seed = study.seed_of(condition, replication)
@@ -62,9 +72,9 @@ def _replicate(study: Study, number: int, progress: Callable[[int], None] | None
                 sample = study.simulate(condition, seed)
             key = analysis.label if callable(analysis.model) else repr((analysis.model, analysis.options))
             if key not in fits:
-                fits[key] = analyse(study, analysis, sample, progress)
+                fits[key] = analyse(study, analysis, sample)
             outcome = _judge(study, analysis, sample, fits[key])
-        except TooSlow:
+        except (TooSlow, Cancelled):
             raise
         except Exception as error:  # Whatever went wrong is this fit's result, and is kept with its seed.
             outcome = {"status": "failed", "message": f"Raised {type(error).__name__}: {error}"}
@@ -111,12 +121,23 @@ def _own_measures(study: Study, returned: Any) -> dict[str, float]:
     return measures
 
 
-def _deadline(limit: float | None) -> Callable[[int], None] | None:
-    if limit is None:
-        return None
-    end = time.thread_time() + limit
+def _watch(abandoned: Callable[[], bool] | None) -> Callable[[], None]:
+    due = 0.0
 
-    def check(_step: int) -> None:
+    def check() -> None:
+        nonlocal due
+        if abandoned is not None and time.monotonic() > due:
+            if abandoned():
+                raise Cancelled
+            due = time.monotonic() + _WATCH_SECONDS
+
+    return check
+
+
+def _deadline(limit: float | None) -> Callable[[], None]:
+    end = math.inf if limit is None else time.thread_time() + limit
+
+    def check() -> None:
         if time.thread_time() > end:
             raise TooSlow(
                 f"One sample took over {limit:g} seconds. Choose fewer or simpler models, or run the study "

@@ -6,20 +6,23 @@ from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from os import PathLike
 
 import numpy as np
 import pandas as pd
 
-from irtcore.errors import DataError
+from irtcore.cancelling import cancellable, checkpoint
 from irtcore.study.analysis import StoredFunction
-from irtcore.study.columns import FIT_COLUMNS, STATUSES
+from irtcore.study.columns import STATUSES
 from irtcore.study.design import Study
 from irtcore.study.design_file import read_design
-from irtcore.study.executors import open_executor, reporting_deaths
-from irtcore.study.parts import decode_part, sample_numbers
+from irtcore.study.executors import Pool, open_pool, reporting_deaths
+from irtcore.study.parts import decode_part
 from irtcore.study.replication import Batch, run_batch
 from irtcore.study.results import StudyResults
+from irtcore.study.resuming import check_replay
 from irtcore.study.storage import Directory, StudyFolder
 from irtcore.study.summary import Tally, with_convergence
 
@@ -78,11 +81,11 @@ def run_study(
             n_fits = converged + unconverged + failed
             progress(Progress(done, study.n_samples, seconds_left, n_fits, unconverged, failed, tally.table))
 
-    with open_executor(workers, scheduler, executor) as (pool, n_workers), reporting_deaths():
-        if study.functions:
-            _check_unchanged(study, folder, pool)
+    with open_pool(workers, scheduler, executor) as pool, reporting_deaths():
+        with cancellable(lambda: report(None)):
+            check_replay(study, folder, partial(_one_sample, study, pool, time_limit))
         folder.claim(study)
-        queue = _Queue(gaps, n_workers, batch_seconds)
+        queue = _Queue(gaps, pool.n_workers, batch_seconds)
         report(None)
         with closing(_arrivals(study, queue, pool, time_limit)) as arrivals:
             for batches in arrivals:
@@ -104,15 +107,19 @@ def seconds_per_sample(
 ) -> float:
     """Return the processor time of one sample, from a trial of up to five conditions across the design."""
     seconds = []
-    for number in np.unique(np.linspace(0, study.n_conditions - 1, 5).round().astype(int)).tolist():
-        if progress is not None:
-            progress()
-        with reporting_deaths():
-            batch = executor.submit(run_batch, study, range(number, number + 1), time_limit).result()
-        seconds.append(decode_part(batch.part, study, batch.samples)["cpu_seconds"].sum())
-        if sum(seconds) > 3:
-            break
+    numbers = np.unique(np.linspace(0, study.n_conditions - 1, 5).round().astype(int)).tolist()
+    with open_pool(None, None, executor) as pool, reporting_deaths(), cancellable(progress or (lambda: None)):
+        for number in numbers:
+            seconds.append(_one_sample(study, pool, time_limit, number)["cpu_seconds"].sum())
+            if sum(seconds) > 3:
+                break
     return float(np.mean(seconds))
+
+
+def _one_sample(study: Study, pool: Pool, time_limit: float | None, number: int) -> pd.DataFrame:
+    queue = _Queue([range(number, number + 1)], 1, 0)
+    [batch] = chain.from_iterable(_arrivals(study, queue, pool, time_limit))
+    return decode_part(batch.part, study, batch.samples)
 
 
 class _Queue:
@@ -152,14 +159,15 @@ class _Queue:
 
 
 def _arrivals(
-    study: Study, queue: _Queue, pool: Executor, time_limit: float | None
+    study: Study, queue: _Queue, pool: Pool, time_limit: float | None
 ) -> Generator[list[Batch], None, None]:
     """Yield the batches that have ended, a few times a second. Each worker has at most one batch waiting."""
     pending: set[Future[Batch]] = set()
     try:
         while queue or pending:
+            checkpoint()
             while queue and len(pending) < 2 * queue.n_workers:
-                pending.add(pool.submit(run_batch, study, queue.take(), time_limit))
+                pending.add(pool.executor.submit(run_batch, study, queue.take(), time_limit, pool.abandoned))
             ended, pending = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
             batches = [future.result() for future in ended]
             for batch in batches:
@@ -168,32 +176,3 @@ def _arrivals(
     finally:
         for future in pending:
             future.cancel()
-
-
-def _check_unchanged(study: Study, folder: StudyFolder, pool: Executor) -> None:
-    """Refuse to resume if the user's functions no longer give what is stored: only their names are on record.
-
-    The first stored sample of each model is analysed again.
-    """
-    unseen = set(study.labels)
-    for part in folder.parts(study):
-        numbers = sample_numbers(part, study)
-        for number in np.unique(numbers[part["model"].isin(unseen) & ~part["model"].duplicated()]).tolist():
-            batch = pool.submit(run_batch, study, range(number, number + 1)).result()
-            if not _agree(part[numbers == number], decode_part(batch.part, study, batch.samples)):
-                raise DataError(
-                    "The study's functions no longer give the results that the folder holds. Either they "
-                    "have changed, or they draw random numbers that do not come from the seed. Choose "
-                    "another folder."
-                )
-        unseen -= set(part["model"])
-        if not unseen:
-            return
-
-
-def _agree(stored: pd.DataFrame, again: pd.DataFrame) -> bool:
-    names = [name for name in stored.columns.union(again.columns) if name not in FIT_COLUMNS]
-    old, new = (fits.reindex(columns=names).to_numpy(dtype=float) for fits in (stored, again))
-    return list(stored["status"]) == list(again["status"]) and np.allclose(
-        old, new, 1e-4, 1e-6, equal_nan=True
-    )

@@ -9,7 +9,6 @@ summary.csv, failures.csv
 import json
 import math
 import os
-import uuid
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -21,6 +20,7 @@ from irtcore.errors import DataError
 from irtcore.study.design import Study
 from irtcore.study.design_file import design_text, from_table, parse_design, to_table
 from irtcore.study.parts import PART, decode_part, part_name, sample_numbers
+from irtcore.writing import write_all
 
 FORMAT = 1
 MANIFEST = "study.json"
@@ -49,18 +49,7 @@ class Directory:
         return (self.path / name).read_bytes()
 
     def __setitem__(self, name: str, content: bytes) -> None:
-        target = self.path / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # Parquet readers pass over hidden files, so one left by a crash does no harm.
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_all({self.path / name: content})
 
 
 class StudyFolder:
@@ -80,8 +69,7 @@ class StudyFolder:
             for name in sorted(names & {DESIGN, SUMMARY, FAILURES} | set(filter(PART.fullmatch, names))):
                 raise DataError(f"The folder holds {name}, but no study. Choose a new or empty folder.")
             return
-        manifest = self._manifest()
-        stored, asked = manifest["design"], to_table(study)
+        stored, asked = to_table(self.study()), to_table(study)
         differing = [key for key in {**stored, **asked} if stored.get(key) != asked.get(key)]
         if "factors" not in differing and _factor_order(stored) != _factor_order(asked):
             differing.append("order of factors")
@@ -90,11 +78,11 @@ class StudyFolder:
                 f"The folder holds a different study, which differs in: {', '.join(differing)}. "
                 "Only the number of replications may change. Choose another folder."
             )
-        if manifest["package_version"] != version("irt-explorer"):
-            raise DataError(
-                f"The folder's results are from irt-explorer {manifest['package_version'][:40]}, and this is "
-                f"{version('irt-explorer')}. They can be read but not added to. Choose another folder."
-            )
+
+    @property
+    def package_version(self) -> str | None:
+        """The version that last added to the folder, if any has."""
+        return self._manifest()["package_version"] if MANIFEST in set(self.files) else None
 
     def claim(self, study: Study) -> None:
         """Record a study that has passed `check`."""

@@ -96,9 +96,9 @@ def test_a_stored_study_names_its_functions_but_cannot_run_them(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "format 2"), ({"package_version": "0.0.1"}, "0.0.1"), ({"design": 1}, "damaged")],
+    [({"format": 2}, "format 2"), ({"design": 1}, "damaged")],
 )
-def test_a_folder_of_another_version_is_not_added_to(tmp_path, change, cause):
+def test_a_folder_of_another_format_is_not_added_to(tmp_path, change, cause):
     irtcore.run_study(toy_study(replications=2), tmp_path, workers=1)
     manifest = tmp_path / "study.json"
     manifest.write_text(json.dumps({**json.loads(manifest.read_text()), **change}))
