@@ -1,11 +1,8 @@
-"""Results as CSV and Excel. Users' text stays text, and a file is replaced whole or not at all."""
+"""Results as CSV and Excel. Users' text stays text."""
 
 import io
-import os
 import re
-import secrets
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -130,26 +127,3 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame], index: bool = False) -> b
                     elif value != "":
                         sheet.write_string(row, column, str(value))
     return content.getvalue()
-
-
-def write_all(files: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place, and only then move them in, keeping an old file's permissions."""
-    drafts = {path.resolve(): path.resolve().with_name(f".{secrets.token_hex(8)}.part") for path in files}
-    try:
-        for (path, draft), content in zip(drafts.items(), files.values(), strict=True):
-            if path.exists() and not path.is_file():
-                raise DataError(f"{path} cannot be written, since it is a folder or a device.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666, exist_ok=False)
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise DataError(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()

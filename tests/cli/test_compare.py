@@ -14,6 +14,7 @@ from irt_explorer import exports
 from irt_explorer.cli import compare, flags, main
 from irt_explorer.resources import asset
 from irtcore.models.catalogue import CATALOGUE, MAIN_TREATMENTS
+from irtcore.writing import write_all
 from tests.data.samples import answers
 
 REAL = Path(__file__).parents[3] / "shared" / "real"
@@ -76,7 +77,7 @@ def test_text_stays_text_in_a_workbook():
 def test_a_failed_write_leaves_the_old_files(tmp_path):
     (tmp_path / "old").write_bytes(b"old")
     with pytest.raises(irtcore.DataError):
-        exports.write_all({tmp_path / "old": b"new", tmp_path / "old" / "below": b"new"})
+        write_all({tmp_path / "old": b"new", tmp_path / "old" / "below": b"new"})
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("old", b"old")]
 
 

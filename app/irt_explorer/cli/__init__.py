@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import io
 import os
 import sys
 from importlib.metadata import version as installed_version
@@ -37,10 +38,12 @@ def start(
 def main() -> None:
     # Arrow's own allocator reserves 1 GB of addresses, which counts against a limit set with ulimit.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the letters of a name.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it has a code page without λ or −.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="irt-explorer")
+        # A pattern such as q* names items, so it must not be matched against the folder's files.
+        app(prog_name="irt-explorer", windows_expand_args=False)
     except (DataError, ModelError, OSError) as error:
         sys.exit(with_flags(str(error)))
     except MemoryError:

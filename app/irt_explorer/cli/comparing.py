@@ -1,12 +1,14 @@
 """What `irt-explorer compare` does: read, fit, print and save."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import irtcore
 from irt_explorer import exports
 from irt_explorer.cli.flags import entries, model_options, reading_options
+from irt_explorer.cli.outputs import Outputs
 from irt_explorer.cli.printing import as_json, as_text
 from irtcore.comparing.advice import advise
 from irtcore.data.coding.storage import coding_to_toml, load_coding
@@ -14,6 +16,7 @@ from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import find_model
 
 _TABLES = ("scores", "items", "groups", "gaps")
+_WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
 
 def run_comparison(flags: Mapping[str, Any]) -> None:
@@ -23,7 +26,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     coding = coding.replace(**reading_options(flags))
     if not coding.kind and "styles" in options:
         coding = coding.replace(kind="rating")
-    _check_outputs(flags)
+    outputs = _checked_outputs(flags)
 
     data = irtcore.read_responses(flags["file"], coding)
     comparison = irtcore.compare(data, models or None, **options)
@@ -38,7 +41,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
 
         html = report_html(comparison, flags["file"].name, coding, options=options)
         files[flags["report"]] = html.encode()
-    exports.write_all(files)
+    outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in _TABLES)])
     print(text)
     if files and not flags["as_json"]:
         print("\nWritten:", ", ".join(map(str, files)))
@@ -46,23 +49,27 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
 
 def _table_paths(flags: Mapping[str, Any]) -> dict[str, Path]:
     if flags["excel"]:
-        return {"workbook": flags["out"] / "results.xlsx"}
+        return {"workbook": flags["out"] / _WORKBOOK}
     return {name: flags["out"] / f"{name}.csv" for name in _TABLES}
 
 
-def _check_outputs(flags: Mapping[str, Any]) -> None:
-    """Refuse before the work starts what could not be written, or would replace an input."""
+def _checked_outputs(flags: Mapping[str, Any]) -> Outputs:
+    """Refuse before the work starts what could not be written, or would replace a file of the user's."""
     out, report = flags["out"], flags["report"]
     if flags["excel"] and not out:
         raise DataError("--excel needs a folder to write to (--out DIR).")
-    if out and out.exists() and not out.is_dir():
-        raise DataError(f"--out takes a folder, and {out} is a file.")
-    if report and report.is_dir():
-        raise DataError(f"--report takes a file's name, and {report} is a folder.")
-    inputs = [path for path in (flags["file"], flags["coding"]) if path and path.exists()]
-    for path in [*(_table_paths(flags).values() if out else ()), *([report] if report else ())]:
-        if path.exists() and any(map(path.samefile, inputs)):
-            raise DataError(f"The results would replace the input {path}. Write them somewhere else.")
+    outputs = Outputs(tuple(path for path in (flags["file"], flags["coding"]) if path), out)
+    paths = [*(_table_paths(flags).values() if out else ()), *([report] if report else ())]
+    outputs.check(chain(paths, _coding_path(flags)))
+    return outputs
+
+
+def _coding_path(flags: Mapping[str, Any]) -> Iterator[Path]:
+    """Yield where the coding is saved, unless it was read from that place."""
+    if flags["out"]:
+        saved, given = flags["out"] / _CODING, flags["coding"]
+        if not (given and saved.exists() and saved.samefile(given)):
+            yield saved
 
 
 def _result_files(
@@ -74,7 +81,4 @@ def _result_files(
         files = {paths["workbook"]: exports.workbook_bytes(tables)}
     else:
         files = {paths[name]: exports.csv_bytes(table) for name, table in tables.items()}
-    saved = flags["out"] / "coding.toml"
-    if not (flags["coding"] and saved.exists() and saved.samefile(flags["coding"])):
-        files[saved] = coding_to_toml(coding).encode()
-    return files
+    return files | dict.fromkeys(_coding_path(flags), coding_to_toml(coding).encode())
