@@ -92,8 +92,8 @@ def open_pool(workers: int | None, scheduler: str | None, executor: Executor | N
             executor = ThreadPoolExecutor(1)
             stack.callback(executor.shutdown, wait=False)
         elif executor is None:
-            executor = process_pool(workers)
-            stack.callback(executor.shutdown, kill_workers=True)
+            executor = processes = process_pool(workers)
+            stack.callback(processes.shutdown, kill_workers=True)
         # Workers that others share cannot be killed. They watch a folder that lasts as long as the run.
         local = isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor | loky.ProcessPoolExecutor)
         sign = stack.enter_context(TemporaryDirectory(prefix="irt-explorer-"))
