@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.comparing.sentence import summarise
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
@@ -18,6 +19,7 @@ from irtcore.fitting.fitting import fit, responses_of
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
 from irtcore.models.entries import RatingModel
 from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
+from irtcore.results.verdicts import Verdicts, judge
 from irtcore.simulation.sample import Sample
 from irtcore.wording import listing
 
@@ -25,6 +27,7 @@ Models = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
 """Names of models; or labels, each with a model's name and any options of its own."""
 
 _PRINTED = (
+    "points_bias points_rmse wrong_verdict "
     "difficulty_bias difficulty_rmse ability_rmse ability_correlation reliability_claimed reliability_true "
     "gap_bias shift_correlation trait_correlation_bias"
 )
@@ -82,7 +85,8 @@ class Comparison:
     fits: Mapping[str, Fit] = field(default_factory=dict)
     refused: Mapping[str, str] = field(default_factory=dict)
     """The reason, for each model that could not be fitted."""
-    _held: dict[tuple[str, str], tuple[PersonEstimates, dict[str, float]]] = field(default_factory=dict)
+    _held: dict[tuple[str, str], Any] = field(default_factory=dict)
+    """What has been computed of each fit: by its label, then "points" or a method of scoring."""
 
     def with_fit(self, fit: Fit, label: str | None = None) -> "Comparison":
         """Return a comparison with one more fit, or with another under the same label."""
@@ -165,15 +169,45 @@ class Comparison:
         }
         return pd.concat(tables, axis=1, names=["model", None]) if tables else pd.DataFrame()
 
+    def _points(self, label: str) -> Floats:
+        if (label, "points") not in self._held:
+            self._held[label, "points"] = self[label].points()["points"].to_numpy()
+        return self._held[label, "points"]
+
+    @property
+    def points(self) -> pd.DataFrame:
+        """Each person's points on the whole test, by model. See `Fit.points`."""
+        columns = {label: self._points(label) for label in self.fits}
+        return pd.DataFrame(columns, self.data.ids).rename_axis(columns="model")
+
+    def verdicts(self, label: str, points: float | None = None, *, best: float | None = None) -> Verdicts:
+        """Return who passes under one model, and who should. The pass mark is as in `decisions`."""
+        truth = None if self.sample is None else self.sample.points
+        return judge(self.data, self._points(label), truth, points=points, best=best)
+
+    def decisions(self, points: float | None = None, *, best: float | None = None) -> pd.DataFrame:
+        """Return, by model, the mean `points`, the `pass_mark` and the `pass_rate`.
+
+        The pass mark is a number of `points`, by default half of the maximum. Or it is the share `best` of
+        the persons, under which a shift of everyone does no harm. With a truth there are also `points_true`,
+        `pass_rate_true`, `false_pass`, `false_fail` and their sum `wrong_verdict`, as shares of all persons.
+        Sampling weights count. Persons whom a model does not score are left out, and counted in `n_unscored`.
+
+            comparison.decisions(points=15)
+            comparison.decisions(best=0.25)
+        """
+        return _by_model({label: self.verdicts(label, points, best=best).rates for label in self.fits})
+
     def _against_truth(self, label: str, method: str) -> tuple[PersonEstimates, dict[str, float]]:
         if self.sample is None:
             raise DataError("The truth is known only for simulated data. Pass a design's sample to compare.")
         if (label, method) not in self._held:
             fitted = self.fits[label]
             scores = finite_scores(fitted, method)
+            points = self._points(label) if self.sample.propensities else None
             self._held[label, method] = (
                 person_estimates(self.sample, fitted, method, scores),
-                recovery(self.sample, fitted, method, scores=scores),
+                recovery(self.sample, fitted, method, scores=scores, points=points),
             )
         return self._held[label, method]
 

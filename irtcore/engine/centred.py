@@ -4,6 +4,8 @@ The nodes lie in u, where z = mean + root · u, so a variance of 0 or a singular
 point. They are centred anew at every evaluation, starting from where they were.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from irtcore.arrays import Floats
@@ -124,6 +126,11 @@ class CentredPosterior:
         means = np.einsum("dqn,qn->dn", self._z, mass)
         deviations = self._z - means[:, None]
         return means, np.einsum("dqn,eqn->den", deviations * mass, deviations)
+
+    def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
+        mass = self._calibrated()[0]
+        values = total(self._z.reshape(len(self._z), -1)).reshape(mass.shape)
+        return (np.array([values, values**2]) * mass).sum(axis=1)
 
 
 def _times(matrix: Floats, vectors: Floats) -> Floats:

@@ -5,6 +5,8 @@ item, it is Σ_qr A[q] · coupling[q, r] · B[r], and no array of persons × pai
 person's own prior mean m multiplies the density by exp(vᵀ · precision · m), which goes into A and B.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from irtcore.arrays import Floats
@@ -54,6 +56,8 @@ class Grid:
             self._prior_squares = self._squares(margins, self.coupling)
             self.applies = structure.past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
         self.table = self.costs.table * self.applies
+        self.totals: dict[Callable[[Floats], Floats], Floats] = {}
+        """The values at the nodes of each function given to `total_moments`."""
 
         # Gathered over the posteriors, for the gradient.
         self.counts = np.zeros_like(self.table)
@@ -160,3 +164,18 @@ class GridPosterior:
         axes = grid.frame.axes
         rotated = (np.kron(axes, axes) @ covariances.reshape(axes.size, -1)).reshape(covariances.shape)
         return grid.prior.mean[:, None] + axes @ means, rotated
+
+    def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
+        """Two blocks share no item, so T at a pair of nodes is the sum of one part from each."""
+        grid = self._grid
+        if total not in grid.totals:
+            grid.totals[total] = total(grid.prior.mean[:, None] + grid.frame.axes @ grid.nodes)
+            if grid.coupling is not None:
+                grid.totals[total][grid.spans[1]] -= total(grid.prior.mean[:, None])
+        parts = grid.totals[total]
+        moments = np.array([parts, parts**2]) @ self._mass
+        if grid.coupling is not None and abs(parts[grid.spans[1]]).max() > 1e-9:
+            first, second = grid.spans
+            weighted = (grid.coupling.T * parts[first]) @ self._likelihoods[first]
+            moments[1] += 2 * parts[second] @ (weighted * self._likelihoods[second])
+        return moments / self._total

@@ -1,5 +1,6 @@
 """What the two ways of integrating over the latent distribution have in common."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -30,6 +31,13 @@ class Posterior(Protocol):
 
     def moments(self) -> tuple[Floats, Floats]:
         """Return the means (dimension, person) and covariances (dimension, dimension, person)."""
+
+    def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
+        """Return E[T] and E[T²]: (2, person).
+
+        `total` takes z (dimension, point) to T (point,). T is a sum over the items, in which each item's term
+        depends only on dimensions that the item loads on.
+        """
 
 
 class Integrator(Protocol):

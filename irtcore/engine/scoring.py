@@ -1,6 +1,6 @@
 """Persons' scores at given parameters. Results have persons first, in the order of the observations."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,19 @@ def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
         parts.append((visit.class_probabilities, np.array(means), np.array(covariances)))
     joined = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
     return Moments(*(np.moveaxis(part.take(likelihood.chunks.column, axis=-1), -1, 0) for part in joined))
+
+
+@numerics
+def posterior_total(
+    likelihood: Likelihood, free: Floats, total: Callable[[Floats], Floats]
+) -> tuple[Floats, Floats]:
+    """Return each person's posterior mean and SD of `total(z)`: see `Posterior.total_moments`."""
+    parts = []
+    for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
+        by_class = np.array([posterior.total_moments(total) for posterior in visit.posteriors])
+        parts.append((visit.class_probabilities[:, None] * by_class).sum(axis=0))
+    mean, square = np.concatenate(parts, axis=1).take(likelihood.chunks.column, axis=1)
+    return mean, np.sqrt((square - mean**2).clip(0))
 
 
 def _by_class(

@@ -19,6 +19,7 @@ from irtcore.fitting import item_curves, item_tables, latent_tables
 from irtcore.fitting.diagnosis import boundary_notes
 from irtcore.fitting.fit_display import fit_html, fit_text
 from irtcore.fitting.person_scores import METHODS, PersonScores
+from irtcore.fitting.points import ExpectedScore
 from irtcore.fitting.sampling_errors import SamplingErrors
 from irtcore.fitting.solution import Solution
 from irtcore.models.entries import Model, RatingModel, Treatment
@@ -142,11 +143,11 @@ class Fit:
 
     def probabilities(self, ability: Floats) -> Floats:
         """Return (item, category, point) for the rows of `items`. An omission category is the last."""
-        return item_curves.probabilities(self._solution, ability)
+        return item_curves.probabilities(self._solution, np.ravel(ability))
 
     def information(self, ability: Floats) -> Floats:
         """Return (item, point) for the rows of `items`."""
-        return item_curves.information(self._solution, ability)
+        return item_curves.information(self._solution, np.ravel(ability))
 
     # The latent distribution
 
@@ -295,6 +296,25 @@ class Fit:
         """
         check_choice("method", method, METHODS)
         return self._scores_of(data, score_not_reached).table(method, inward)
+
+    def points(
+        self, *, scale: str | None = None, score_not_reached: str | None = None, data: Responses | None = None
+    ) -> pd.DataFrame:
+        """Return each person's `points` on the whole test, and their posterior SD as `points_se`.
+
+        Points are the posterior mean of the expected score, Σ_i E(Y_i | ability), by this fit's item curves.
+        No origin or unit changes them, so they compare treatments where logits cannot. Categories count from
+        0, reversed items are keyed, and styles are held at their mean.
+
+        `scale` counts the items of one scale only. `data` and `score_not_reached` are as in `scores`.
+
+            fit(sample, "incorrect").points()["points"].mean()
+        """
+        if scale is not None:
+            check_choice("scale", scale, tuple(self.data.scales))
+        return self._scores_of(data, score_not_reached).points(
+            ExpectedScore(self._solution, self.data, scale)
+        )
 
     def plausible_values(
         self,

@@ -1,4 +1,4 @@
-"""A solution's items as functions of one ability, with every other dimension at 0."""
+"""A solution's items as functions of the abilities, with every other dimension at 0."""
 
 import numpy as np
 
@@ -8,10 +8,14 @@ from irtcore.fitting.solution import Solution
 
 
 def _engine_curves(solution: Solution, ability: Floats) -> tuple[Floats, Floats]:
-    """Return the probabilities (engine's item, category, point), and the slopes with all abilities moving."""
-    specification = solution.specification
-    slopes = solution.slopes[..., specification.abilities].sum(axis=2, keepdims=True)
-    points = np.asarray(ability, float).reshape(1, -1)
+    """Return the probabilities (engine's item, category, point), and the slopes on the rows of `ability`.
+
+    `ability` is (ability, point), or (point,) for all abilities moving together.
+    """
+    specification, points = solution.specification, np.atleast_2d(np.asarray(ability, float))
+    slopes = solution.slopes[..., specification.abilities]
+    if len(points) == 1:
+        slopes = slopes.sum(axis=2, keepdims=True)
     return category_probabilities(
         slopes, solution.intercepts, specification.structure.possible, points
     ), slopes

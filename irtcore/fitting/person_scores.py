@@ -1,5 +1,6 @@
 """Persons' scores under a fitted model, in the reported coordinates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from irtcore.engine.structure import SKIPPED, UNSEEN, Observations
 from irtcore.fitting.solution import Solution
 
 METHODS = ("eap", "map", "ml", "wml")
+_POINTS = pd.Index(["points", "points_se"])
 _FLAGS = pd.array(["", "perfect score", "zero score", "no answers", "not fitted"], dtype="str")
 
 
@@ -88,6 +90,10 @@ class PersonScores:
         if self.unfitted is not None:
             flags[self.unfitted] = 4
         return pd.DataFrame({**columns, "flag": _FLAGS.take(flags)}, self.index, copy=False)
+
+    def points(self, expected_score: Callable[[Floats], Floats]) -> pd.DataFrame:
+        mean, sd = scoring.posterior_total(self.likelihood, self.solution.free, expected_score)
+        return pd.DataFrame(np.column_stack([self._kept(mean), self._kept(sd)]), self.index, _POINTS)
 
     def _kept(self, column: Floats) -> Floats:
         return column.copy() if self.unfitted is None else np.where(self.unfitted, np.nan, column)

@@ -13,6 +13,21 @@ class Measure:
 
 
 MEASURES: Mapping[str, Measure] = {
+    "points": Measure("Mean points", "The persons' mean expected score on the whole test.", None),
+    "points_true": Measure("True mean points", "The same, from the true abilities and items.", None),
+    "points_bias": Measure("Bias of points", "Estimated minus true points, averaged over persons."),
+    "points_rmse": Measure("RMSE of points", "The typical error of a person's points."),
+    "pass_rate": Measure("Share who pass", "The share of persons whose points reach the pass mark.", None),
+    "pass_rate_true": Measure("Share who should pass", "The share whose true points reach the mark.", None),
+    "false_pass": Measure("Wrongly passed", "The share of all persons who pass and should fail."),
+    "false_fail": Measure("Wrongly failed", "The share of all persons who fail and should pass."),
+    "wrong_verdict": Measure(
+        "Wrong verdicts", "The share wrongly passed or failed. The mark is half the points unless it is set."
+    ),
+    "wrong_selection": Measure(
+        "Wrong verdicts, by rank",
+        "The share wrongly passed or failed if only the best pass. They are a quarter unless that is set.",
+    ),
     "difficulty_bias": Measure("Bias of difficulty", "Estimated minus true difficulty, averaged over items."),
     "difficulty_rmse": Measure("RMSE of difficulty", "The typical error of an item's difficulty, in logits."),
     "difficulty_correlation": Measure(

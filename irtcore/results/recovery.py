@@ -12,6 +12,7 @@ from irtcore.data.responses import Responses
 from irtcore.errors import DataError
 from irtcore.models.entries import RatingModel
 from irtcore.results.measures import MEASURES as MEASURES
+from irtcore.results.verdicts import point_measures
 from irtcore.simulation.sample import Sample
 from irtcore.wording import numbered
 
@@ -87,11 +88,19 @@ def recovery(
     method: str = "eap",
     intervals: bool = False,
     scores: pd.DataFrame | None = None,
+    *,
+    pass_points: float | None = None,
+    pass_best: float | None = None,
+    points: Floats | None = None,
 ) -> dict[str, float]:
     """Return the measures that apply to this sample and fit, with NaN for any that is undefined.
 
     `intervals` adds those that need the standard errors of item and group parameters, which take longer.
-    `scores` saves computing `finite_scores(fit, method)` again.
+    A test's verdicts are judged at two pass marks: `pass_points`, by default half of the maximum, and the
+    share `pass_best` of the persons, by default a quarter. `scores` and `points` save computing
+    `finite_scores(fit, method)` and the fit's points again.
+
+        recovery(sample, fit(sample, "incorrect"), pass_points=18)["wrong_verdict"]
     """
     scores = finite_scores(fit, method) if scores is None else scores
     persons = person_estimates(sample, fit, method, scores)
@@ -101,6 +110,8 @@ def recovery(
     measures["reliability_claimed"] = fit.reliability(method, scores).to_numpy().mean()
     if sample.propensities:
         measures |= _propensity_measures(sample, fit, persons)
+        points = _column(fit.points(), "points") if points is None else points
+        measures |= point_measures(sample, points, pass_points, pass_best)
     else:
         measures |= _style_measures(sample, fit, persons)
     if len(sample.groups) > 1:

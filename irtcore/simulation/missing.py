@@ -9,11 +9,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.errors import DataError
 from irtcore.simulation import missing_items
 from irtcore.simulation.administration import ADMINISTRATIONS
-from irtcore.simulation.draws import Seed, is_correlation_matrix, stretch
+from irtcore.simulation.draws import Seed, is_correlation_matrix, item_runs, stretch
 from irtcore.simulation.groups import GroupedDesign
 from irtcore.simulation.missing_process import MissingProcess
 from irtcore.simulation.sample import Sample
@@ -174,6 +175,14 @@ class MissingDesign(GroupedDesign):
     def simulate(self, seed: Seed = 1) -> Sample:
         """Draw a sample. The random numbers come from the seed alone, so close designs give close samples."""
         return self.process.simulate(seed)
+
+    def expected_score(self, abilities: Floats, seed: Seed = 1) -> Floats:
+        """Return the expected score on the whole test. (ability, person) -> (person,)"""
+        process, total = self.process, np.zeros(abilities.shape[1])
+        for items in item_runs(self.n_items, len(total)):
+            chances = process.answer_probabilities(process.slopes[items] @ abilities, items)
+            total += np.arange(len(chances)) @ chances.sum(axis=1)
+        return total
 
     @cached_property
     def process(self) -> MissingProcess:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats
+from irtcore.caching import cached_property
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 from irtcore.simulation.draws import Seed
 
@@ -29,6 +31,12 @@ class Sample:
     styles: tuple[str, ...] = ()
     scoring_weights: pd.DataFrame | None = None
     classes: pd.DataFrame | None = None
+
+    @cached_property
+    def points(self) -> Floats:
+        """Each person's true expected score on the whole test, with reversed items keyed and no style."""
+        abilities = np.array([self.persons[name].to_numpy() for name in self.abilities])
+        return self.design.expected_score(abilities, self.seed)
 
     def to_frame(self, truth: bool = True) -> pd.DataFrame:
         """Return one row per person, to be saved as a file.

@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import RATING_MODELS
 from irtcore.models.entries import RatingModel
 from irtcore.simulation import style_dimensions
-from irtcore.simulation.draws import Seed, is_correlation_matrix
+from irtcore.simulation.draws import Seed, is_correlation_matrix, item_runs
 from irtcore.simulation.groups import GroupedDesign
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.settings import choice, hashable, number
@@ -177,6 +178,15 @@ class StyleDesign(GroupedDesign):
     @cached_property
     def _fixed_items(self) -> GeneratedItems:
         return rating_items(self, 1)
+
+    def expected_score(self, traits: Floats, seed: Seed = 1) -> Floats:
+        """Return the expected keyed sum score with no style, from 0. (trait, person) -> (person,)"""
+        items, total = self.item_parameters(seed), np.zeros(traits.shape[1])
+        no_style = np.zeros((len(self.dimensions.feature_covariance), len(total)))
+        for run in item_runs(self.n_items, len(total) * self.n_categories):
+            scores = np.tensordot(np.arange(self.n_categories), items.probabilities(traits, no_style, run), 1)
+            total += np.where(items.reverse[run, None], self.n_categories - 1 - scores, scores).sum(axis=0)
+        return total
 
     def item_parameters(self, seed: Seed = 1) -> GeneratedItems:
         return rating_items(self, seed) if self.random_items else self._fixed_items

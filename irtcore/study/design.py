@@ -15,6 +15,7 @@ from irtcore.caching import cached_property
 from irtcore.comparing.comparison import options_for
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS
+from irtcore.results.verdicts import check_mark
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.presets import MECHANISMS, MISSING_PRESETS, STYLE_PRESETS
 from irtcore.simulation.style import StyleDesign
@@ -64,14 +65,20 @@ class Study:
     seed: int = 1
     intervals: bool = False
     """Also compute the standard errors of items and groups, for the coverage of their intervals."""
+    pass_points: float | None = None
+    """The pass mark in points at which a test's verdicts are judged; by default half of the maximum."""
+    pass_best: float | None = None
+    """The share of persons who pass in the measure `wrong_selection`; by default a quarter."""
     measure: Callable[[Any, Any], Mapping[str, Any]] | None = None
     """Your own `measure(sample, fit)`, returning more measures of each fit by name."""
 
     def __post_init__(self) -> None:
-        for name in ("factors", "settings", "options", "replications", "seed"):
+        for name in ("factors", "settings", "options", "replications", "seed", "pass_points", "pass_best"):
             object.__setattr__(self, name, plain(getattr(self, name), name))
         _check_whole("replications", self.replications, 1, MAX_REPLICATIONS)
         _check_whole("seed", self.seed, 0, 2**63 - 1)
+        check_mark(self.pass_points, None)
+        check_mark(None, self.pass_best)
         self._check_factors()
         self._check_generator()
         self._check_models()

@@ -18,6 +18,7 @@ MAX_BYTES = 1_000_000
 
 _KINDS: Mapping[type, str] = {
     int: "a whole number",
+    float: "a number",
     str: "text in quotes",
     bool: "true or false",
     list: "a list in square brackets",
@@ -31,6 +32,8 @@ _KEYS: Mapping[str, type] = {
     "replications": int,
     "seed": int,
     "intervals": bool,
+    "pass_points": float,
+    "pass_best": float,
     "settings": dict,
     "options": dict,
     "factors": dict,
@@ -62,6 +65,8 @@ def to_table(study: Study) -> dict[str, Any]:
     optional = {
         "preset": study.preset,
         "intervals": bool(study.intervals),
+        "pass_points": study.pass_points,
+        "pass_best": study.pass_best,
         "measure": study.measure and _named(study.measure),
         "settings": study.settings,
         "options": {name: value for name, value in study.options.items() if value is not None},
@@ -144,7 +149,7 @@ def _check_keys(
         if key not in kinds:
             hint = " A generator's inputs go under [factors] or [settings]." if "factors" in kinds else ""
             raise DataError(f"{place} has the unknown key {key!r}. The keys are {', '.join(kinds)}.{hint}")
-        if type(value) is not kinds[key]:
+        if type(value) is not kinds[key] and (type(value), kinds[key]) != (int, float):
             raise DataError(
                 f"{place} has {key} = {str(value)[:40]!r}, but {key} must be {_KINDS[kinds[key]]}."
             )

@@ -87,7 +87,8 @@ def _replicate(study: Study, number: int) -> list[dict[str, Any]]:
 def _judge(study: Study, analysis: Analysis, sample: Any, result: Any) -> dict[str, Any]:
     measures: dict[str, Any]
     if isinstance(result, Fit):
-        measures = dict(recovery(sample, result, analysis.score, intervals=study.intervals))
+        marks: dict[str, Any] = {"pass_points": study.pass_points, "pass_best": study.pass_best}
+        measures = recovery(sample, result, analysis.score, intervals=study.intervals, **marks)
         if "gap_bias" in measures:
             measures["gap_rmse"] = abs(measures["gap_bias"])
         measures["at_boundary"] = float(result.at_boundary)

@@ -18,6 +18,8 @@ from irtcore.study.summary import Tally, paired_with, with_convergence
 
 _PLACE = [name for name in FIT_COLUMNS if name != "cpu_seconds"]
 MAIN_MEASURES = (
+    "points_bias",
+    "wrong_verdict",
     "difficulty_bias",
     "difficulty_rmse",
     "ability_rmse",

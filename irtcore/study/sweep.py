@@ -30,6 +30,8 @@ def sweep_study(
     score: str = "eap",
     replications: int = 10,
     seed: int = 1,
+    pass_points: float | None = None,
+    pass_best: float | None = None,
 ) -> Study:
     """Return the study that varies one input of a MissingDesign or StyleDesign over its slider's range."""
     return Study(
@@ -40,6 +42,8 @@ def sweep_study(
         options=options or {},
         replications=replications,
         seed=seed,
+        pass_points=pass_points,
+        pass_best=pass_best,
     )
 
 
