@@ -21,6 +21,8 @@ from .fitting.fitting import fit as fit
 from .models.catalogue import CATALOGUE as CATALOGUE
 from .models.catalogue import RATING_MODELS as RATING_MODELS
 from .models.catalogue import TREATMENTS as TREATMENTS
+from .models.entries import RatingModel as RatingModel
+from .models.entries import Treatment as Treatment
 from .simulation.missing import MissingDesign as MissingDesign
 from .simulation.sample import Sample as Sample
 from .simulation.style import StyleDesign as StyleDesign

@@ -12,7 +12,7 @@ from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 from irtcore.errors import DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as fit_model
-from irtcore.models.entries import RatingModel, Treatment
+from irtcore.models.entries import RatingModel
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import LOG_SPREAD
@@ -34,18 +34,11 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     n_persons = n_persons or max(fit.data.n_persons, 10)
     if isinstance(fit.model, RatingModel):
         return _style_design(fit if _carries_over(fit.model) else _refit(fit, "mpcm"), n_persons)
-    model = fit.model
-    suits = isinstance(model, Treatment) and model.indicators == model.coordinates == "propensity"
-    return _missing_design(fit if suits else _refit(fit, "between"), n_persons)
+    return _missing_design(fit if fit.model.reports_propensity else _refit(fit, "between"), n_persons)
 
 
 def _carries_over(model: RatingModel) -> bool:
-    return (
-        model.thresholds in ("item", "shared")
-        and model.style_distribution in ("free", "independent")
-        and model.shifts != "tree"
-        and model.slopes != "category"
-    )
+    return model.has_shifts and not (model.has_classes or model.slopes_by_category)
 
 
 def _refit(fit: Fit, model: str) -> Fit:
@@ -207,11 +200,11 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     }
     if not np.allclose(items["discrimination"], 1):
         settings["discriminations"] = items["discrimination"]
-    if model.shifts == "estimated":
+    if model.estimates_weights:
         settings["style_weights"] = fit.scoring_weights
-    elif model.style_slopes == "item":
+    elif model.style_slopes_by_item:
         sds = np.array([abs(items[f"discrimination_{style}"].mean()) for style in styles])
-    elif model.shifts == "dispersion":
+    elif model.stretches_thresholds:
         sds = sds / LOG_SPREAD
     means = {"group_traits": _means(fit, fit.abilities).mean(axis=1)}
     if styles:
@@ -220,10 +213,10 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     correlations = _correlations(fit)
     if n_traits > 1:
         settings["trait_correlation"] = correlations[np.triu_indices(n_traits, 1)].mean()
-    if styles and model.style_distribution == "free":
+    if model.styles_correlate:
         settings["style_correlation"] = correlations[:n_traits, n_traits:].mean(axis=0)
     return StyleDesign(
-        model=model.name,
+        model=model,
         n_persons=n_persons,
         n_traits=n_traits,
         items_per_trait=int(np.clip(round(len(items) / n_traits), 2, 200)),

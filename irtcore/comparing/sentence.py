@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from irtcore.models.entries import RatingModel
 from irtcore.simulation.sample import Sample
 from irtcore.wording import listing
 
@@ -22,23 +21,6 @@ _BETTER = 0.02
 _ASTRAY = 0.5
 """Scores whose claimed reliability is this far above the true one measure something else."""
 _BIC_MARGIN = 10
-
-_PHRASES = {
-    "ignore": "ignoring omissions",
-    "incorrect": "scoring omissions wrong",
-    "partial": "giving omissions partial credit",
-    "omission-category": "making omission a category",
-    "unidimensional": "one dimension for both",
-    "between": "the two-dimensional model",
-    "within-difference": "the within-item difference model",
-    "within-residual": "the within-item residual model",
-    "within-relaxed": "the relaxed within-item model",
-    "joint": "the joint model",
-    "mislevy-wu": "the Mislevy–Wu model",
-    "listwise": "using complete cases only",
-    "item-mean": "filling in the item's mean",
-    "person-mean": "filling in the person's mean",
-}
 
 
 def summarise(comparison: "Comparison") -> str:
@@ -66,11 +48,7 @@ def summarise(comparison: "Comparison") -> str:
 
 def _phrase(comparison: "Comparison", label: str) -> str:
     model = comparison.fits[label].model
-    if label != model.name:
-        return f"“{label}”"
-    if isinstance(model, RatingModel) and "," in model.label:
-        return "the {} model with{}".format(*model.label.lower().split(",", 1))
-    return _PHRASES.get(label, f"the {model.label.lower()} model")
+    return model.phrase if label == model.name else f"“{label}”"
 
 
 def _signed(value: float) -> str:

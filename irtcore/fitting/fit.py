@@ -22,9 +22,9 @@ from irtcore.fitting.person_scores import METHODS, PersonScores
 from irtcore.fitting.points import ExpectedScore
 from irtcore.fitting.sampling_errors import SamplingErrors
 from irtcore.fitting.solution import Solution
-from irtcore.models.entries import Model, RatingModel, Treatment
+from irtcore.models.entries import Model
 from irtcore.models.options import NOT_REACHED_RULES, check_choice
-from irtcore.models.specification import Specification
+from irtcore.models.specification import Specification, Unit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,10 +40,7 @@ class Fit:
 
     @cached_property
     def _solution(self) -> Solution:
-        coordinates = self.model.coordinates if isinstance(self.model, Treatment) else "propensity"
-        return Solution(
-            self.specification, self.estimate.free, self.estimate.likelihood.tally.weights, coordinates
-        )
+        return Solution(self.specification, self.estimate.free, self.estimate.likelihood.tally.weights)
 
     # The fit as a whole
 
@@ -99,13 +96,9 @@ class Fit:
     # Items
 
     def _item_columns(self, solution: Solution) -> dict[str, Floats]:
-        model, codes = self.model, dict(zip(self.data.items, self.data.categories, strict=True))
+        codes = dict(zip(self.data.items, self.data.categories, strict=True))
         n_steps = np.array([len(codes[item]) - 1 for item in self.specification.items])
-        if isinstance(model, RatingModel):
-            by_category, by_style = model.slopes == "category", model.style_slopes in ("item", "common")
-        else:
-            by_category, by_style = isinstance(model, Treatment) and model.omitted == "category", False
-        return item_tables.item_columns(solution, n_steps, by_category=by_category, by_style=by_style)
+        return item_tables.item_columns(solution, self.model, n_steps)
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -158,6 +151,15 @@ class Fit:
     @property
     def abilities(self) -> tuple[str, ...]:
         return self.dimensions[: len(self.specification.abilities)]
+
+    @property
+    def units(self) -> dict[str, Unit]:
+        """What sets the unit of each ability or trait.
+
+        It is "slopes" where these are all 1, "sd" where the first group's SD is 1, and "fixed items" where
+        items with other slopes were given.
+        """
+        return {each.name: each.unit for each in self.specification.dimensions if each.is_ability}
 
     def _place(self, dimension: str | None) -> int:
         if dimension is not None:
@@ -260,8 +262,7 @@ class Fit:
 
     def _scorer(self, data: Responses, observations: Observations, likelihood: Likelihood) -> PersonScores:
         index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
-        discards = isinstance(self.model, Treatment) and self.model.omitted == "dropped"
-        unfitted = observations.answers.max(axis=1) < 0 if discards else None
+        unfitted = observations.answers.max(axis=1) < 0 if self.model.drops_persons else None
         return PersonScores(self._solution, likelihood, observations, index, unfitted)
 
     @cached_property
@@ -350,7 +351,7 @@ class Fit:
         return self._own_scores.information(ability)
 
     def _check_shifts(self) -> None:
-        if not isinstance(self.model, RatingModel) or self.specification.tree is not None:
+        if not self.model.has_shifts:
             raise ModelError(f"{self.model.name} has no threshold shifts or scoring weights.")
 
     def shifts(self) -> pd.DataFrame:

@@ -23,26 +23,12 @@ def _engine_curves(solution: Solution, ability: Floats) -> tuple[Floats, Floats]
 
 def probabilities(solution: Solution, ability: Floats) -> Floats:
     """Return (item, category, point)."""
-    specification, by_row = solution.specification, _engine_curves(solution, ability)[0]
-    if specification.tree is None:
-        return by_row[specification.item_rows]
-    items, outcomes = specification.tree
-    nodes = np.where(
-        outcomes[..., None] >= 0,
-        by_row[np.arange(len(items))[:, None], outcomes.clip(0, by_row.shape[1] - 1)],
-        1.0,
-    )
-    paths = np.ones((len(specification.items), *nodes.shape[1:]))
-    np.multiply.at(paths, items, nodes)
-    return paths
+    return solution.specification.layout.probabilities(_engine_curves(solution, ability)[0])
 
 
 def information(solution: Solution, ability: Floats) -> Floats:
     """Return (item, point): the variance of the chosen category's slope."""
-    specification = solution.specification
-    chances, slopes = (part[specification.item_rows] for part in _engine_curves(solution, ability))
+    layout, (by_row, slopes) = solution.specification.layout, _engine_curves(solution, ability)
+    chances, slopes = by_row[layout.rows], slopes[layout.rows]
     variance = (chances * (slopes - (chances * slopes).sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
-    if specification.tree is None:
-        return variance
-    # The direction is seen only off the midpoint.
-    return variance * probabilities(solution, ability)[:, specification.tree[1][0] >= 0].sum(axis=1)
+    return variance * layout.reached(by_row)

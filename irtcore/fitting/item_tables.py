@@ -4,6 +4,7 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.fitting.solution import Solution
+from irtcore.models.entries import Model
 
 FLAT_SLOPE = 0.02
 """Below this discrimination, an item has no place on the scale."""
@@ -30,13 +31,11 @@ def _thresholds(intercepts: Floats, step_slopes: Floats, possible: Bools) -> Flo
     return np.where(below & above, _over(-np.diff(intercepts), step_slopes), unbounded)
 
 
-def item_columns(
-    solution: Solution, n_steps: Ints, *, by_category: bool, by_style: bool
-) -> dict[str, Floats]:
+def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, Floats]:
     """Return the columns of a fit's `items`. `n_steps` is each item's number of thresholds.
 
     An item on one ability has the logit a(ξ − b_k) for step k, with −ξ if it is reverse-keyed. One on several
-    has a·ξ − b_k. Where slopes are `by_category`, each step has its own a.
+    has a·ξ − b_k. Where slopes are by category, each step has its own a.
     """
     specification = solution.specification
     rows, n_scores, abilities = specification.item_rows, specification.n_scores, specification.abilities
@@ -50,13 +49,13 @@ def item_columns(
     unit = np.where(simple, discrimination, 1.0)
     columns = {"difficulty": _over(intercept, unit), "discrimination": discrimination}
 
-    if n_scores > 2 and specification.tree is None:
-        step_slopes = np.diff(on_abilities.sum(axis=2)) if by_category else unit[:, None]
+    if n_scores > 2 and model.has_thresholds:
+        step_slopes = np.diff(on_abilities.sum(axis=2)) if model.slopes_by_category else unit[:, None]
         step_slopes = np.where(simple[:, None], step_slopes, 1.0)
         thresholds = _thresholds(intercepts, step_slopes, possible)
         thresholds[np.arange(n_scores - 1) >= n_steps[:, None]] = np.nan
         columns |= {f"threshold_{k}": column for k, column in enumerate(thresholds.T, start=1)}
-        if by_category:
+        if model.slopes_by_category:
             step_slopes = np.where(possible[:, :-1] & possible[:, 1:], step_slopes, np.nan)
             columns |= {f"discrimination_{k}": column for k, column in enumerate(step_slopes.T, start=1)}
     names = [dimension.name for dimension in specification.dimensions]
@@ -65,24 +64,21 @@ def item_columns(
             "intercept": intercept
         }
     for d, dimension in enumerate(specification.dimensions):
-        if by_style and not dimension.is_ability and dimension.direction is not None:
+        if model.slopes_by_style and not dimension.is_ability and dimension.direction is not None:
             weights = dimension.direction - dimension.direction[0]
             columns[f"discrimination_{dimension.name}"] = slopes[..., d] @ weights / (weights @ weights)
     if all_intercepts.shape[1] > n_scores:
         omitted = np.where(specification.structure.possible[rows, -1], 1.0, np.nan)
         columns["omission_slope"] = omitted * all_slopes[:, -1, abilities].sum(axis=1)
         columns["omission_intercept"] = omitted * all_intercepts[:, -1]
-    return columns if specification.tree is None else columns | _style_nodes(solution)
+    return columns | _style_nodes(solution)
 
 
 def _style_nodes(solution: Solution) -> dict[str, Floats]:
-    """Return the columns of a tree's other nodes, whose step k has the logit a(η − b_k)."""
+    """Return the columns of any decisions that measure a style, whose step k has the logit a(η − b_k)."""
     specification, columns = solution.specification, {}
-    styles = [(d, each.name) for d, each in enumerate(specification.dimensions) if not each.is_ability]
-    assert specification.tree is not None
-    for node, (d, name) in enumerate(styles, start=1):
-        rows = node * len(specification.items) + specification.item_rows
-        outcomes = slice(specification.tree[1][rows].max() + 1)
+    for d, rows, n_outcomes in specification.layout.style_nodes:
+        name, outcomes = specification.dimensions[d].name, slice(n_outcomes)
         possible = specification.structure.possible[rows, outcomes]
         slope = _mean_step(solution.slopes[rows, outcomes, d], possible)
         steps = _thresholds(solution.intercepts[rows, outcomes], slope[:, None], possible)

@@ -83,9 +83,7 @@ class PersonScores:
         columns: dict[str, Floats] = {}
         for name, estimate, variance in zip(names, estimates.T, variances.T, strict=False):
             columns |= {name: self._kept(estimate), f"{name}_se": self._kept(np.sqrt(variance))}
-        answers = self.observations.answers[:, : len(self.solution.specification.items)]
-        if self.solution.specification.tree is not None:
-            answers = self.observations.answers
+        answers = self.observations.answers[:, : self.solution.specification.layout.n_rows]
         flags[~((answers != SKIPPED) & (answers != UNSEEN)).any(axis=1)] = 3
         if self.unfitted is not None:
             flags[self.unfitted] = 4

@@ -45,7 +45,6 @@ class Solution:
     specification: Specification
     free: Floats
     population_weights: Floats
-    coordinates: str = "propensity"
     nudge: Marginals | None = None
     """Added to the engine's marginals, to find how what is reported depends on them."""
 
@@ -88,11 +87,8 @@ class Solution:
             if dimension.direction is not None and (dimension.direction * self.raw.slopes[..., d]).sum() < 0:
                 scale[d] *= -1
         rotation, n = np.eye(len(scale)), len(self.specification.abilities)
-        if self.coordinates == "difference":
-            rotation[n:, :n] = -1
-        elif self.coordinates == "residual":
-            scaled = covariance * scale * scale[:, None]
-            rotation[n:, :n] = -scaled[n:, :n] @ np.linalg.pinv(scaled[:n, :n], hermitian=True)
+        if self.specification.rotation is not None:
+            rotation[n:, :n] = self.specification.rotation(covariance * scale * scale[:, None], n)
         return rotation * scale
 
     @cached_property

@@ -16,6 +16,7 @@ class Anchors(NamedTuple):
     """(item, category, ability)"""
     intercepts: Floats
     """(item, category), -inf where a category is impossible."""
+    has_unit_slopes: bool
 
 
 def read_anchors(
@@ -56,4 +57,4 @@ def read_anchors(
     if omission:
         slopes = np.concatenate([slopes, (column("omission_slope", 0.0)[:, None] * loads)[:, None]], axis=1)
         intercepts = np.column_stack([intercepts, column("omission_intercept", -np.inf)])
-    return Anchors(fixed, slopes, intercepts)
+    return Anchors(fixed, slopes, intercepts, np.allclose(slope[fixed], 1))

@@ -29,6 +29,7 @@ _TREATMENTS = (
     Treatment(
         name="ignore",
         label="Ignored",
+        phrase="ignoring omissions",
         source="Rose (2013), 3 and 4.5.2",
         summary="Missing cells drop out of the likelihood. Right if, given the answers seen, "
         "skipping says nothing more about ability.",
@@ -37,6 +38,7 @@ _TREATMENTS = (
     Treatment(
         name="incorrect",
         label="Scored wrong (IAS)",
+        phrase="scoring omissions wrong",
         source="Rose (2013), 4.3.1",
         summary="An omitted item counts as wrong. Right only if nobody skips an item that they would solve.",
         equation=r"P(Y_i = 1, D_i = 1 \mid \xi) = \sigma(\alpha_i (\xi - \beta_i))",
@@ -45,16 +47,17 @@ _TREATMENTS = (
     Treatment(
         name="partial",
         label="Partly correct (PCS)",
+        phrase="giving omissions partial credit",
         source="Rose (2013), 4.3.2",
         summary="An omitted item earns the credit c. Right only if everyone who skips an item would have "
         "solved it with probability c, whatever their ability.",
         equation=_FRACTION,
         omitted="credit",
-        options=("credit",),
     ),
     Treatment(
         name="omission-category",
         label="Own category (NRM)",
+        phrase="making omission a category",
         source="Rose (2013), 4.4",
         summary="Omitted, wrong and correct are unordered categories, each with a free slope. "
         "One dimension has to explain both solving and answering.",
@@ -65,6 +68,7 @@ _TREATMENTS = (
     Treatment(
         name="unidimensional",
         label="One dimension for both",
+        phrase="one dimension for both",
         source="Rose (2013), 4.4",
         summary="Answers and response indicators measure one dimension. "
         "Right only if ability and propensity correlate perfectly.",
@@ -74,16 +78,17 @@ _TREATMENTS = (
     Treatment(
         name="between",
         label="Two-dimensional (MIRT)",
+        phrase="the two-dimensional model",
         source="Rose (2013), 4.5.3.2",
         summary="Answers measure ability, response indicators measure the propensity to answer, and the two "
         "correlate. Right if, given both, skipping does not depend on the answer itself.",
         equation=_with_indicator(r"\gamma_{i1} \theta - \gamma_{i0}"),
         indicators="propensity",
-        options=("propensities",),
     ),
     Treatment(
         name="within-difference",
         label="Within-item, difference",
+        phrase="the within-item difference model",
         source="Rose (2013), 4.5.3.3",
         summary="The two-dimensional model in other coordinates: indicators load on ability and on "
         "propensity minus ability.",
@@ -91,11 +96,11 @@ _TREATMENTS = (
         + r", \quad \theta^* = \theta - \xi",
         indicators="propensity",
         coordinates="difference",
-        options=("propensities",),
     ),
     Treatment(
         name="within-residual",
         label="Within-item, residual",
+        phrase="the within-item residual model",
         source="Rose (2013), 4.5.3.3",
         summary="The two-dimensional model in other coordinates: indicators load on ability and on the part "
         "of the propensity that ability does not explain.",
@@ -103,17 +108,16 @@ _TREATMENTS = (
         + r", \quad \operatorname{Cov}(\xi, \tilde\theta) = 0",
         indicators="propensity",
         coordinates="residual",
-        options=("propensities",),
     ),
     Treatment(
         name="within-relaxed",
         label="Within-item, relaxed",
+        phrase="the relaxed within-item model",
         source="Rose (2013), 4.5.3.3",
         summary="As the residual form, but skipping may depend on ability more for some items "
         "than for others.",
         equation=_with_indicator(r"\gamma_{i\xi} \xi + \gamma_{i1} \tilde\theta - \gamma_{i0}"),
         indicators="ability-and-propensity",
-        options=("propensities",),
     ),
     Treatment(
         name="latent-regression",
@@ -123,7 +127,6 @@ _TREATMENTS = (
         "on any covariates. Right if these carry all that skipping says about ability.",
         equation=_ITEM + r", \quad \xi = b_0 + b_1 \bar D + \mathbf{b}^\top \mathbf{Z} + \zeta",
         background="regression",
-        options=("regress_on", "degree", "propensities"),
     ),
     Treatment(
         name="strata",
@@ -133,11 +136,11 @@ _TREATMENTS = (
         "Each stratum has its own mean and variance of ability.",
         equation=_ITEM + r", \quad \xi \mid \text{stratum } s \sim N(\mu_s, \sigma_s^2)",
         background="strata",
-        options=("n_strata",),
     ),
     Treatment(
         name="joint",
         label="Omitted and not reached",
+        phrase="the joint model",
         source="Rose (2013), 4.5.6",
         summary="The two-dimensional model for omissions among the items reached, with ability and "
         "propensity regressed on how many were reached.",
@@ -145,11 +148,11 @@ _TREATMENTS = (
         + r", \quad E(\xi, \theta \mid S) = \mathbf{b}_0 + \mathbf{b}_1 S",
         indicators="propensity",
         background="reached",
-        options=("propensities",),
     ),
     Treatment(
         name="mislevy-wu",
         label="Answer-dependent (Mislevy–Wu)",
+        phrase="the Mislevy–Wu model",
         source="Mislevy & Wu (1996); Robitzsch (2021)",
         summary="The two-dimensional model, in which answering also depends on whether the answer would be "
         "right. At λ = 0 it is that model, and at large λ it comes close to scoring omissions wrong.",
@@ -157,11 +160,11 @@ _TREATMENTS = (
         + r", \quad P(D_i = 1 \mid Y_i = y) = \sigma(\gamma_{i1} \theta - \gamma_{i0} + \lambda y)",
         indicators="propensity",
         answer_dependent=True,
-        options=("dependence", "propensities"),
     ),
     Treatment(
         name="listwise",
         label="Complete cases",
+        phrase="using complete cases only",
         source="Rose (2013), 4.1",
         summary="Only persons who answered everything are used. Right only if they are a random sample.",
         equation=_ITEM + r", \quad \text{persons with all } D_i = 1",
@@ -170,6 +173,7 @@ _TREATMENTS = (
     Treatment(
         name="item-mean",
         label="Item's mean",
+        phrase="filling in the item's mean",
         source="Rose (2013), 4.3",
         summary="An omitted item earns the mean score of those who answered it, whoever skipped it.",
         equation=_FRACTION + r", \quad c = \bar Y_{\cdot i}",
@@ -178,6 +182,7 @@ _TREATMENTS = (
     Treatment(
         name="person-mean",
         label="Person's mean",
+        phrase="filling in the person's mean",
         source="Rose (2013), 4.3",
         summary="An omitted item earns the person's mean score on the items answered, however hard it is.",
         equation=_FRACTION + r", \quad c = \bar Y_{n \cdot}",
@@ -246,7 +251,6 @@ _RATING_MODELS = (
         summary="Persons belong to latent classes, each with its own thresholds and trait variance.",
         equation=_adjacent(r"\theta_n - b_{cik}"),
         thresholds="class",
-        options=("n_classes", "n_starts", "seed"),
     ),
     RatingModel(
         name="constrained-mixture",
@@ -257,7 +261,6 @@ _RATING_MODELS = (
         + r", \quad \Delta\tau_{cik} = a_c + b_c \, \Delta\tau_{1ik}",
         slopes="equal",
         thresholds="class-scaled",
-        options=("n_classes", "n_starts", "seed"),
     ),
     RatingModel(
         name="latent-class-factor",
@@ -268,11 +271,11 @@ _RATING_MODELS = (
         + r", \quad \eta_n \in \{-1, 0, 1\}",
         shifts="estimated",
         style_distribution="levels",
-        options=("n_starts", "seed"),
     ),
     RatingModel(
         name="latent-class-factor-fixed",
         label="Latent class factor, fixed weights",
+        phrase="the latent class factor model with fixed weights",
         source="Morren, Gelissen & Vermunt (2011)",
         summary="One style on three levels, with fixed weights and one slope. "
         "The trait's mean may vary by level.",
@@ -282,7 +285,6 @@ _RATING_MODELS = (
         style_slopes="common",
         style_distribution="levels-with-trait",
         default_styles=("morren",),
-        options=("styles", "n_starts", "seed"),
     ),
     RatingModel(
         name="mnrm",
@@ -292,7 +294,6 @@ _RATING_MODELS = (
         equation=_adjacent(r"\theta_n - b_{ik} + \sum_d (s_{dk} - s_{d,k-1}) \, \eta_{nd}"),
         shifts="estimated",
         style_distribution="independent",
-        options=("n_styles",),
     ),
     RatingModel(
         name="category-preference",
@@ -320,7 +321,6 @@ _RATING_MODELS = (
         "with the traits.",
         equation=_adjacent(r"\theta_n - b_{ik} + \sum_d (s_{dk} - s_{d,k-1}) \, \eta_{nd}"),
         shifts="fixed",
-        options=("styles",),
     ),
     RatingModel(
         name="gnrm",
@@ -333,7 +333,6 @@ _RATING_MODELS = (
         slopes="free",
         shifts="fixed",
         style_slopes="item",
-        options=("styles",),
     ),
     RatingModel(
         name="irtree",
@@ -355,7 +354,12 @@ MAIN_TREATMENTS = ("ignore", "incorrect", "partial", "omission-category", "betwe
 MAIN_RATING_MODELS = ("pcm", "mpcm")
 
 
-def find_model(name: str) -> Model:
-    if name not in CATALOGUE:
-        raise ModelError(f"There is no model {name!r}. Choose from {', '.join(CATALOGUE)}.")
-    return CATALOGUE[name]
+def find_model(model: str | Model) -> Model:
+    """Return the entry of that name. An entry, which may be the user's own, is returned as it is."""
+    if isinstance(model, Model):
+        if CATALOGUE.get(model.name, model) != model:
+            raise ModelError(f"The catalogue has another model called {model.name}. Give yours its own name.")
+        return model
+    if not isinstance(model, str) or model not in CATALOGUE:
+        raise ModelError(f"There is no model {model!r}. Choose from {', '.join(CATALOGUE)}.")
+    return CATALOGUE[model]

@@ -1,19 +1,25 @@
 """What a catalogue entry makes of some responses: the engine's input, and how to read its output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import Observations, Structure
+from irtcore.models.layout import ItemLayout
 
 
 class AnswerCoding(Protocol):
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
         """Code any persons' responses as the fitted ones were coded, or with another rule for not reached."""
+
+
+Unit = Literal["slopes", "sd", "fixed items"]
+Rotation = Callable[[Floats, int], Floats]
+"""From the covariance and the number of abilities: what is added to each propensity for each ability."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,12 @@ class Dimension:
     """Whether its unit is reported as the first group's SD."""
     direction: Floats | None = None
     """Broadcasts to (item, category). Where the sign is arbitrary, Σ direction · slopes is made positive."""
+    given_unit: bool = False
+    """Whether fixed items with slopes other than 1 set its unit."""
+
+    @property
+    def unit(self) -> Unit:
+        return "fixed items" if self.given_unit else "sd" if self.standardised else "slopes"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,8 +58,7 @@ class Specification:
     """Population p is stratum p % n_strata of group p // n_strata."""
     items: tuple[str, ...]
     """The test items that are fitted, in the order of the data."""
-    item_rows: Ints
-    """Where each of `items` is among the engine's items."""
+    layout: ItemLayout
     keying: Floats
     """For each of `items`, -1 if it is reverse-keyed, else 1."""
     n_scores: int
@@ -61,11 +72,14 @@ class Specification:
     """(population, covariate, predictor): turns the engine's regression into one on the predictors."""
     levels: Floats | None = None
     """For classes that are the levels of a style, its value in each."""
-    tree: tuple[Ints, Ints] | None = None
-    """Where the engine's items are a tree's nodes: the one of `items` that each belongs to, and its outcome
-    under each of that item's categories, (node, category), or -1 where the answer passes it by."""
     has_local_optima: bool = False
+    rotation: Rotation | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def item_rows(self) -> Ints:
+        """Where each of `items` is among the engine's items."""
+        return self.layout.rows
 
     @property
     def abilities(self) -> list[int]:

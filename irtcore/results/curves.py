@@ -112,11 +112,8 @@ def target_curve(curves: pd.DataFrame, treatment: str) -> pd.Series:
     """
     if treatment not in TREATMENTS:
         raise ModelError(f"There is no treatment {treatment!r}. Choose from {', '.join(TREATMENTS)}.")
-    entry = TREATMENTS[treatment]
-    if entry.omitted == "person-mean":
-        return pd.Series(np.nan, curves.index, name=treatment)
-    filled = {"restored": "true", "wrong": "incorrect", "credit": "partial", "item-mean": "item-mean"}
-    return curves["true" if entry.answer_dependent else filled.get(entry.omitted, "ignore")]
+    column = TREATMENTS[treatment].target_curve
+    return pd.Series(np.nan, curves.index, name=treatment) if column is None else curves[column]
 
 
 def fitted_curve(fit: "Fit", item: str, ability: ArrayLike) -> Floats:

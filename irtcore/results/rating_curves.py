@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
 from irtcore.errors import DataError
+from irtcore.models.entries import RatingModel
 from irtcore.models.styles import style_weights, threshold_shifts
 from irtcore.simulation.draws import Seed
 from irtcore.simulation.kernel import category_probabilities, logistic, score_moments
@@ -121,19 +122,21 @@ class Gallery:
         """Return each respondent's category probabilities: (respondent, category, point)."""
         points = np.atleast_1d(np.asarray(trait, float))
         if self.shift_covariance is None:
-            return _tree_category(self.design, self.persons[list(self.design.style_names)].to_numpy(), points)
+            return _generated_category(
+                self.design, self.persons[list(self.design.style_names)].to_numpy(), points
+            )
         logits = points - (self.thresholds - self.shifts).T[..., None]
         return category_probabilities(logits).swapaxes(0, 1)
 
 
-def _tree_category(design: StyleDesign, styles: Floats, points: Floats) -> Floats:
+def _generated_category(design: StyleDesign, styles: Floats, points: Floats) -> Floats:
     traits = np.tile(points, (design.n_traits, len(styles)))
     flat = design.item_parameters().probabilities(traits, styles.T.repeat(len(points), axis=1), slice(1))
     return flat.reshape(-1, len(styles), len(points)).swapaxes(0, 1)
 
 
 def gallery(
-    model: str,
+    model: str | RatingModel,
     n_categories: int = 5,
     n_respondents: int = 6,
     seed: Seed = 1,
@@ -156,9 +159,9 @@ def gallery(
     sample = design.simulate(seed)
     persons = sample.persons.head(n_respondents)
     items = design.item_parameters()
-    if design.entry.shifts == "tree":
+    if not design.entry.has_shifts:
         styles = np.vstack([persons[list(sample.styles)], np.zeros(len(sample.styles))])
-        logits = np.diff(np.log(_tree_category(design, styles, item.mean(keepdims=True))[..., 0]))
+        logits = np.diff(np.log(_generated_category(design, styles, item.mean(keepdims=True))[..., 0]))
         return Gallery(design, persons, item, logits[:-1] - logits[-1], sample.covariance, None)
     names = list(numbered("shift", n_categories - 1))
     basis = items.shifts.mean(axis=1)

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from irtcore.arrays import Floats
 from irtcore.data.responses import Responses
 from irtcore.errors import DataError
-from irtcore.models.entries import RatingModel
 from irtcore.results.measures import MEASURES as MEASURES
 from irtcore.results.verdicts import point_measures
 from irtcore.simulation.sample import Sample
@@ -33,19 +32,19 @@ def finite_scores(
     )
 
 
-def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str) -> float:
+def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str, has_thresholds: bool = True) -> float:
     """Return how many of the fit's units make one of the generator's, for one ability or trait.
 
     Equal slopes set the slopes to 1, and free ones the SD. Where the generator made the other choice, the
-    difference is one of units and no error. It is 1 under the designs' `fit_options`. A tree's slope is of
-    the direction and not of a step, so between a tree and any other model only the SDs can be matched.
+    difference is one of units and no error. It is 1 under the designs' `fit_options`, and under fixed items
+    with slopes of their own. `has_thresholds` is the generator's: if the fit differs in that, their slopes
+    mean different things, and only the SDs can be matched.
     """
-    from_tree = "trait" in items and "threshold_1" not in items
-    if from_tree != (getattr(fit.model, "shifts", None) == "tree"):
-        place = fit.abilities.index(ability) if ability in fit.abilities else 0
+    place = fit.abilities.index(ability) if ability in fit.abilities else 0
+    if has_thresholds != fit.model.has_thresholds:
         return max(float(fit.covariance.to_numpy()[place, place]) ** 0.5, 1e-6) / true_sd
-    if abs(np.median(_column(fit.items, "discrimination")) - 1) > 1e-9:
-        return 1 / true_sd
+    if (set_by := fit.units[fit.abilities[place]]) != "slopes":
+        return 1 / true_sd if set_by == "sd" else 1.0
     name = f"discrimination_{ability}"
     slopes = _column(items, name if name in items else "discrimination")
     if "trait" in items and name not in items and len(fit.abilities) > 1:
@@ -73,7 +72,10 @@ def person_estimates(
     scores = finite_scores(fit, method) if scores is None else scores
     sds = np.sqrt(np.diag(sample.covariance.to_numpy()))
     units = np.array(
-        [unit(sample.items, sd, fit, name) for sd, name in zip(sds, sample.abilities, strict=False)]
+        [
+            unit(sample.items, sd, fit, name, sample.has_thresholds)
+            for sd, name in zip(sds, sample.abilities, strict=False)
+        ]
     )
     estimate = np.array([_column(scores, name) for name in fit.abilities]) / units[:, None]
     error = np.array([_column(scores, f"{name}_se") for name in fit.abilities]) / units[:, None]
@@ -203,7 +205,7 @@ def _propensity_measures(sample: Sample, fit: "Fit", persons: PersonEstimates) -
             measures |= {"weight_ability": weights[0], "weight_propensity": weights[chosen - 1]}
         measures["propensity_correlation"] = correlations[0, chosen]
     measures["correlation_estimate"] = np.nan
-    if getattr(fit.model, "coordinates", None) == "propensity" and "propensity" in fit.dimensions:
+    if fit.specification.rotation is None and "propensity" in fit.dimensions:
         measures["correlation_estimate"] = fit.correlation.to_numpy()[0, fit.dimensions.index("propensity")]
     return measures
 
@@ -223,7 +225,7 @@ def _style_measures(sample: Sample, fit: "Fit", persons: PersonEstimates) -> dic
         truth = covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)).clip(1e-300))
         measures["trait_correlation"] = fit.correlation.to_numpy()[pairs].mean()
         measures["trait_correlation_bias"] = measures["trait_correlation"] - truth[pairs].mean()
-    if names and isinstance(fit.model, RatingModel) and fit.model.shifts != "tree":
+    if names and fit.model.has_shifts:
         shifts = fit.shifts().to_numpy(float).T
         each: dict[str, float] = {}
         for name, true_shift, shift in zip(names, true_shifts, shifts, strict=False):

@@ -15,16 +15,12 @@ from irtcore.simulation.style import StyleDesign
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 
 
-def _has_own_styles(design: StyleDesign) -> bool:
-    return design.entry.shifts in ("fixed", "estimated", "tree")
-
-
 def style_axes(design: StyleDesign) -> tuple[str, ...]:
     """Name the styles along which persons are compared.
 
     Where the dimensions are thresholds, categories or classes, that is the extreme responding they amount to.
     """
-    return design.style_names if _has_own_styles(design) else ("ers",)
+    return design.style_names if design.entry.has_distinct_styles else ("ers",)
 
 
 def _extreme_shifts(design: StyleDesign) -> Floats:
@@ -38,10 +34,10 @@ def _mean_shifts(design: StyleDesign, seed: Seed) -> Floats:
 
 def _axis_weights(design: StyleDesign, seed: Seed) -> Floats:
     """Return what takes features to each style, in logits of its largest shift: (style, feature)."""
-    if design.entry.shifts == "tree":
+    if not design.entry.has_shifts:
         return np.eye(len(design.style_names))
     shifts = _mean_shifts(design, seed)
-    if _has_own_styles(design):
+    if design.entry.has_distinct_styles:
         return np.diag(abs(shifts).max(axis=1))
     extreme = _extreme_shifts(design)
     return (shifts @ extreme / (extreme @ extreme))[None]
@@ -70,10 +66,10 @@ def centred_weights(shifts: Floats) -> Floats:
 
 def true_shifts(design: StyleDesign, seed: Seed = 1) -> Floats | None:
     """Return the shifts at one SD of each of `style_axes`: (style, threshold). A tree has none."""
-    if design.entry.shifts == "tree":
+    if not design.entry.has_shifts:
         return None
     shifts, covariance = _mean_shifts(design, seed), design.dimensions.feature_covariance
-    if _has_own_styles(design):
+    if design.entry.has_distinct_styles:
         return np.sqrt(covariance.diagonal())[:, None] * shifts
     return (_one_sd(covariance, _axis_weights(design, seed)[0]) @ shifts)[None]
 
@@ -92,14 +88,14 @@ class StyleEffect:
 def _three_kinds(design: StyleDesign, style: int, seed: Seed) -> tuple[tuple[str, str, str], Floats]:
     """Return the kinds' names and their features: (feature, kind)."""
     dimensions, steps = design.dimensions, np.array([-1.0, 0.0, 1.0])
-    if dimensions.has_classes:
+    if design.entry.is_mixture:
         classes = np.eye(design.n_classes)
         features = np.column_stack([classes[-1], dimensions.class_shares, classes[0]])
         return ("Widest class", "Average", "Narrowest class"), features
-    if dimensions.has_levels:
+    if design.entry.has_levels:
         return ("Low level", "Middle", "High level"), steps[None]
     covariance = dimensions.covariance[design.n_traits :, design.n_traits :]
-    if _has_own_styles(design):
+    if design.entry.has_distinct_styles:
         high = np.eye(len(covariance))[style] * np.sqrt(covariance[style, style])
     else:
         high = _one_sd(covariance, _axis_weights(design, seed)[style])

@@ -73,16 +73,16 @@ def error_along_style(
 
 def _shift_factors(fit: "Fit", model: RatingModel) -> Floats:
     """Return L, such that LᵀL is the covariance of the shifts under the fit: (factor, threshold)."""
-    if model.thresholds.startswith("class"):
+    if model.is_mixture:
         thresholds = fit.class_thresholds.replace([np.inf, -np.inf], np.nan)
         by_class, shares = thresholds.groupby("class").mean().to_numpy(), fit.classes["share"].to_numpy()
         return np.sqrt(shares)[:, None] * np.nan_to_num(shares @ by_class - by_class)
     n_traits = len(fit.abilities)
     covariance = fit.covariance.to_numpy()[n_traits:, n_traits:]
     shifts = threshold_shifts(fit.scoring_weights.to_numpy(float))
-    if model.shifts == "dispersion":
+    if model.stretches_thresholds:
         covariance = np.expm1(covariance) * np.exp(covariance)
-    if model.shifts == "fixed":
+    if model.names_styles:
         # Named styles stay apart, however they correlate.
         return np.sqrt(covariance.diagonal())[:, None] * shifts
     variances, vectors = np.linalg.eigh(covariance)
@@ -102,7 +102,7 @@ def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
     they are rotated toward the true styles. A model without styles has weights of 0, and a tree has none.
     """
     model, design = fit.model, sample.design
-    if not isinstance(model, RatingModel) or model.shifts == "tree":
+    if not isinstance(model, RatingModel) or not model.has_shifts:
         return None
     factors, axes = _shift_factors(fit, model), style_axes(design)
     if factors.shape[1] != design.n_categories - 1:
@@ -110,7 +110,7 @@ def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
     targets = true_shifts(design, sample.seed)
     if targets is None:
         return None
-    names = fit.dimensions[len(fit.abilities) :] if model.shifts == "fixed" else [None] * len(factors)
+    names = fit.dimensions[len(fit.abilities) :] if model.names_styles else [None] * len(factors)
     shifts = np.zeros_like(targets)
     for name, factor in zip(names, factors, strict=True):
         if name in axes:
@@ -139,8 +139,8 @@ def fitted_categories(sample: Sample, fit: "Fit", item: str, trait: ArrayLike) -
 
 def threshold_pairs(sample: Sample, fit: "Fit") -> pd.DataFrame:
     """Return the columns item, threshold, true and estimated, in the truth's units. A tree gives no rows."""
-    is_tree = "tree" in (sample.design.entry.shifts, getattr(fit.model, "shifts", None))
-    names = [] if is_tree else [f"threshold_{k}" for k in range(1, sample.design.n_categories)]
+    comparable = sample.has_thresholds and fit.model.has_thresholds
+    names = [f"threshold_{k}" for k in range(1, sample.design.n_categories) if comparable]
     estimated = fit.items.reindex(index=sample.items.index, columns=names).to_numpy(float)
     return pd.DataFrame(
         {

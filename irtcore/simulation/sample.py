@@ -31,6 +31,8 @@ class Sample:
     styles: tuple[str, ...] = ()
     scoring_weights: pd.DataFrame | None = None
     classes: pd.DataFrame | None = None
+    has_thresholds: bool = True
+    """As the generating model's entry says."""
 
     @cached_property
     def points(self) -> Floats:

@@ -31,6 +31,8 @@ class Input:
     optional: bool = False
     several: bool = False
     """Whether it also takes one number for each dimension."""
+    own_kind: type | None = None
+    """The class of the user's own objects that it takes besides its choices."""
 
     @property
     def integer(self) -> bool:
@@ -38,7 +40,7 @@ class Input:
 
     def checked(self, name: str, value: Any) -> Any:
         if self.choices:
-            if value not in self.choices:
+            if value not in self.choices and type(value) is not self.own_kind:
                 raise DataError(f"{name} is {value!r}. Choose from {', '.join(map(str, self.choices))}.")
             return value
         if value is None and self.optional:
@@ -75,9 +77,11 @@ def number(
     return dataclasses.field(default=default, metadata={"input": described})
 
 
-def choice(default: Any, label: str, help: str, choices: tuple[Any, ...]) -> Any:
+def choice(
+    default: Any, label: str, help: str, choices: tuple[Any, ...], own_kind: type | None = None
+) -> Any:
     return dataclasses.field(
-        default=default, metadata={"input": Input(label, help, default, choices=choices)}
+        default=default, metadata={"input": Input(label, help, default, choices=choices, own_kind=own_kind)}
     )
 
 

@@ -40,29 +40,11 @@ class GeneratedItems:
     def probabilities(self, traits: Floats, features: Floats, items: slice = slice(None)) -> Floats:
         """(trait, person), (feature, person) -> (category, item, person)"""
         signed = np.where(self.reverse[items], -1, 1)[:, None] * traits[self.traits[items]]
-        if self.design.entry.shifts == "tree":
-            return self._tree_probabilities(signed, features, items)
+        return self._probabilities(signed, features, items)
+
+    def _probabilities(self, signed: Floats, features: Floats, items: slice) -> Floats:
         logits = self.slopes[items].T[..., None] * (signed - self.thresholds[items].T[..., None])
         return category_probabilities(logits + self.shifts[:, items].T @ features)
-
-    def _tree_probabilities(self, signed: Floats, styles: Floats, items: slice) -> Floats:
-        midpoint, extremity = (node[items].T[..., None] for node in self.tree_nodes)
-        location = self.thresholds[items].mean(axis=1, keepdims=True)
-        agree = logistic(self.slopes[items, :1] * (signed - location))
-        middle = logistic(styles[0] - midpoint)
-        strength = category_probabilities(styles[-1] - extremity) * (1 - middle.sum(axis=0))
-        return np.concatenate([(1 - agree) * strength[::-1], middle, agree * strength])
-
-    @cached_property
-    def tree_nodes(self) -> tuple[Floats, Floats]:
-        """The thresholds of the midpoint node (item, 0 or 1) and of the extremity node (item, step).
-
-        Wide thresholds make the midpoint likelier and the extremes rarer, as they do in the other models.
-        """
-        n_thresholds = self.thresholds.shape[1]
-        widths = ((self.thresholds - self.thresholds[:, ::-1]) / 2)[:, (n_thresholds + 1) // 2 :]
-        n_middle = 1 - n_thresholds % 2
-        return np.log(n_thresholds) - widths[:, :n_middle], widths[:, n_middle:] - 1
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -81,19 +63,47 @@ class GeneratedItems:
             "difficulty": self.thresholds.mean(axis=1),
             "discrimination": self.slopes.mean(axis=1),
         }
-        parts = {"threshold": self.thresholds}
-        if design.entry.shifts == "tree":
-            midpoint, extremity = self.tree_nodes
-            columns |= dict(zip(["midpoint"], midpoint.T, strict=False))
-            parts = {"extremity": extremity}
-        if design.entry.slopes == "category":
-            parts["discrimination"] = self.slopes
-        for word, part in parts.items():
-            columns |= {f"{word}_{k + 1}": column for k, column in enumerate(part.T)}
-        if design.entry.style_slopes == "item":
+        columns |= self._step_columns()
+        if design.entry.slopes_by_category:
+            columns |= _numbered_columns("discrimination", self.slopes)
+        if design.entry.style_slopes_by_item:
             for style, column in zip(design.style_names, self.style_slopes, strict=True):
                 columns[f"discrimination_{style}"] = column
         return pd.DataFrame(columns, pd.Index(self.names, name="item"))
+
+    def _step_columns(self) -> dict[str, Floats]:
+        return _numbered_columns("threshold", self.thresholds)
+
+
+class GeneratedDecisions(GeneratedItems):
+    """The kernel of a model without thresholds: the midpoint or not, the direction, and how strongly."""
+
+    def _probabilities(self, signed: Floats, features: Floats, items: slice) -> Floats:
+        midpoint, extremity = (node[items].T[..., None] for node in self._nodes)
+        location = self.thresholds[items].mean(axis=1, keepdims=True)
+        agree = logistic(self.slopes[items, :1] * (signed - location))
+        middle = logistic(features[0] - midpoint)
+        strength = category_probabilities(features[-1] - extremity) * (1 - middle.sum(axis=0))
+        return np.concatenate([(1 - agree) * strength[::-1], middle, agree * strength])
+
+    @cached_property
+    def _nodes(self) -> tuple[Floats, Floats]:
+        """The thresholds of the midpoint node (item, 0 or 1) and of the extremity node (item, step).
+
+        Wide thresholds make the midpoint likelier and the extremes rarer, as they do in the other models.
+        """
+        n_thresholds = self.thresholds.shape[1]
+        widths = ((self.thresholds - self.thresholds[:, ::-1]) / 2)[:, (n_thresholds + 1) // 2 :]
+        n_middle = 1 - n_thresholds % 2
+        return np.log(n_thresholds) - widths[:, :n_middle], widths[:, n_middle:] - 1
+
+    def _step_columns(self) -> dict[str, Floats]:
+        midpoint, extremity = self._nodes
+        return dict(zip(["midpoint"], midpoint.T, strict=False)) | _numbered_columns("extremity", extremity)
+
+
+def _numbered_columns(word: str, values: Floats) -> dict[str, Floats]:
+    return {f"{word}_{k}": column for k, column in enumerate(values.T, start=1)}
 
 
 def rating_items(design: "StyleDesign", seed: Seed) -> GeneratedItems:
@@ -105,7 +115,7 @@ def rating_items(design: "StyleDesign", seed: Seed) -> GeneratedItems:
     locations, steps = (
         _random_thresholds(design, traits, seed) if design.random_items else _thresholds(design)
     )
-    if entry.thresholds == "shared":
+    if entry.shares_steps:
         steps = np.tile(steps.mean(axis=0), (n, 1))
     keyed = locations[:, None] + steps
     thresholds = np.where(reverse[:, None], -keyed[:, ::-1], keyed)
@@ -114,26 +124,27 @@ def rating_items(design: "StyleDesign", seed: Seed) -> GeneratedItems:
     spread = design.slope_spread
     slope = np.array(design.discriminations or 1 + spread * evenly_spread(n, 2**0.5), float)
     slopes = np.repeat(slope[:, None], n_thresholds, axis=1)
-    if entry.slopes == "category":
+    if entry.slopes_by_category:
         slopes *= 1 + spread / 2 * evenly_spread(n * n_thresholds).reshape(n, n_thresholds)
 
     style_slopes = np.repeat(dimensions.slopes[:, None], n, axis=1)
-    if entry.style_slopes == "trait":
+    if entry.slopes_shared_by_styles:
         style_slopes = style_slopes * slope
-    elif entry.style_slopes == "item":
+    elif entry.style_slopes_by_item:
         style_slopes *= [1 + spread * evenly_spread(n, (3 + 4 * d) ** 0.5) for d in range(len(style_slopes))]
 
     if dimensions.weights is not None:
         shifts = style_slopes[..., None] * threshold_shifts(dimensions.weights)[:, None]
-    elif dimensions.has_classes:
+    elif entry.is_mixture:
         by_class = thresholds + _class_differences(design, steps)
         thresholds = np.tensordot(dimensions.class_shares, by_class, 1)
         shifts = slopes * (thresholds - by_class)
-    elif entry.shifts == "dispersion":
+    elif entry.stretches_thresholds:
         shifts = -(slopes * steps)[None]
     else:
         shifts = np.zeros((0, n, n_thresholds))
-    return GeneratedItems(design, traits, reverse, slopes, thresholds, shifts, style_slopes)
+    kernel = GeneratedItems if entry.has_thresholds else GeneratedDecisions
+    return kernel(design, traits, reverse, slopes, thresholds, shifts, style_slopes)
 
 
 def _reversed(design: "StyleDesign", traits: Ints) -> Bools:
@@ -188,6 +199,6 @@ def _class_differences(design: "StyleDesign", steps: Floats) -> Floats:
     """
     levels = design.dimensions.strength * np.linspace(-1, 1, design.n_classes)[:, None, None]
     differences = steps * np.expm1(LOG_SPREAD * levels)
-    if design.entry.thresholds == "class":
+    if design.entry.locations_by_class:
         differences += 0.2 * levels * evenly_spread(design.n_items, 7**0.5)[:, None]
     return differences

@@ -43,12 +43,11 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
 
     names = design.trait_names + dimensions.names
     persons: dict[str, Any] = dict(zip(names, [*traits, *styles], strict=True))
-    if design.entry.shifts != "tree":
+    if design.entry.has_shifts:
         shifts = items.shifts.mean(axis=1).T @ features
         for name, shift in zip(numbered("shift", len(shifts)), shifts, strict=True):
             persons.setdefault(name, shift)
-    has_classes = dimensions.has_classes or dimensions.has_levels
-    if has_classes:
+    if design.entry.has_classes:
         persons["class"] = classes + 1
     groups = design.categorical(members)
     if groups is not None:
@@ -67,7 +66,8 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         scoring_weights=None
         if dimensions.weights is None
         else pd.DataFrame(dimensions.weights, dimensions.names),
-        classes=_class_table(design) if has_classes else None,
+        classes=_class_table(design) if design.entry.has_classes else None,
+        has_thresholds=design.entry.has_thresholds,
     )
 
 

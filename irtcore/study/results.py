@@ -14,7 +14,7 @@ from irtcore.study.design import Study
 from irtcore.study.effects import along
 from irtcore.study.replication import analyse
 from irtcore.study.storage import FAILURES, SUMMARY, Directory, StudyFolder
-from irtcore.study.summary import Tally, paired_with, with_convergence
+from irtcore.study.summary import RunningSummary, paired_with, with_convergence
 
 _PLACE = [name for name in FIT_COLUMNS if name != "cpu_seconds"]
 MAIN_MEASURES = (
@@ -49,7 +49,7 @@ class StudyResults:
 
         Unconverged fits are in the estimates, since leaving them out would select samples.
         """
-        tally = Tally(self.study)
+        tally = RunningSummary(self.study)
         for part in self.folder.parts(self.study):
             tally.add(with_convergence(part))
         return tally.table()
@@ -93,7 +93,7 @@ class StudyResults:
     def differences(self, reference: str) -> pd.DataFrame:
         """Summarise each model's measures minus the reference model's, paired by sample."""
         self._position(reference)
-        tally = Tally(self.study, pool_rmse=False)
+        tally = RunningSummary(self.study, pool_rmse=False)
         for part in self.folder.parts(self.study):
             tally.add(paired_with(part, reference))
         return tally.table()

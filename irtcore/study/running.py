@@ -24,7 +24,7 @@ from irtcore.study.replication import Batch, run_batch
 from irtcore.study.results import StudyResults
 from irtcore.study.resuming import check_replay
 from irtcore.study.storage import Directory, StudyFolder
-from irtcore.study.summary import Tally, with_convergence
+from irtcore.study.summary import RunningSummary, with_convergence
 
 _POLL_SECONDS = 0.2
 _MAX_BATCH = 1000
@@ -69,7 +69,7 @@ def run_study(
             function.refuse()
     folder = out if isinstance(out, StudyFolder) else StudyFolder(None if out is None else Directory(out))
     folder.check(study)
-    tally = Tally(study)
+    tally = RunningSummary(study)
     for part in folder.parts(study):
         tally.add(with_convergence(part))
     gaps = folder.gaps(study)

@@ -7,7 +7,7 @@ from irtcore.study.columns import FIT_COLUMNS, STATUSES
 from irtcore.study.design import Study
 
 
-class Tally:
+class RunningSummary:
     """Running moments of each measure, by condition and model.
 
     A measure's estimate is its mean over the n replications in which it is finite, with error sd / √n.

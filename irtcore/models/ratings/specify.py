@@ -10,12 +10,13 @@ from irtcore.engine.structure import SKIPPED, Observations
 from irtcore.errors import DataError, ModelError
 from irtcore.models.entries import RatingModel
 from irtcore.models.identification import check_dimensions, check_lengths, check_links, check_size
+from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
 from irtcore.models.persons import columns_of, group_names, group_numbers, weights_of
 from irtcore.models.ratings.items import RatingItems, has_free_slopes
 from irtcore.models.ratings.parameters import rating_parameters
-from irtcore.models.ratings.tree import tree_parameters
+from irtcore.models.ratings.tree import TreeLayout, tree_parameters
 from irtcore.models.specification import Specification
 
 
@@ -83,7 +84,7 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
     fitted = np.flatnonzero(usable)
     columns = fitted[np.lexsort([keying[fitted], trait[fitted]])]
     items = RatingItems(traits, trait[columns], keying[columns], counts[columns])
-    made = (tree_parameters if model.shifts == "tree" else rating_parameters)(
+    made = (rating_parameters if model.has_thresholds else tree_parameters)(
         model, options, items, len(groups)
     )
     check_dimensions([dimension.name for dimension in made.dimensions])
@@ -93,6 +94,7 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
     if model.thresholds == "shared":
         possible[columns] = made.structure.possible
     coding = _coding(data, columns[made.sources], made.outcomes, made.structure.possible)
+    rows = np.argsort(columns)
     return Specification(
         structure=made.structure,
         observations=coding.observe(data),
@@ -102,13 +104,10 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
         dimensions=made.dimensions,
         groups=groups,
         items=tuple(data.items[item] for item in fitted),
-        item_rows=np.argsort(columns),
+        layout=ItemLayout(rows) if model.has_thresholds else TreeLayout(rows, made.outcomes, len(traits)),
         keying=keying[fitted],
         n_scores=made.structure.possible.shape[1],
         levels=made.levels,
-        tree=(np.argsort(np.argsort(columns))[made.sources], made.outcomes)
-        if model.shifts == "tree"
-        else None,
         has_local_optima=len(made.starts) > 1 or model.slopes == "category" or model.shifts == "estimated",
         notes=(*category_notes(data.items, list(data.categories), counts, usable, possible), *made.notes),
     )

@@ -1,6 +1,5 @@
 """A rating model's styles: their names and scoring weights, and whether the items can tell them apart."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,48 +10,67 @@ from irtcore.models.entries import RatingModel
 from irtcore.models.identification import confounded
 from irtcore.models.options import Options
 from irtcore.models.ratings.items import RatingItems
-from irtcore.models.styles import resolve_styles, style_weights, t_matrices
+from irtcore.models.styles import Styles, resolve_styles, style_weights, t_matrices, threshold_shifts
 from irtcore.wording import listing, numbered
 
 
 class StyleSet(NamedTuple):
-    names: Sequence[str]
+    names: tuple[str, ...]
     weights: Floats
-    """(style, category), with 0 for the first category. Where they are estimated, the start."""
+    """(style, category). Where they are estimated, a typical pattern; where there are none, 0."""
+    toward_extremes: Floats
+    """(style,): what one unit of style means for each. Where they are not distinct styles, but thresholds,
+    categories or a spread, that is extreme responding."""
+    correlation: float = 0.0
+    """Between any two of them, if they treat all categories alike."""
+
+
+def model_styles(
+    model: RatingModel, n_categories: int, styles: Styles | None = None, n_styles: int = 1
+) -> StyleSet:
+    """Return a model's style dimensions, or refuse them. Fits and generators both begin here."""
+    count = n_categories - 1
+    match model.shifts:
+        case "threshold":
+            extreme = threshold_shifts(style_weights("ers", n_categories))
+            return StyleSet(numbered("shift", count), t_matrices(n_categories)["shifts"], extreme)
+        case "preference":
+            centred = style_weights("ers", n_categories) - 2 / n_categories
+            extreme = centred[1:] / np.linalg.norm(centred) * np.sqrt(n_categories / count)
+            weights = t_matrices(n_categories)["sum-to-zero"]
+            return StyleSet(numbered("preference", count), weights, extreme, -1 / count)
+        case "dispersion":
+            return StyleSet(("dispersion",), np.zeros((1, n_categories)), -np.ones(1))
+        case "fixed":
+            given = resolve_styles(model.default_styles if styles is None else styles, n_categories)
+            if not given:
+                raise ModelError(f"{model.name} needs at least one style. With none it is pcm.")
+            if len(given) > 1 and model.has_levels:
+                raise ModelError(f"{model.name} has one style, and {len(given)} were given. Choose one.")
+            return StyleSet(tuple(given), np.array(list(given.values())), np.ones(len(given)))
+        case "estimated":
+            n_styles = 1 if model.has_levels else n_styles
+            if n_styles > n_categories - 2:
+                raise ModelError(
+                    f"{n_categories} categories leave room for {n_categories - 2} styles at most, "
+                    f"and n_styles is {n_styles}."
+                )
+            # Style d avoids category d, so that its first d − 1 shifts are 0.
+            weights = -np.eye(n_categories)[1 : n_styles + 1]
+            weights[0] = style_weights("ers", n_categories) - 1
+            return StyleSet(numbered("style", n_styles), weights, np.ones(n_styles))
+    names = () if model.has_thresholds else ("mrs",) * (n_categories % 2) + ("ers",) * (n_categories > 3)
+    return StyleSet(names, np.zeros((len(names), n_categories)), np.ones(len(names)))
 
 
 def style_set(model: RatingModel, options: Options, n_categories: int) -> StyleSet:
-    names: Sequence[str] = []
-    weights: Floats = np.empty((0, n_categories))
-    match model.shifts:
-        case "threshold":
-            names, weights = numbered("shift", n_categories - 1), t_matrices(n_categories)["shifts"]
-        case "preference":
-            names, weights = numbered("preference", n_categories - 1), t_matrices(n_categories)["sum-to-zero"]
-        case "dispersion":
-            names, weights = ["dispersion"], np.zeros((1, n_categories))
-        case "fixed":
-            styles = resolve_styles(
-                model.default_styles if options.styles is None else options.styles, n_categories
-            )
-            if not styles:
-                raise ModelError(f"{model.name} needs at least one style. With none it is pcm.")
-            if len(styles) > 1 and model.style_distribution.startswith("levels"):
-                raise ModelError(f"{model.name} has one style, and {len(styles)} were given. Choose one.")
-            names, weights = list(styles), np.array(list(styles.values()))
-        case "estimated":
-            if options.n_styles > n_categories - 2:
-                raise ModelError(
-                    f"{n_categories} categories leave room for {n_categories - 2} styles beside the trait, "
-                    f"and n_styles is {options.n_styles}."
-                )
-            # Style d starts as avoiding category d, so that its first d − 1 shifts are 0.
-            names, weights = (
-                numbered("style", options.n_styles),
-                -0.5 * np.eye(n_categories)[1:][: options.n_styles],
-            )
-            weights[0] = 0.8 * style_weights("ers", n_categories)
-    return StyleSet(names, weights - weights[:, :1])
+    """Return the styles with the weight 0 for the first category, and estimated weights at their start."""
+    styles = model_styles(model, n_categories, options.styles, options.n_styles)
+    weights = styles.weights - styles.weights[:, :1]
+    if model.estimates_weights:
+        weights[0] *= 0.8
+        weights[1:] *= 0.5
+    return styles._replace(weights=weights)
 
 
 def confounding(items: RatingItems, styles: StyleSet) -> Floats:

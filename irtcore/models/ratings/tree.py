@@ -1,16 +1,50 @@
 """The response tree: each rating becomes up to three items, one for each decision behind it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.parameters import Parameters
 from irtcore.engine.structure import Structure
 from irtcore.errors import ModelError
 from irtcore.models.entries import RatingModel
 from irtcore.models.latent import add_means, add_roots
+from irtcore.models.layout import ItemLayout, StyleNode
 from irtcore.models.margins import add_intercepts, free_categories, starting_intercepts
 from irtcore.models.options import Options
 from irtcore.models.ratings.items import RatingItems, RatingParameters, add_slopes, has_free_slopes
 from irtcore.models.specification import Dimension
+
+
+@dataclass(frozen=True, eq=False)
+class TreeLayout(ItemLayout):
+    """The engine has every item's direction, and then every item's node for each style in turn."""
+
+    outcomes: Ints
+    """(engine's item, category): its outcome under each answer, or -1 where the answer passes it by."""
+    n_traits: int
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def style_nodes(self) -> tuple[StyleNode, ...]:
+        firsts = range(len(self.rows), self.n_rows, len(self.rows))
+        return tuple(
+            StyleNode(dimension, first + self.rows, int(self.outcomes[first].max()) + 1)
+            for dimension, first in enumerate(firsts, start=self.n_traits)
+        )
+
+    def probabilities(self, by_row: Floats) -> Floats:
+        chosen = by_row[np.arange(self.n_rows)[:, None], self.outcomes.clip(0, by_row.shape[1] - 1)]
+        nodes = np.where(self.outcomes[..., None] >= 0, chosen, 1.0)
+        return nodes.reshape(-1, len(self.rows), *nodes.shape[1:]).prod(axis=0)[self.rows]
+
+    def reached(self, by_row: Floats) -> Floats:
+        """The direction is seen only off the midpoint."""
+        return self.probabilities(by_row)[:, self.outcomes[0] >= 0].sum(axis=1)
 
 
 def tree_parameters(

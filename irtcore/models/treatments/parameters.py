@@ -126,6 +126,7 @@ def _abilities(items: TestItems, n_rows: int) -> tuple[Dimension, ...]:
             not anchored,
             items.free_slopes and not anchored,
             direction if items.free_slopes else None,
+            given_unit=anchored and items.anchors is not None and not items.anchors.has_unit_slopes,
         )
         for name, anchored in zip(items.abilities, items.anchored.tolist(), strict=True)
     )

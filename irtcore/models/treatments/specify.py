@@ -16,6 +16,7 @@ from irtcore.errors import ModelError
 from irtcore.models.anchors import read_anchors
 from irtcore.models.entries import Treatment
 from irtcore.models.identification import check_dimensions, check_lengths, check_links
+from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
 from irtcore.models.persons import group_names, weights_of
@@ -25,6 +26,17 @@ from irtcore.models.treatments.coding import CellCoding, TreatmentCoding
 from irtcore.models.treatments.missing_cells import default_rule, item_credit
 from irtcore.models.treatments.parameters import Indicators, TestItems, treatment_parameters
 from irtcore.wording import counted, listing
+
+
+def _difference(covariance: Floats, n: int) -> Floats:
+    return np.full_like(covariance[n:, :n], -1)
+
+
+def _residual(covariance: Floats, n: int) -> Floats:
+    return -covariance[n:, :n] @ np.linalg.pinv(covariance[:n, :n], hermitian=True)
+
+
+_ROTATIONS = {"difference": _difference, "residual": _residual}
 
 
 def specify_treatment(
@@ -97,7 +109,7 @@ def specify_treatment(
         groups=groups,
         n_strata=background.n_strata,
         items=tuple(data.items[item] for item in fitted),
-        item_rows=np.arange(len(fitted)),
+        layout=ItemLayout(np.arange(len(fitted))),
         keying=np.ones(len(fitted)),
         n_scores=n_scores,
         indicators={data.items[made.indicated[row]]: len(fitted) + row for row in first_gates.tolist()},
@@ -105,6 +117,7 @@ def specify_treatment(
         predictors=background.predictors.names,
         to_predictors=background.whitening.matrices,
         has_local_optima=nominal,
+        rotation=_ROTATIONS.get(treatment.coordinates),
         notes=tuple(notes),
     )
 
@@ -176,7 +189,7 @@ class _PropensityModel:
 def _estimated_propensities(
     cell_coding: CellCoding, options: Options, data: Responses, items: TestItems, progress: Progress | None
 ) -> tuple[tuple[str, ...], Propensities] | None:
-    treatment = replace(cell_coding.treatment, indicators="propensity", background="none")
+    treatment = replace(cell_coding.treatment, omitted="ignored", indicators="propensity", background="none")
     pooled, responded, weights = (
         replace(data, groups=None),
         cell_coding.cells(data).responded,
