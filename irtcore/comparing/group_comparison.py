@@ -158,6 +158,7 @@ def _shares(data: Responses, weights: Floats) -> Floats:
         return np.ones((len(weights), 1))
     codes = data.groups.codes.astype(np.intp)
     totals = np.array([np.bincount(codes, row) for row in weights])
+    totals = totals[:, : totals.shape[1] - len(data.unfitted_groups)]
     return totals / totals.sum(axis=1, keepdims=True)
 
 

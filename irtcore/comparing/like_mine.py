@@ -46,11 +46,6 @@ def _refit(fit: Fit, model: str) -> Fit:
     return fit_model(fit.data, model, **options_for(model, kept))
 
 
-def _members(fit: Fit) -> Ints:
-    groups = fit.data.groups
-    return np.zeros(fit.data.n_persons, int) if groups is None else groups.codes.astype(int)
-
-
 def _sds(fit: Fit) -> Floats:
     return np.sqrt(np.diag(fit.covariance))
 
@@ -76,7 +71,7 @@ def _group_settings(fit: Fit, **by_group: Floats) -> dict[str, Any]:
     return settings | {
         "n_groups": len(names),
         "group_names": names if names == sorted(set(names)) else None,
-        "group_shares": np.bincount(_members(fit)),
+        "group_shares": np.bincount(fit.members),
         "group_sds": sds / sds[0],
         **{name: means - means[0] for name, means in by_group.items()},
     }
@@ -169,7 +164,7 @@ def _speed(fit: Fit, stopped: Bools) -> tuple[float, Floats]:
     If the slowest share p stop, their mean standardised ability is −r φ(Φ⁻¹(p)) / p. Their EAPs show that
     mean shrunken by their reliability.
     """
-    members, ability = _members(fit), fit.abilities[0]
+    members, ability = fit.members, fit.abilities[0]
     cuts = ndtri((np.bincount(members, stopped) + 0.5) / (np.bincount(members) + 1))
     scores = fit.scores("eap")
     mean, sd = (fit.groups[name].to_numpy()[members] for name in ("mean", "sd"))

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
+from irtcore.data.groups import FEWEST_TO_LEAD, sizes_of, small_last, unfitted
 from irtcore.data.replicates import Replicates
 from irtcore.wording import counted, listing
 
@@ -36,7 +38,8 @@ class Responses:
     reverse: frozenset[str] = frozenset()
     ids: pd.Index | None = None
     groups: pd.Categorical | None = None
-    """Its categories are in sorted order, none is empty, and the first fixes the scale."""
+    """Its categories are in sorted order, none is empty, and the first fixes the scale. Small groups are
+    moved to the end, unless the data are simulated."""
     weights: Floats | None = None
     """Sampling weights as given; a fit rescales them."""
     covariates: pd.DataFrame | None = None
@@ -50,6 +53,35 @@ class Responses:
     replicates: Replicates | None = None
     reading: "Reading | None" = None
     """How the file was read; None for simulated data."""
+
+    def __post_init__(self) -> None:
+        if self.groups is not None and self.complete is None:
+            object.__setattr__(self, "groups", small_last(self.groups, self.weights))
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        everyone = pd.Categorical(["all"]).repeat(self.n_persons) if self.groups is None else self.groups
+        return sizes_of(everyone, self.weights)
+
+    @property
+    def group_sizes(self) -> pd.Series:
+        """The number of persons in each group, without those of weight 0."""
+        names = pd.Index(["all"]) if self.groups is None else self.groups.categories
+        return pd.Series(self._sizes, names.rename("group"), name="n")
+
+    @cached_property
+    def small_groups(self) -> tuple[Any, ...]:
+        """The groups of fewer than 10 persons. They never lead a finding."""
+        if self.groups is None:
+            return ()
+        return tuple(self.groups.categories[self._sizes < FEWEST_TO_LEAD].tolist())
+
+    @cached_property
+    def unfitted_groups(self) -> tuple[Any, ...]:
+        """The groups of fewer than 5 persons, such as mistyped labels. A fit is as if they were absent."""
+        if self.groups is None or self.complete is not None:
+            return ()
+        return tuple(self.groups.categories[unfitted(self._sizes)].tolist())
 
     @property
     def n_persons(self) -> int:
@@ -71,7 +103,9 @@ class Responses:
             "Missing": listing(f"{share:.1%} {kind}" for kind, share in shares.items() if share) or "nothing",
             "Scales": listing(f"{name} ({len(items)})" for name, items in self.scales.items()),
             "Reverse-keyed": listing(item for item in self.items if item in self.reverse),
-            "Groups": "" if self.groups is None else listing(self.groups.categories),
+            "Groups": ""
+            if self.groups is None
+            else listing(f"{name} ({n:,})" for name, n in self.group_sizes.items()),
             "Covariates": "" if self.covariates is None else listing(self.covariates.columns),
             "Replicates": "" if self.replicates is None else self.replicates.label,
         }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
 from irtcore.engine.estimation import Maximum
@@ -184,6 +184,16 @@ class Fit:
     def groups(self) -> pd.DataFrame:
         """The mean and SD of the first ability or trait."""
         return self.groups_on(None)
+
+    @property
+    def group_sizes(self) -> pd.Series:
+        """The number of persons in each of `groups`."""
+        return self.data.group_sizes.iloc[: len(self.specification.groups)]
+
+    @property
+    def members(self) -> Ints:
+        """Each person's row of `groups`. Persons of a group too small to be fitted have the first."""
+        return self.specification.observations.population // self.specification.n_strata
 
     def groups_on(self, dimension: str | None) -> pd.DataFrame:
         return self._by_group(latent_tables.group_values(self._solution, self._place(dimension)))

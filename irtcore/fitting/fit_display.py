@@ -19,14 +19,14 @@ def _heading(fit: "Fit") -> str:
 
 
 def _tables(fit: "Fit") -> dict[str, pd.DataFrame]:
-    tables = {"Items": fit.items, "Groups": fit.groups}
+    tables = {"Items": fit.items, "Groups": fit.groups.assign(n=fit.group_sizes)}
     if len(fit.dimensions) > 1:
         tables["Covariance"] = fit.covariance
     if fit.specification.predictors:
         tables["Latent regression"] = fit.coefficients
     if fit.specification.structure.n_classes > 1:
         tables["Classes"] = fit.classes
-    return {name: table.round(3) + 0.0 for name, table in tables.items()}
+    return {name: table.round(3) + 0 for name, table in tables.items()}
 
 
 def fit_text(fit: "Fit") -> str:

@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.data.responses import NOT_ADMINISTERED, Responses
 from irtcore.errors import ModelError
 from irtcore.wording import counted, listing
 
@@ -79,6 +80,65 @@ def check_links(
                 f"difference in {dimension} between them is not identified: it cannot be told from a "
                 "difference in the items' difficulty. Fit them separately."
             )
+
+
+def check_loadings(names: Sequence[str], loads: Bools, *, free_slopes: bool) -> None:
+    """Refuse dimensions that their items (item, dimension) cannot tell apart, given that Σ is free.
+
+    With equal slopes, no dimension's pattern may be a combination of the others'. With free ones, the items
+    off each dimension must determine all the other dimensions, or else the solution could be rotated.
+    """
+    if len(names) < 2:
+        return
+    sizes, combinations = np.linalg.eigh(loads.T @ loads.astype(float))
+    involved = abs(combinations[:, sizes < 1e-9]).sum(axis=1) > 1e-6
+    if free_slopes:
+        generic = loads * np.random.default_rng(0).uniform(1, 2, loads.shape)
+        ranks = [np.linalg.matrix_rank(generic * ~on[:, None]) for on in loads.T]
+        rotating = np.array(ranks) < len(names) - 1
+        involved = loads[loads[:, rotating].any(axis=1)].any(axis=0)
+    if involved.any():
+        raise ModelError(
+            f"{listing(np.array(names)[involved])} are not identified, since they are measured by the same "
+            "items. Give each of them some items that measure nothing else, or merge them."
+        )
+
+
+def booklet_notes(data: Responses, loads: Mapping[str, Bools], anchored: Bools | None = None) -> list[str]:
+    """Say where no chain of common items links the booklets, or no person has two of the scales."""
+    if data.values.min() > NOT_ADMINISTERED:
+        return []
+    notes, given = [], data.values != NOT_ADMINISTERED
+    for dimension, on_it in loads.items():
+        has = given[:, on_it] if anchored is None else np.vstack([given[:, on_it], anchored[on_it]])
+        # A few of the persons usually show the links already.
+        if len(_item_sets(has[:: len(has) // 2000 + 1])) > 1 and len(sets := _item_sets(has)) > 1:
+            names = np.array(data.items)[on_it]
+            notes.append(
+                f"The booklets share no item, so the items of {dimension} fall into {len(sets)} sets that "
+                f"nothing links ({'; '.join(listing(names[items], 3) for items in sets[:4])}). They are on "
+                "one scale only if the booklets were handed out at random."
+            )
+    if len(loads) > 1:
+        has = np.column_stack([given[:, on_it].any(axis=1) for on_it in loads.values()])
+        names = np.array(list(loads))
+        if apart := [" and ".join(names[pair]) for pair in np.argwhere(np.triu(~(has.T @ has), 1))]:
+            notes.append(
+                f"Nobody was given both {listing(apart, last='or')}, so their correlation is unknown."
+            )
+    return notes
+
+
+def _item_sets(has: Bools) -> list[Bools]:
+    """Return the sets of items that are connected through persons who have two of them: (person, item)."""
+    sets, left = [], np.ones(has.shape[1], bool)
+    while left.any():
+        items = np.arange(len(left)) == left.argmax()
+        while (more := has[has[:, items].any(axis=1)].any(axis=0) & ~items).any():
+            items |= more
+        sets.append(items)
+        left &= ~items
+    return sets
 
 
 def confounded(weights: Floats) -> Floats:

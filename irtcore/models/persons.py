@@ -15,25 +15,30 @@ def scaled_weights(weights: Floats) -> Floats:
 
 
 def weights_of(data: Responses) -> Floats:
-    return (
-        np.ones(data.n_persons) if data.weights is None else scaled_weights(np.asarray(data.weights, float))
-    )
+    """Return the weights of a fit, which are 0 in a group too small to be fitted."""
+    weights = np.ones(data.n_persons) if data.weights is None else np.asarray(data.weights, float)
+    if data.groups is not None and data.unfitted_groups:
+        return scaled_weights(weights * (data.groups.codes < len(group_names(data))))
+    return weights if data.weights is None else scaled_weights(weights)
 
 
 def group_names(data: Responses) -> tuple[str, ...]:
-    return ("all",) if data.groups is None else tuple(data.groups.categories.tolist())
+    """Return the groups that are fitted."""
+    if data.groups is None:
+        return ("all",)
+    return tuple(name for name in data.groups.categories.tolist() if name not in data.unfitted_groups)
 
 
 def group_numbers(data: Responses, groups: tuple[str, ...]) -> Ints:
-    """Return each person's place among the fitted `groups`."""
+    """Return each person's place among the fitted `groups`. A group too small for one takes the first."""
     if len(groups) == 1:
         return np.zeros(data.n_persons, np.intp)
-    unknown = [name for name in group_names(data) if name not in groups]
-    if unknown or data.groups is None:
+    places = {name: place for place, name in enumerate(groups)}
+    if data.groups is None or any(name not in places for name in group_names(data)):
         raise DataError(
             f"These persons must each belong to one of the fitted groups: {', '.join(map(str, groups))}."
         )
-    return np.array([groups.index(name) for name in group_names(data)])[data.groups.codes]
+    return np.array([places.get(name, 0) for name in data.groups.categories.tolist()])[data.groups.codes]
 
 
 def columns_of(data: Responses, values: Ints, items: tuple[str, ...]) -> Ints:

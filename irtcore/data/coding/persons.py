@@ -11,8 +11,10 @@ from irtcore.arrays import Bools, Floats
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.codes import BLANKS, Code, code_order, to_code, to_label, to_text
 from irtcore.data.files.table import Column
+from irtcore.data.groups import FEWEST_TO_FIT, FEWEST_TO_LEAD, mostly_tiny, sizes_of
 from irtcore.data.replicates import Replicates, StoredReplicates, ZoneReplicates
 from irtcore.errors import DataError
+from irtcore.messages import Message, Remedy
 from irtcore.wording import counted, listing
 
 BLANK_GROUP = "(blank)"
@@ -33,6 +35,7 @@ def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[
             raise DataError(
                 f"The column {column.name} has both {name!r} and {name[:-1]!r}. Use one spelling."
             )
+        _refuse_ids(column, groups)
         totals = np.bincount(groups.codes, fields.get("weights"))
         if not totals.all():
             raise DataError(
@@ -54,6 +57,22 @@ def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[
     if roles["jackknife"]:
         fields["replicates"] = _zone_replicates(*roles["jackknife"], fields.get("weights"))  # type: ignore[call-arg,arg-type]
     return fields
+
+
+def _refuse_ids(column: Column, groups: pd.Categorical) -> None:
+    if len(groups) >= 2 * FEWEST_TO_LEAD and mostly_tiny(sizes_of(groups, None)):
+        raise DataError(
+            Message(
+                "group-is-id",
+                f"The column {column.name} has {len(groups.categories):,} values in {len(groups):,} rows, "
+                f"so it does not hold groups. A group needs at least {FEWEST_TO_FIT} persons.",
+                [
+                    Remedy("Read it as the ID", {"id": column.name, "group": None}),
+                    Remedy("Choose another column", {"group": ...}),
+                ],
+                column=column.name,
+            )
+        )
 
 
 def read_ids(column: Column) -> pd.Index:

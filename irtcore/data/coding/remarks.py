@@ -7,6 +7,7 @@ import numpy as np
 from irtcore.arrays import Ints
 from irtcore.data.coding.blanks import spread_sample
 from irtcore.data.coding.meanings import Item
+from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.wording import counted, listing
 
@@ -23,6 +24,7 @@ def remarks(data: Responses, items: Sequence[Item], by_item: Ints) -> Iterator[s
         yield f"Some IDs stand in several rows ({listing(repeated)}); each row is read as a person."
     if data.weights is not None and (unweighted := int((data.weights == 0).sum())):
         yield f"{counted(unweighted, 'person has', 'persons have')} the weight 0, and no part in a fit."
+    yield from group_notes(data)
     if data.kind == "rating":
         yield from _rare_zero(items)
         yield from _shorter_scales(data, items)

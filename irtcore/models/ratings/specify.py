@@ -5,11 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from irtcore.arrays import Bools, Ints
+from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import SKIPPED, Observations
 from irtcore.errors import DataError, ModelError
 from irtcore.models.entries import RatingModel
-from irtcore.models.identification import check_dimensions, check_lengths, check_links, check_size
+from irtcore.models.identification import (
+    booklet_notes,
+    check_dimensions,
+    check_lengths,
+    check_links,
+    check_size,
+)
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
@@ -75,8 +82,8 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
     check_lengths(lengths, free_slopes=has_free_slopes(model, options))
     if model.shifts != "none" and usable.sum() < 3:
         raise ModelError("There are too few items: with fewer than 3, a style is not identified. Add items.")
+    on = {name: usable & (trait == t) for t, name in enumerate(traits)}
     if len(groups) > 1:
-        on = {name: usable & (trait == t) for t, name in enumerate(traits)}
         check_links((data.values >= 0) & (weights > 0)[:, None], population, groups, on)
 
     # Items with the same trait and keying come together, since the engine shares work between neighbours.
@@ -109,7 +116,12 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
         n_scores=made.structure.possible.shape[1],
         levels=made.levels,
         has_local_optima=len(made.starts) > 1 or model.slopes == "category" or model.shifts == "estimated",
-        notes=(*category_notes(data.items, list(data.categories), counts, usable, possible), *made.notes),
+        notes=(
+            *category_notes(data.items, list(data.categories), counts, usable, possible),
+            *made.notes,
+            *booklet_notes(data, on),
+            *group_notes(data),
+        ),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.data.selection import Patterns, select
 from irtcore.engine.estimation import Progress, estimate
@@ -15,7 +16,13 @@ from irtcore.engine.structure import Structure
 from irtcore.errors import ModelError
 from irtcore.models.anchors import read_anchors
 from irtcore.models.entries import Treatment
-from irtcore.models.identification import check_dimensions, check_lengths, check_links
+from irtcore.models.identification import (
+    booklet_notes,
+    check_dimensions,
+    check_lengths,
+    check_links,
+    check_loadings,
+)
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
@@ -84,6 +91,11 @@ def specify_treatment(
     indicators = _indicators(treatment, options, data, cells.responded, weights, items)
     notes += _indicator_notes(treatment, indicators)
     check_dimensions([*abilities, *indicators.propensities])
+    if not items.anchored.all():
+        check_loadings(abilities, loads[fitted], free_slopes=free_slopes and anchors is None)
+    check_loadings(indicators.propensities, indicators.loads, free_slopes=free_slopes)
+    on = dict(zip(abilities, loads.T & usable, strict=True))
+    notes += [*booklet_notes(data, on, anchors and anchors.fixed), *group_notes(data)]
     propensities = None
     if treatment.background == "regression" and options.regress_on == "propensity":
         propensities = _estimated_propensities(cell_coding, options, data, items, progress)
@@ -91,7 +103,6 @@ def specify_treatment(
     population, covariates = background.of(data, cells.responded)
     if len(groups) > 1:
         counts_in_fit = (every_item.answers != -1) & (weights > 0)[:, None] & usable
-        on = dict(zip(abilities, loads.T, strict=True))
         check_links(counts_in_fit, population // background.n_strata, groups, on, anchors and anchors.fixed)
 
     made = treatment_parameters(treatment, options, items, indicators, background)
