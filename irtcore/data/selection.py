@@ -1,5 +1,6 @@
 """Picking columns or items by name or by glob pattern."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -8,14 +9,20 @@ from irtcore.errors import DataError
 from irtcore.wording import listing
 
 Patterns = str | Iterable[str]
+_WORD_IN_BRACKETS = re.compile(r"\[[A-Z][a-z]{3,}\]")
 
 
 def matches(pattern: str, names: Sequence[str]) -> list[str]:
-    """Return the name itself; else those that the case-sensitive glob fits; else the name in another case."""
+    """Return the name itself; else those that the case-sensitive glob fits; else the name in another case.
+
+    Brackets stand for themselves if a name has them so, as in "*[Score]", and else for one of their letters.
+    """
     if pattern in names:
         return [pattern]
-    if fitting := [name for name in names if fnmatchcase(name, pattern)]:
-        return fitting
+    globs = [pattern.replace("[", "[[]")] if "[" in pattern else []
+    for glob in globs if _WORD_IN_BRACKETS.search(pattern) else [*globs, pattern]:
+        if fitting := [name for name in names if fnmatchcase(name, glob)]:
+            return fitting
     alike = [name for name in names if name.casefold() == pattern.strip().casefold()]
     return alike if len(alike) == 1 else []
 

@@ -6,8 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from irtcore.data.coding.meanings import Item, Rules
+from irtcore.data.coding.usual import two_digit_scores
 from irtcore.data.limits import MAX_CATEGORIES
 from irtcore.errors import DataError
+from irtcore.messages import Message, Remedy
 from irtcore.wording import listing
 
 Categories = tuple[int, ...]
@@ -38,7 +40,7 @@ def answer_range(scores: Collection[int], signed: bool = False) -> set[int]:
     return set(run)
 
 
-def doubt_strays(scales: Sequence[Sequence[Item]], rules: Rules, signed: bool) -> None:
+def doubt_strays(scales: Sequence[Sequence[Item]], rules: Rules, signed: bool, is_test: bool) -> None:
     """Doubt the values that lie outside the declared categories, or apart from the other answers."""
     for scale in scales:
         free = []
@@ -47,17 +49,51 @@ def doubt_strays(scales: Sequence[Sequence[Item]], rules: Rules, signed: bool) -
                 item.doubt(item.scores.keys() - set(declared))
             else:
                 free.append(item)
+        two_digits = two_digit_scores({score for item in free if not item.recoded for score in item.scores})
+        for item in free:
+            item.doubt({score for score in item.scores if score in two_digits} | _marks(item))
         n_items = Counter(score for item in free for score in item.scores)
         chosen = {score for item in free if item.recoded for score in item.scores}
         answers = answer_range(n_items, signed or -1 in chosen)
         strays = (n_items.keys() - answers) | _lone_ends(free, sorted(answers), n_items)
+        strays |= set() if is_test else _rare_ends(free, sorted(answers))
         long_scale = max(answers, default=0) > 6
         for item in free if strays or long_scale else ():
             item.doubt(strays | _lone_codes(item) if long_scale else strays)
 
 
+def _marks(item: Item) -> set[int]:
+    """Return the 2 of an item that is marked 0 or 2 and never 1."""
+    both_used = len(item.scores) == 2 and 0 in item.scores and min(item.scores.values()) >= 5
+    return {score for score in item.scores if score > 1} if both_used and not item.recoded else set()
+
+
+def _rare_ends(items: Sequence[Item], run: Sequence[int]) -> set[int]:
+    """Return the end of a rating scale if its use falls off a cliff, where a skewed scale thins out by steps.
+
+    Less is asked of 0, since many programs write it for no answer.
+    """
+    if len(run) < 4 or any(item.recoded for item in items):
+        return set()
+    pooled, rare = _pooled(items), set()
+    for end, inner, further in (run[:3], run[:-4:-1]):
+        drop, drop_before = pooled[inner] / pooled[end], max(1, pooled[further] / pooled[inner])
+        if end == 0 == run[0]:
+            doubtful = drop > min(20, max(6, 4 * drop_before))
+        else:
+            doubtful = len(run) > 5 and drop > max(15, 8 * drop_before)
+        rare |= {end} if doubtful else set()
+    return rare
+
+
 def _lone_ends(items: Sequence[Item], run: Sequence[int], n_items: Mapping[int, int]) -> set[int]:
-    """Return the end of a rating scale if one item has it while all are well used up to it: a slip."""
+    """Return the end of a scale if one item has it while all are well used up to it: a slip.
+
+    Among right-or-wrong items, a third score is a slip only if a single person has it.
+    """
+    if len(run) == 3 and len(items) >= 4:
+        low, middle, top = map(_pooled(items).__getitem__, run)
+        return {run[-1]} if top == 1 and middle > max(2 * _ENOUGH, low / 4) else set()
     if len(run) < 5 or len(items) < 4:
         return set()
     return {
@@ -94,7 +130,7 @@ def find_kind(items: Sequence[Item], rules: Rules, reversed_items: bool) -> str:
     """Tell a test, whose items differ in their top score or stop at 2, from ratings on a common scale."""
     spans = [declared_categories(item, rules) or item.scores for item in items]
     ends = [(min(span), max(span)) for span in spans if span]
-    if not ends or rules.keys:
+    if not ends or any(item.name in rules.keys or two_digit_scores(item.doubted) for item in items):
         return "test"
     low, high = min(end[0] for end in ends), max(end[1] for end in ends)
     if reversed_items or low < 0:
@@ -120,10 +156,9 @@ def find_categories(scales: Sequence[Sequence[Item]], rules: Rules, kind: str) -
 
 
 def too_many_categories(name: str, count: int) -> DataError:
-    return DataError(
-        f"Item {name} has {count:,} categories, and the limit is {MAX_CATEGORIES} categories: "
-        "merge some (--recode), or leave the column out (--exclude)."
-    )
+    text = f"Item {name} has {count:,} categories, and the limit is {MAX_CATEGORIES} categories."
+    remedies = [Remedy("Merge some", {"recode": ...}), Remedy(f"Set {name} aside", {"exclude": [name]})]
+    return DataError(Message("too many categories", text, remedies, column=name, count=count))
 
 
 def _pooled(items: Sequence[Item]) -> dict[int, int]:

@@ -13,6 +13,7 @@ from irtcore.data.files.table import Column
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.data.selection import select
 from irtcore.errors import DataError
+from irtcore.messages import Message, Remedy
 from irtcore.wording import listing
 
 Meaning = int | str
@@ -20,6 +21,8 @@ Meaning = int | str
 BLANK = "blank"
 UNCLEAR = "unclear"
 TRAILING = "trailing"
+_POINTS = re.compile(r"(?:(\d{1,3})(?:[.,]0+)?|--) / \d+")
+"""Points out of a maximum, as in 1.00 / 1."""
 _PLAIN: Mapping[Code, Meaning] = {"": BLANK, **{score: score for score in range(11)}}
 """What the commonest codes mean when no option speaks of codes."""
 
@@ -39,13 +42,15 @@ class Rules:
         return not (self.missing or self.recode or self.own_recodes or self.keys or self.categories)
 
 
-@dataclass
+@dataclass(eq=False)
 class Item:
     """A column with the meaning of each of its codes. Checks take back the meanings that they doubt."""
 
     column: Column
     meanings: dict[Code, Meaning]
     recoded: bool = False
+    doubted: dict[Code, int] = field(default_factory=dict)
+    """The scores that were taken back."""
     scores: dict[int, int] = field(init=False)
     """How many persons have each score."""
 
@@ -65,11 +70,18 @@ class Item:
 
     def doubt(self, scores: set[int]) -> None:
         if not scores.isdisjoint(self.scores):
-            self.meanings = {code: UNCLEAR if m in scores else m for code, m in self.meanings.items()}
+            self.doubted |= {code: int(m) for code, m in self.meanings.items() if m in scores}
+            self.meanings = self.meanings | dict.fromkeys(self.doubted, UNCLEAR)
             self.__post_init__()
 
 
-def resolve_rules(coding: Coding, names: Sequence[str]) -> Rules:
+def resolve_rules(
+    coding: Coding, candidates: Sequence[str], names: Sequence[str], row_key: Mapping[str, Sequence[Code]]
+) -> Rules:
+    """Resolve patterns among all the `names`, so that options may speak of a column that is set aside.
+
+    A key that is a list has an entry for each of the `candidates`. It overrides the key of the file's own row.
+    """
     missing: dict[Code, str] = {}
     for kind in MISSING_KINDS.values():
         for code in map(to_code, getattr(coding, kind.replace(" ", "_"))):
@@ -84,11 +96,12 @@ def resolve_rules(coding: Coding, names: Sequence[str]) -> Rules:
     categories = coding.categories
     if categories and not isinstance(categories, Mapping):
         categories = {"*": categories}
+    keys = {**row_key, **_by_item(_key_table(coding.key, candidates), names)}
     return Rules(
         missing,
         _recoding({code: score for code, score in recode.items() if code not in by_item}),
         own_recodes,
-        {name: frozenset(codes) for name, codes in _by_item(_key_table(coding.key, names), names).items()},
+        {name: frozenset(codes) for name, codes in keys.items()},
         _by_item(categories or {}, names),  # type: ignore[arg-type]
     )
 
@@ -105,12 +118,11 @@ def _key_table(key: Any, names: Sequence[str]) -> Mapping[str, Any]:
     if len(key) == 1 and isinstance(key[0], str) and len(key[0]) == len(names):
         key = list(key[0])
     if len(key) == 1:
-        return {"*": key}
+        return dict.fromkeys(names, key)
     if len(key) != len(names):
-        raise DataError(
-            f"The key has {len(key)} entries for the {len(names)} columns {listing(names)}. "
-            "Name the items (--items), or give the key as ITEM=OPTION."
-        )
+        text = f"The key has {len(key)} entries for the {len(names)} columns {listing(names)}."
+        remedies = [Remedy("Name the items", {"items": ...}), Remedy("Give the key by item", {"key": ...})]
+        raise DataError(Message("key length", text, remedies))
     return dict(zip(names, key, strict=True))
 
 
@@ -177,6 +189,8 @@ def interpret(column: Column, rules: Rules) -> Item:
             meaning = UNCLEAR
         elif key is not None:
             meaning = 0 if code in declared or not declared else UNCLEAR
+        elif isinstance(code, str) and (points := _POINTS.fullmatch(code)):
+            meaning = int(points[1]) if points[1] else blank
         else:
             meaning = code if isinstance(code, int) and not words else UNCLEAR
         meanings[code] = meaning

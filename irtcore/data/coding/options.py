@@ -1,5 +1,6 @@
 """The options that say how to read a file."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -8,14 +9,21 @@ from typing import Any
 import numpy as np
 
 from irtcore.errors import DataError
+from irtcore.messages import Remedy
 from irtcore.wording import listing
 
 Names = str | Sequence[str]
 """Names of columns, or case-sensitive glob patterns."""
 Codes = int | float | str | Sequence[int | float | str]
 
-_CHOICES = {"blank": ("omitted", "not-administered"), "kind": ("test", "rating")}
-_SINGLE = ("id", "group", "weights", "cluster", "booklet", "replicate_kind", "encoding", "sheet", *_CHOICES)
+_CHOICES = {
+    "blank": ("omitted", "not-administered"),
+    "kind": ("test", "rating"),
+    "repeats": ("first", "last"),
+}
+ONE_COLUMN = ("id", "group", "weights", "counts", "cluster", "booklet", "occasion")
+"""The roles that a single column has."""
+_SINGLE = (*ONE_COLUMN, "replicate_kind", "key_row", "encoding", "sheet", *_CHOICES)
 _TABLES = ("scales", "recode")
 _LIST_OR_TABLE = ("categories", "order", "key")
 _LENGTHS = {"long": "the person, item and response columns", "jackknife": "the zone and replicate columns"}
@@ -27,11 +35,15 @@ class Coding:
 
     items: Names = ()
     """By default, the columns that have no other role and look like items."""
+    include: Names = ()
+    """Columns that are items whatever they look like, besides those that the reader finds."""
     exclude: Names = ()
-    """Columns that are no items."""
+    """Columns that are no items. What other options say of them is kept, and has no effect."""
     id: str | None = None
     group: str | None = None
     weights: str | None = None
+    counts: str | None = None
+    """The column that says how many persons a row stands for."""
     covariates: Names = ()
     cluster: str | None = None
     booklet: str | None = None
@@ -48,6 +60,10 @@ class Coding:
     encoding: str | None = None
     long: Sequence[str] = ()
     """The person, item and response columns of a long file."""
+    occasion: str | None = None
+    """In a long file, the column that tells repeated answers apart. Each occasion of a person is a row."""
+    repeats: str | None = None
+    """In a long file, which of a person's repeated answers to an item counts: "first" or "last"."""
     omitted: Codes = ()
     not_reached: Codes = ()
     """Codes, or "trailing" for the run of omissions that ends a person's test."""
@@ -60,13 +76,15 @@ class Coding:
     reverse: Names = ()
     key: Codes | Mapping[str, Codes] = ()
     """The correct option or options by item, or a list with one for each item."""
+    key_row: str | None = None
+    """The label of the row that holds the key, such as KEY; or "none" if every row is a person."""
     recode: Mapping[Any, Any] | None = None
     """Scores by raw code, for all items or by item. In a code, x after a digit stands for any digit."""
 
     def __post_init__(self) -> None:
         for name, given in list(vars(self).items()):
             if given is not None and not (isinstance(given, tuple) and not given):
-                object.__setattr__(self, name, _checked(name, _plain(given)))
+                object.__setattr__(self, name, _checked(name, plain_value(given)))
 
     def options(self) -> dict[str, Any]:
         """Return the options that are set, as plain lists and dictionaries."""
@@ -82,16 +100,45 @@ class Coding:
         merged = self.options() | options
         return Coding(**{name: value for name, value in merged.items() if value is not None})
 
+    def accept(self, *remedies: Remedy | None) -> "Coding":
+        """Return this coding with the remedies' options added to its lists and tables.
 
-def _plain(value: Any) -> Any:
+        >>> Coding(omitted=99).accept(Remedy("Read 9 as omitted", {"omitted": [9]})).omitted
+        [99, 9]
+        """
+        coding = self
+        for remedy in filter(None, remedies):
+            given = coding.options()
+            added = {
+                name: value if name in _LENGTHS else _added(given.get(name), value)
+                for name, value in remedy.options.items()
+            }
+            coding = coding.replace(**added)
+        return coding
+
+
+def _added(old: Any, new: Any) -> Any:
+    if isinstance(old, list) and isinstance(new, list):
+        return old + [entry for entry in new if entry not in old]
+    if isinstance(old, dict) and isinstance(new, dict):
+        tables = {name: old[name] | entry for name, entry in new.items() if isinstance(old.get(name), dict)}
+        return old | new | tables
+    if isinstance(old, list) and isinstance(new, dict):  # Categories that were given for all the items.
+        return {"*": old} | new
+    return new
+
+
+def plain_value(value: Any) -> Any:
     if isinstance(value, np.generic):
-        return _plain(value.item())
+        return plain_value(value.item())
     if value is None or (isinstance(value, float) and np.isnan(value)):
         return ""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, Mapping):
-        return {_plain(name): _plain(entry) for name, entry in value.items()}
+        return {plain_value(name): plain_value(entry) for name, entry in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return [_plain(entry) for entry in (sorted(value, key=str) if isinstance(value, set) else value)]
+        return [plain_value(entry) for entry in (sorted(value, key=str) if isinstance(value, set) else value)]
     return value
 
 

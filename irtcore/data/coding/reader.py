@@ -2,42 +2,56 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from irtcore.arrays import Ints
-from irtcore.data.coding import blanks
+from irtcore.data.coding import blanks, questions, rows
 from irtcore.data.coding.categories import (
     Categories,
-    describe_scores,
     doubt_strays,
     find_categories,
     find_kind,
     unscored_items,
 )
-from irtcore.data.coding.long import long_columns, widen
-from irtcore.data.coding.meanings import BLANK, TRAILING, UNCLEAR, Item, Meaning, doubt_options, resolve_rules
-from irtcore.data.coding.options import Coding
-from irtcore.data.coding.persons import read_persons
-from irtcore.data.coding.questions import code_questions, proposed_meanings
-from irtcore.data.coding.reading import ColumnAccount, ItemAccount, Reading
-from irtcore.data.coding.remarks import remarks
+from irtcore.data.coding.long import find_long, long_columns, widen
+from irtcore.data.coding.meanings import (
+    BLANK,
+    TRAILING,
+    UNCLEAR,
+    Item,
+    Meaning,
+    Rules,
+    doubt_options,
+    resolve_rules,
+)
+from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.coding.persons import read_numbers, read_persons
+from irtcore.data.coding.platforms import platform_columns
+from irtcore.data.coding.proposals import CodeQuestions
+from irtcore.data.coding.reading import ColumnAccount, ItemAccount, OpenQuestions, Reading
+from irtcore.data.coding.remarks import remarks, set_aside_notes, unscored_notes
 from irtcore.data.coding.roles import Sorting, named_items, role_columns, sort_columns
+from irtcore.data.coding.sampling import likely_role, sampling_suggestions
+from irtcore.data.files.codes import Code
 from irtcore.data.files.source import Source, load_table
 from irtcore.data.files.table import Column, Table
-from irtcore.data.limits import MAX_CATEGORIES, check_size
-from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, OMITTED, Responses
+from irtcore.data.limits import check_size
+from irtcore.data.responses import MISSING_KINDS, OMITTED, Responses
 from irtcore.data.selection import select
 from irtcore.errors import DataError
-from irtcore.wording import listing
+from irtcore.messages import Message, Remedy
+from irtcore.wording import counted, listing
 
 CodingSource = Coding | str | os.PathLike[str] | None
 
 _MISSING: dict[Meaning, int] = {kind: value for value, kind in MISSING_KINDS.items()}
 _MISSING |= {BLANK: blanks.UNDECIDED, UNCLEAR: OMITTED}
 _ROLE_WORDS = {"covariates": "covariate", "replicate_weights": "replicate", "jackknife": "replicate"}
+_FEW_ITEMS = 4
+"""A table with no more columns that look like items may be a long one."""
 
 
 def read_responses(source: Source, coding: CodingSource = None, **options: Any) -> Responses:
@@ -47,16 +61,77 @@ def read_responses(source: Source, coding: CodingSource = None, **options: Any) 
     `scales`, `reverse`, `key` and `recode`. They override those of `coding`, which may be a file's path.
     Where a wrong guess would change a result, this raises a DataError that says which option settles it.
     The result's `reading` shows how each column and code was read.
+
+        data = read_responses("test.csv", id="pupil", group="country", omitted=[9], not_reached=[6])
+        data = read_responses("patterns.csv", counts="freq")
     """
     reading, data = _read(source, coding, options)
     if data is None:
-        raise DataError(reading.questions[0])
+        error = OpenQuestions(reading.questions[0])
+        error.reading = reading
+        raise error
     return data
 
 
 def inspect_responses(source: Source, coding: CodingSource = None, **options: Any) -> Reading:
-    """Return how the data would be read, with the open questions listed instead of raised."""
+    """Return how the data would be read, with the open questions listed instead of raised.
+
+    The options are those of `read_responses`. To accept what each question proposes:
+
+        data = read_responses("test.csv", inspect_responses("test.csv").proposal)
+    """
     return _read(source, coding, options)[0]
+
+
+@dataclass
+class _Persons:
+    """The table with one row for each person, and what was found on the way to it."""
+
+    table: Table
+    coding: Coding
+    file_rows: Ints | None
+    """Each person's row among the file's data; None for a long file."""
+    key: Mapping[str, Sequence[Code]] = field(default_factory=dict)
+    questions: list[Message] = field(default_factory=list)
+
+    def place(self, item: Item, code: Code) -> str:
+        """Say where a code stands, if it is rare enough to be a slip."""
+        column = item.column
+        if column.counts[code] > 3:
+            return ""
+        found = np.flatnonzero(np.array([one == code for one in column.levels.codes])[column.index])
+        names = select(self.coding.id or (), self.table.names)
+        ids = [f"ID {self.table.by_name[name].text(row)}" for name in names for row in found]
+        if self.file_rows is None:
+            return f" ({listing(ids)})"
+        numbers = np.unique(self.file_rows[found]) + 1
+        where = f", in data {'row' if len(numbers) == 1 else 'rows'} {listing(numbers)}"
+        return f"{where} ({listing(ids)})" if ids else where
+
+
+def _one_row_each(table: Table, coding: Coding) -> _Persons:
+    """Widen a long table, take out a row that holds the key, and repeat the rows that stand for several."""
+    found = _Persons(table, coding, np.arange(table.n_rows))
+    if long_columns(table, coding):
+        needed = {column.name: None for columns in role_columns(table, coding).values() for column in columns}
+        found = _Persons(*widen(table, coding, needed), None)
+    elif key_row := rows.find_key_row(table, coding.key_row):
+        rest, key = rows.take_key(table, key_row)
+        said = f"The row {key_row.label} holds the key, and is no person."
+        file_rows = np.delete(np.arange(table.n_rows), key_row.row)
+        found = _Persons(replace(rest, layout=(*rest.layout, said)), coding, file_rows, key)
+        if not coding.key_row and not coding.key:
+            found.questions.append(questions.key_row(key_row, rest.n_rows))
+    table, roles = found.table, role_columns(found.table, found.coding)
+    for counts in roles["counts"]:
+        read_persons(roles, coding)  # A fault is named by its row in the file.
+        which = rows.repeated_rows(counts, len(table.columns) - sum(map(len, roles.values())))
+        said = f"{counted(table.n_rows, 'row stands', 'rows stand')} for {counted(len(which), 'person')}."
+        columns = tuple(column.rows(which) for column in table.columns)
+        found.table = replace(table, columns=columns, layout=(*table.layout, said))
+        found.file_rows = None if found.file_rows is None else found.file_rows[which]
+    check_size(found.table.n_rows, 0)
+    return found
 
 
 def _read(
@@ -66,62 +141,76 @@ def _read(
         from irtcore.data.coding.storage import load_coding
 
         given = load_coding(given)
-    given = coding = (given or Coding()).replace(**{k: v for k, v in options.items() if v is not None})
-    table = load_table(source, coding.sheet, coding.encoding)
-    if long_columns(table, coding):
-        needed = {column.name: None for columns in role_columns(table, coding).values() for column in columns}
-        table, coding = widen(table, coding, needed)
-    check_size(table.n_rows, 0)
+    given = (given or Coding()).replace(**{k: v for k, v in options.items() if v is not None})
+    file = load_table(source, given.sheet, given.encoding)
+    try:
+        found = _one_row_each(file, given)
+    except DataError as error:
+        if not isinstance(question := str(error), Message):
+            raise
+        return _stopped_at(question, file, given), None
+    table, coding = found.table, found.coding
 
     roles = role_columns(table, coding)
-    candidates, scales = _candidates(table, coding, roles)
-    rules = resolve_rules(coding, [column.name for column in candidates])
-    sorting = (named_items if coding.items or scales else sort_columns)(candidates, rules)
+    sorting, scales, rules = _sort(table, coding, roles, found.key)
     items = sorting.items
-    names = tuple(item.name for item in items)
+    may_be_long = found.file_rows is not None and not (coding.items or coding.scales or coding.counts)
+    if may_be_long and len(items) <= _FEW_ITEMS and (long := find_long(table)):
+        question = questions.long_file([column.name for column in long], len(long[0].used), len(long[1].used))
+        return _stopped_at(question, file, given), None
     check_size(table.n_rows, len(items))
+    unused = {*select(coding.exclude, table.names), *(c.name for columns in roles.values() for c in columns)}
+    unused |= {item.name for item in items}
+    spare = [column for column in table.columns if column.name not in unused]
+    asked, on_counts = _ask_about_counts(sorting, coding, roles, spare)
+    asked = [*found.questions, *asked]
+    names = tuple(item.name for item in items)
 
     by_name = dict(zip(names, items, strict=True))
     by_scale = [[by_name[name] for name in scale] for scale in scales.values()] or [items]
     doubt_options(items, rules)
-    doubt_strays(by_scale, rules, signed=coding.kind == "rating" or bool(coding.reverse))
+    doubt_strays(by_scale, rules, coding.kind == "rating" or bool(coding.reverse), coding.kind == "test")
     kind = coding.kind or find_kind(items, rules, bool(coding.reverse))
     categories = find_categories(by_scale, rules, kind)
     unscored = unscored_items(items, categories, rules) if kind == "test" else []
-    questions = [*code_questions(items), *_item_questions(sorting, unscored)]
-    notes = [*_set_aside_notes(sorting), *_unscored_notes(unscored, categories)]
-    proposed = proposed_meanings(items) if questions else {}
+    may_be_options = coding.kind != "rating" and not coding.reverse
+    asked += CodeQuestions(by_scale, rules, kind, found.place).ask(unscored, may_be_options)
+    beside = [column for column in file.columns if column.name not in unused]
+    suggestions = list(sampling_suggestions(beside, coding))
+    asked += _column_questions(table, coding, sorting, suggestions)
 
     persons: dict[str, Any] = {}
     try:
         persons = read_persons(roles, coding)
-        reverse = frozenset(select(coding.reverse, [*names, *sorting.unclear]))
+        reverse = frozenset(select(coding.reverse, table.names)).intersection(names)
     except DataError as error:
-        questions.append(str(error))
+        asked.append(fault if isinstance(fault := str(error), Message) else Message("fault", fault))
     values = _values(items, categories, table.n_rows)
-    blank, evidence = _settle_blanks(values, items, coding, persons, notes)
-    if evidence:
-        proposed[""] = "not administered"
-        questions.append(
-            f"The blanks look like booklets, since {evidence}. Say whether a blank is an item that was not "
-            "given (--blank not-administered) or was skipped (--blank omitted), or name the --booklet column."
+    blank = blanks.Blanks((coding.blank or "omitted").replace("-", " "))
+    if any(BLANK in item.meanings.values() for item in items):
+        omitted_code = _omitted_code(items, coding, asked)
+        blank = blanks.settle_blanks(
+            values, names, coding.blank, omitted_code, persons, spare + roles["group"]
         )
+        asked += filter(None, [blank.question])
+    notes = (*set_aside_notes(sorting.set_aside), *unscored_notes(unscored, categories), *blank.notes)
     reading = Reading(
         given,
         kind,
         table.n_rows,
-        blank,
+        blank.meaning,
         table.layout,
-        tuple(questions),
+        tuple(asked),
         _column_accounts(table, roles, sorting),
         {item.name: ItemAccount(item.meanings, item.column.counts, item.column.labels) for item in items},
-        proposed,
+        rules,
+        (*notes, *on_counts, *(() if on_counts else suggestions)),
     )
-    if questions:
+    if asked:
         return reading, None
 
     if TRAILING in coding.not_reached:  # type: ignore[operator]
-        blanks.mark_trailing(values, names, coding.order, persons.get("booklets"))
+        blanks.mark_trailing(values, names, coding.order, persons.get("booklets"), table.names)
     data = Responses(
         np.ascontiguousarray(values.T),
         names,
@@ -132,69 +221,101 @@ def _read(
         reading=reading,
         **persons,
     )
-    return reading, replace(data, notes=(*notes, *remarks(data, items, values)))
+    rows_repeat = bool(coding.counts or coding.occasion)
+    return reading, replace(data, notes=(*reading.notes, *remarks(data, items, values, rows_repeat)))
 
 
-def _candidates(
-    table: Table, coding: Coding, roles: Mapping[str, Sequence[Column]]
-) -> tuple[list[Column], dict[str, tuple[str, ...]]]:
-    """Return the columns that are or may be items, and the items of each scale."""
+def _stopped_at(question: Message, table: Table, coding: Coding) -> Reading:
+    """Return the account of a table whose shape must be settled before any column can be read."""
+    accounts = _column_accounts(table, {}, Sorting())
+    rules = Rules({}, {}, {}, {}, {})
+    return Reading(coding, "test", table.n_rows, UNCLEAR, table.layout, (question,), accounts, {}, rules)
+
+
+def _sort(
+    table: Table, coding: Coding, roles: Mapping[str, Sequence[Column]], key: Mapping[str, Sequence[Code]]
+) -> tuple[Sorting, dict[str, tuple[str, ...]], Rules]:
+    """Return the items and the other columns without a role, the items of each scale, and the rules."""
     taken = {column.name: role for role, columns in roles.items() for column in columns}
     for name in taken.keys() & set(map(str, coding.items)):
         raise DataError(f"The column {name} is named both as an item and as {taken[name]}.")
-    excluded = select(coding.exclude, table.names, "column")
-    free: Sequence[str] = [name for name in table.names if name not in taken and name not in excluded]
-    if coding.items:
-        free = select([item for item in coding.items if item not in excluded], free, "column")
-    scales = {str(name): select(items, free, "column") for name, items in (coding.scales or {}).items()}
-    if scales:
-        if empty := [name for name, items in scales.items() if not items]:
-            raise DataError(f"The scale {listing(empty)} has no items.")
-        in_scales = {item for items in scales.values() for item in items}
-        if coding.items and (outside := [name for name in free if name not in in_scales]):
-            raise DataError(
-                f"The items {listing(outside)} belong to no scale. Add them to one, or drop them."
-            )
-        free = [name for name in free if name in in_scales]
-    return [table.by_name[name] for name in free], scales
+    excluded = {*taken, *select(coding.exclude, table.names, "column")}
+    included = select(coding.include, table.names, "column")
+    scales = {
+        str(name): select(given, table.names, "column") for name, given in (coding.scales or {}).items()
+    }
+    if empty := [name for name, items in scales.items() if not items]:
+        raise DataError(f"The scale {listing(empty)} has no items.")
+    in_scales = {item for items in scales.values() for item in items}
+    chosen = {*select(coding.items, table.names, "column"), *included} if coding.items else in_scales
+    free = [name for name in table.names if name not in excluded and (name in chosen or not chosen)]
+
+    # A pattern does not make a platform's own column an item; its whole name does.
+    spelt_out = {*included, *coding.items, *(n for s in (coding.scales or {}).values() for n in as_list(s))}
+    spelt_out |= set(coding.key if isinstance(coding.key, Mapping) else ())
+    added = platform_columns(table.names)
+    added = {name: f"added by {added[name]}" for name in free if name in added and name not in spelt_out}
+    if len(added) < len(free) or not chosen:
+        free = [name for name in free if name not in added]
+    if scales and (outside := [name for name in free if name not in in_scales]):
+        raise DataError(f"The items {listing(outside)} belong to no scale. Add them to one, or drop them.")
+
+    rules = resolve_rules(coding, free, table.names, key)
+    columns = [table.by_name[name] for name in free]
+    sorting = named_items(columns, rules) if chosen else sort_columns(columns, rules, included)
+    kept = set(free)
+    sorting.set_aside |= {name: reason for name, reason in added.items() if name not in kept}
+    scales = {name: tuple(item for item in items if item in kept) for name, items in scales.items()}
+    return sorting, {name: items for name, items in scales.items() if items}, rules
 
 
-def _item_questions(sorting: Sorting, unscored: Sequence[Item]) -> list[str]:
-    questions = [
-        f"The column {name} may be no item: {reason}. Leave it out (--exclude {name}), give it a role "
-        "such as --group, or name the items (--items)."
+def _ask_about_counts(
+    sorting: Sorting, coding: Coding, roles: Mapping[str, Sequence[Column]], spare: Sequence[Column]
+) -> tuple[list[Message], list[Message]]:
+    """Return the question on a column that may count persons, or the note if it is used as weights."""
+    if coding.counts:
+        return [], []
+    items = [item.column for item in sorting.items]
+    suspects = [
+        *roles["weights"],
+        *spare,
+        *(() if coding.items or coding.scales or coding.include else items),
+    ]
+    if not (name := rows.find_counts(suspects, items, [*spare, *roles["group"]])):
+        return [], []
+    column = next(column for column in suspects if column.name == name)
+    sizes = len(column.index), int(read_numbers(column).sum())
+    if column in roles["weights"]:
+        remedy = Remedy("Read it as counts, not as sampling weights", {"counts": name, "weights": None})
+        return [], [questions.counts(name, *sizes, remedy)]
+    sorting.items[:] = [item for item in sorting.items if item.name != name]
+    sorting.unclear.pop(name, None)
+    sorting.set_aside.pop(name, None)
+    return [questions.counts(name, *sizes)], []
+
+
+def _column_questions(
+    table: Table, coding: Coding, sorting: Sorting, suggestions: Sequence[Message]
+) -> list[Message]:
+    asked = [
+        questions.doubtful_column(
+            name, reason, likely_role(table.by_name[name], suggestions, coding), not coding.group
+        )
         for name, reason in sorting.unclear.items()
     ]
-    if options := [item for item in unscored if len(item.scores) > 2]:
-        questions.append(
-            f"{listing(item.name for item in options)}: the values {describe_scores(options[0].scores)} look "
-            "like options chosen, not scores, since the other items start lower. Give the correct options "
-            "(--key), or the possible scores (--categories)."
-        )
     if not sorting.items:
-        questions.append(
-            f"No column looks like an item, with whole-number scores in at most {MAX_CATEGORIES} categories: "
-            "name the items (--items), or the columns of a long file (--long)."
-        )
+        asked.append(questions.no_items())
     elif not any(item.scores or item.unclear for item in sorting.items):
-        questions.append("Nobody answered any item: every cell is blank or has a code for a missing answer.")
-    return questions
+        asked.append(questions.nothing_answered())
+    return asked
 
 
-def _set_aside_notes(sorting: Sorting) -> list[str]:
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in sorted(sorting.set_aside.items()):
-        if not name.startswith("(column"):  # Row numbers are part of the layout.
-            by_reason.setdefault(reason, []).append(name)
-    return [f"Set aside ({reason}): {listing(names, 12)}." for reason, names in by_reason.items()]
-
-
-def _unscored_notes(unscored: Sequence[Item], categories: Mapping[str, Categories]) -> list[str]:
-    return [
-        f"Nobody has the lowest score, {categories[item.name][0]}, on {item.name}. If it is a right-or-wrong "
-        f"item coded {describe_scores(item.scores)}, recode it."
-        for item in unscored
-    ]
+def _omitted_code(items: Sequence[Item], coding: Coding, asked: Sequence[Message]) -> str | None:
+    """Return "named" if omissions have a code of their own, and "proposed" if a question would give them one."""
+    if coding.omitted or (coding.recode and any("omitted" in item.meanings.values() for item in items)):
+        return "named"
+    proposed = any(question.proposal and "omitted" in question.proposal.options for question in asked)
+    return "proposed" if proposed else None
 
 
 def _values(items: Sequence[Item], categories: Mapping[str, Categories], n_persons: int) -> Ints:
@@ -208,38 +329,6 @@ def _values(items: Sequence[Item], categories: Mapping[str, Categories], n_perso
             by_level[level] = stored[item.meanings[codes[level]]]
         by_level.take(item.column.index, out=row, mode="clip")
     return values
-
-
-def _settle_blanks(
-    values: Ints, items: Sequence[Item], coding: Coding, persons: Mapping[str, Any], notes: list[str]
-) -> tuple[str, str | None]:
-    """Give the blanks their meaning; return it, and any evidence of booklets that leaves it open."""
-    named = coding.omitted or any(
-        meaning == "omitted" for item in items if coding.recode for meaning in item.meanings.values()
-    )
-    meaning = (coding.blank or ("not-administered" if named else "omitted")).replace("-", " ")
-    if not any(BLANK in item.meanings.values() for item in items):
-        return meaning, None
-    names = [item.name for item in items]
-    evidence = None
-    if meaning == "omitted" and "booklets" in persons:
-        blanks.mark_unseen(values, persons["booklets"], by_design=True)
-        meaning = "omitted, or not administered if blank for the whole booklet"
-    elif meaning == "omitted" and not coding.blank:
-        evidence = blanks.booklet_evidence(values, names)
-        if "groups" in persons:
-            unseen = blanks.mark_unseen(values, persons["groups"], by_design=False)
-            for group, lacking in zip(persons["groups"].categories, unseen.T, strict=True):
-                if lacking.any():
-                    shown = listing(np.array(names)[lacking])
-                    notes.append(
-                        f"Blank for the whole group {group}, and so read as not administered: {shown}."
-                    )
-    step = np.int8((NOT_ADMINISTERED if meaning == "not administered" else OMITTED) - blanks.UNDECIDED)
-    for start in range(0, len(values), 32):  # In slabs, to keep the temporary arrays small.
-        slab = values[start : start + 32]
-        slab += step * (slab == blanks.UNDECIDED)
-    return UNCLEAR if evidence else meaning, evidence
 
 
 def _column_accounts(

@@ -1,15 +1,18 @@
 """The account of how a file was read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from textwrap import fill
 from typing import NamedTuple
 
 import pandas as pd
 
 from irtcore.caching import cached_property
-from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.coding.meanings import Rules
+from irtcore.data.coding.options import Coding
 from irtcore.data.files.codes import Code, code_order
+from irtcore.errors import DataError
+from irtcore.messages import Message
 from irtcore.wording import counted, listing
 
 
@@ -34,12 +37,19 @@ class Reading:
     """What an empty cell means."""
     layout: tuple[str, ...]
     """What was passed over to find the table."""
-    questions: tuple[str, ...]
-    """What must be settled before the file can be read."""
+    questions: tuple[Message, ...]
+    """What must be settled before the file can be read. `coding.accept(question.proposal)` settles one."""
     roles: Mapping[str, ColumnAccount]
     items: Mapping[str, ItemAccount]
-    proposed: Mapping[Code, int | str] = field(default_factory=dict)
-    """The usual meaning of codes that are unclear; under "", that of blanks."""
+    rules: Rules
+    """The options on codes, item by item."""
+    notes: tuple[Message, ...] = ()
+    """What was set aside, and what other columns could add, such as clusters. Some have a remedy to accept."""
+
+    @cached_property
+    def proposed(self) -> dict[Code, int | str]:
+        """The proposed meaning of codes that are unclear; under "", that of blanks."""
+        return {code: m for asked in self.questions for code, m in asked.facts.get("meanings", {}).items()}
 
     @cached_property
     def columns(self) -> pd.DataFrame:
@@ -76,18 +86,7 @@ class Reading:
     @cached_property
     def proposal(self) -> Coding:
         """The coding with the likely answers to the questions filled in, for the user to confirm."""
-        options = self.coding.options()
-        for code, meaning in self.proposed.items():
-            if isinstance(meaning, int):
-                options["recode"] = {**options.get("recode", {}), code: meaning}
-            elif code == "":
-                options["blank"] = meaning.replace(" ", "-")
-            else:
-                option = meaning.replace(" ", "_")
-                options[option] = [*options.get(option, ()), code]
-        if unclear := [name for name, column in self.roles.items() if column.role == "unclear"]:
-            options["exclude"] = [*as_list(self.coding.exclude), *unclear]
-        return Coding(**options)
+        return self.coding.accept(*(question.proposal for question in self.questions))
 
     def _shown(self, name: str) -> list[Code]:
         codes = self.items[name].meanings if name in self.items else ()
@@ -110,3 +109,9 @@ class Reading:
             shown = (code or "blank") + (f" ({label})" if label and n_items == len(self.items) else "")
             lines.append(f"  {shown:>5} = {meaning}: {counted(count, 'cell')} of {counted(n_items, 'item')}")
         return "\n".join([*lines, *self.questions])
+
+
+class OpenQuestions(DataError):
+    """The file cannot be read until its questions are settled. The message is the first of them."""
+
+    reading: Reading

@@ -2,31 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from irtcore.data.coding import names
 from irtcore.data.coding.categories import answer_range, describe_scores, too_many_categories
 from irtcore.data.coding.meanings import UNCLEAR, Item, Rules, interpret
-from irtcore.data.coding.options import Coding
-from irtcore.data.files.codes import Code
+from irtcore.data.coding.options import ONE_COLUMN, Coding
+from irtcore.data.files.codes import Code, to_code
 from irtcore.data.files.table import Column, Table
 from irtcore.data.limits import MAX_CATEGORIES
 from irtcore.data.selection import select
 from irtcore.errors import DataError
 
-ROLES = ("id", "group", "weights", "cluster", "booklet", "covariates", "replicate_weights", "jackknife")
-_SEVERAL = ROLES[-3:]
+_SEVERAL = ("covariates", "replicate_weights", "jackknife")
+ROLES = (*ONE_COLUMN, *_SEVERAL)
 MANY_CODES = 100
 """No item has more codes than this, however it is recoded."""
-
-_NO_ITEM = re.compile(
-    r"\b(id|pid|case|subject|person|participant|respondent|row|index|unnamed|column|age|year|date|time"
-    r"|duration|progress|finished|status|weights?|wt|total|sum)\b|wgt"
-)
-_BACKGROUND = re.compile(
-    r"\b(gender|female|male|country|cnt|group|grp|booklet|book|form|version|school|class|grade|cluster"
-    r"|wave|condition|cohort|region|language|education|race|ethnicity|jkrep|jkzone)\b|sex\b"
-)
 
 
 @dataclass
@@ -56,41 +48,79 @@ def named_items(columns: Sequence[Column], rules: Rules) -> Sorting:
     return Sorting([interpret(column, rules) for column in columns])
 
 
-def sort_columns(columns: Sequence[Column], rules: Rules) -> Sorting:
+def sort_columns(columns: Sequence[Column], rules: Rules, included: Collection[str]) -> Sorting:
     """Judge each column by its name and its codes, against those of the columns that are named in series."""
-    shapes = {column.name: re.sub(r"\d+[a-z]{0,2}", "#", column.name.casefold()) for column in columns}
-    few = {c.name: interpret(c, rules) for c in columns if len(c.used) <= MANY_CODES or c.name in rules.keys}
+    sorting = Sorting()
+    settled = {*included, *rules.keys, *rules.own_recodes}
+    few = {item.name: item for item in named_items([c for c in columns if c.name in settled], rules).items}
+    for column in columns:
+        if column.name in settled:
+            continue
+        if len(column.used) > MANY_CODES:
+            sorting.set_aside[column.name] = "too many different values for an item"
+        elif _holds_several_choices(item := interpret(column, rules)):
+            sorting.set_aside[column.name] = "several choices in a cell"
+        else:
+            few[column.name] = item
+    shapes = {name: names.shape(name) for name in few}
     answers = {name: _answers(item) for name, item in few.items()}
-    modest = [name for name in few if 0 < len(answers[name]) <= 2 * MAX_CATEGORIES and name[0] != "("]
+    modest = dict.fromkeys(n for n in few if 0 < len(answers[n]) <= 2 * MAX_CATEGORIES and n[0] != "(")
     series = Counter(shapes[name] for name in modest)
-    yardstick = [name for name in modest if series[shapes[name]] > 1] or modest
+    yardstick = [name for name in modest if series[shapes[name]] > 1] or list(modest)
     n_columns = Counter(code for name in yardstick for code in answers[name])
     common = {code for code, count in n_columns.items() if 2 * count >= len(yardstick)}
     core = answer_range([code for code in common if isinstance(code, int)], signed=True)
+    sentences = names.most_are_sentences(yardstick)
 
-    sorting = Sorting()
-    for column in columns:
-        name = column.name
+    for name in (column.name for column in columns if column.name in few):
         in_series = series[shapes[name]] > (name in modest)
-        if name in rules.keys or name in rules.own_recodes:
+        if name in settled:
             sorting.items.append(few[name])
-        elif name not in few:
-            sorting.set_aside[name] = "too many different values for an item"
         elif reason := _plainly_no_item(few[name], answers[name], common, in_series):
             sorting.set_aside[name] = reason
+        elif not in_series and names.describes_the_person(name, sentences):
+            sorting.unclear[name] = "its name suggests that it describes the person"
         elif reason := _unlike_the_rest(few[name], core, in_series):
             sorting.unclear[name] = reason
         else:
             sorting.items.append(few[name])
+    _doubt_outsiders(sorting, core, settled)
     return sorting
+
+
+def _doubt_outsiders(sorting: Sorting, core: set[int], settled: Collection[str]) -> None:
+    """Doubt the items whose names stand outside the others' series."""
+    items = {item.name: item for item in sorting.items}
+    outside = names.outside_the_series(list(items))
+    series = [name for name in items if name not in outside]
+    for name in outside:
+        alike = items[name].scores.keys() >= core and names.shares_a_stem(name, series)
+        if name not in settled and not alike:
+            sorting.unclear[name] = f"its name is unlike the items' ({series[0]} to {series[-1]})"
+            sorting.items.remove(items[name])
+
+
+def _holds_several_choices(item: Item) -> bool:
+    """Whether many cells list options in order, as 1,3 and 1,2,4 do, which are no decimals."""
+    column = item.column
+    if not item.unclear:
+        return False
+    lists: dict[tuple[Code, ...], int] = {}
+    for level, count in column.used.items():
+        parts = tuple(map(to_code, re.split("[,;]", column.levels.texts[level])))
+        lists[parts] = lists.get(parts, 0) + count
+    alone = {parts[0] for parts in lists if len(parts) == 1}
+    several = [parts for parts in lists if len(parts) > 1]
+    if 10 * sum(lists[parts] for parts in several) < len(column.index):
+        return False
+    if all(isinstance(part, int) for parts in several for part in parts):
+        halves = all(parts[1:] in ((5,), (25,), (50,), (75,)) or parts[0] == 0 for parts in several)
+        return not halves and all(list(parts) == sorted(set(parts)) for parts in several)
+    return 2 * sum(alone.issuperset(parts) for parts in several) >= len(several)
 
 
 def _answers(item: Item) -> dict[Code, int]:
     return {**item.scores, **{code: item.column.counts[code] for code in item.unclear}}  # type: ignore[dict-item]
-
-
-def _words(name: str) -> str:
-    return re.sub(r"[\W\d_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).casefold().strip()
 
 
 def _plainly_no_item(item: Item, answers: dict[Code, int], common: set[Code], in_series: bool) -> str | None:
@@ -108,8 +138,11 @@ def _plainly_no_item(item: Item, answers: dict[Code, int], common: set[Code], in
         return "measurements, not scores"
     if in_series:
         return None
-    words = _words(item.name)
-    if (_NO_ITEM.search(words) and (apart or len(answers) == 1)) or (apart and re.search("^id|id$", words)):
+    # A word in a sentence, such as "time", counts only if the values are not the items' either.
+    odd = 2 * sum(apart.values()) > total if names.is_sentence(item.name) else apart or len(answers) == 1
+    if odd and (
+        names.suggests_no_item(item.name) or (apart and re.search("^id|id$", names.words(item.name)))
+    ):
         return "no item, by its name and values"
     if len(answers) > MAX_CATEGORIES and 5 * sum(apart.values()) > total:
         return "too many different values for an item"
@@ -119,8 +152,6 @@ def _plainly_no_item(item: Item, answers: dict[Code, int], common: set[Code], in
 
 
 def _unlike_the_rest(item: Item, core: set[int], in_series: bool) -> str | None:
-    if not in_series and (_BACKGROUND.search(words := _words(item.name)) or _NO_ITEM.search(words)):
-        return "its name suggests that it describes the person"
     if len(item.scores) < 2 or not core or item.scores.keys() == core:
         return None
     own = answer_range(item.scores)
