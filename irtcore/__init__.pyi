@@ -10,6 +10,7 @@ from .data.category_use import category_use as category_use
 from .data.coding.options import Coding as Coding
 from .data.coding.reader import inspect_responses as inspect_responses
 from .data.coding.reader import read_responses as read_responses
+from .data.coding.storage import load_settings as load_settings
 from .data.missingness import describe_missingness as describe_missingness
 from .data.responses import Responses as Responses
 from .data.tetrachoric import indicator_structure as indicator_structure

@@ -9,9 +9,11 @@ import irtcore
 from irt_explorer import exports
 from irt_explorer.cli.flags import entries, model_options, reading_options
 from irt_explorer.cli.outputs import Outputs
-from irt_explorer.cli.printing import as_json, as_text
+from irt_explorer.cli.printing import as_json, as_text, questions_as_text
 from irtcore.comparing.advice import advise
-from irtcore.data.coding.storage import coding_to_toml, load_coding
+from irtcore.comparing.comparison import options_for
+from irtcore.data.coding.reading import OpenQuestions
+from irtcore.data.coding.storage import coding_to_toml, load_coding, load_settings
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import find_model
 
@@ -20,22 +22,30 @@ _WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
 
 def run_comparison(flags: Mapping[str, Any]) -> None:
-    models = [find_model(name).name for name in entries(flags["models"])]
-    options = model_options(flags)
+    saved = load_settings(flags["coding"]) if flags["coding"] else {}
+    saved_models = saved.pop("models", [])
+    models = [find_model(name).name for name in entries(flags["models"]) or saved_models]
+    if flags["models"]:  # What was saved for other models has no bearing on these.
+        saved = {name: value for model in models for name, value in options_for(model, saved).items()}
+    options = saved | model_options(flags)
     coding = load_coding(flags["coding"]) if flags["coding"] else irtcore.Coding()
     coding = coding.replace(**reading_options(flags))
     if not coding.kind and "styles" in options:
         coding = coding.replace(kind="rating")
     outputs = _checked_outputs(flags)
 
-    data = irtcore.read_responses(flags["file"], coding)
+    try:
+        data = irtcore.read_responses(flags["file"], coding)
+    except OpenQuestions as error:
+        raise DataError(questions_as_text(error.reading)) from error
     comparison = irtcore.compare(data, models or None, **options)
     if not comparison.fits:
         raise ModelError(" ".join(dict.fromkeys(comparison.refused.values())))
     groups = irtcore.compare_groups(comparison) if len(comparison.groups) > 1 else None
     text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison))
 
-    files = _result_files(flags, comparison, coding) if flags["out"] else {}
+    settings = {"models": models or None, **options}
+    files = _result_files(flags, comparison, coding_to_toml(coding, settings)) if flags["out"] else {}
     if flags["report"]:
         from irt_explorer.report.document import report_html
 
@@ -73,7 +83,7 @@ def _coding_path(flags: Mapping[str, Any]) -> Iterator[Path]:
 
 
 def _result_files(
-    flags: Mapping[str, Any], comparison: irtcore.Comparison, coding: irtcore.Coding
+    flags: Mapping[str, Any], comparison: irtcore.Comparison, coding_file: str
 ) -> dict[Path, bytes]:
     tables = exports.result_tables(comparison, flags["scores"])
     paths = _table_paths(flags)
@@ -81,4 +91,4 @@ def _result_files(
         files = {paths["workbook"]: exports.workbook_bytes(tables)}
     else:
         files = {paths[name]: exports.csv_bytes(table) for name, table in tables.items()}
-    return files | dict.fromkeys(_coding_path(flags), coding_to_toml(coding).encode())
+    return files | dict.fromkeys(_coding_path(flags), coding_file.encode())

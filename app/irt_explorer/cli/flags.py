@@ -10,9 +10,13 @@ from irtcore.errors import DataError
 from irtcore.messages import worded
 
 _LISTS = (
-    "items exclude covariates replicate_weights jackknife long omitted not_reached not_administered reverse"
+    "items include exclude covariates replicate_weights jackknife long omitted not_reached not_administered "
+    "reverse"
 )
-_SINGLE = "id group weights cluster booklet replicate_kind kind sheet encoding blank"
+_SINGLE = (
+    "id group weights counts cluster booklet occasion repeats key_row replicate_kind kind sheet encoding "
+    "blank"
+)
 
 
 def entries(flags: Sequence[str] | None) -> list[str]:

@@ -8,12 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from irt_explorer.cli.flags import with_flags
+from irt_explorer.cli.flags import as_flags, with_flags
 from irt_explorer.exports import group_table
-from irtcore import Comparison
+from irtcore import Coding, Comparison
 from irtcore.comparing.advice import Advice
 from irtcore.comparing.group_comparison import GroupComparison
 from irtcore.data.category_use import category_use
+from irtcore.data.coding.reading import Reading
 from irtcore.data.missingness import describe_missingness
 
 _WIDTH = 100
@@ -78,6 +79,20 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
     if comparison.notes:
         sections["Notes"] = _bullets(*comparison.notes)
     text = "\n\n".join(f"{title}\n{'-' * len(title)}\n{body}" for title, body in sections.items())
+    return _printable(text)
+
+
+def questions_as_text(reading: Reading) -> str:
+    """Return every open question on a line of its own, and the flags that accept all their proposals."""
+    aside = [note for note in reading.notes if note.kind == "set aside"]
+    lines = [with_flags(message) for message in (*reading.questions, *aside)]
+    proposals = [question.proposal for question in reading.questions if question.proposal]
+    if len(proposals) > 1:
+        lines.append(f"To accept the proposals, add: {as_flags(Coding().accept(*proposals).options())}")
+    return _printable("\n".join(lines))
+
+
+def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)  # A name must not steer the terminal.
 
 

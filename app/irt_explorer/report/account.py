@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 from irtcore.data.coding.long import long_columns
-from irtcore.data.coding.meanings import BLANK, UNCLEAR, Meaning, Rules, resolve_rules
+from irtcore.data.coding.meanings import BLANK, UNCLEAR, Meaning, Rules
 from irtcore.data.coding.reading import Reading
 from irtcore.data.files.codes import Code, code_order, to_code
 from irtcore.data.files.table import Table
@@ -18,8 +17,10 @@ ROLE_LABELS = {
     "id": "Person's ID",
     "group": "Group",
     "weights": "Weights",
+    "counts": "Count of persons",
     "cluster": "Cluster (school)",
     "booklet": "Booklet",
+    "occasion": "Occasion (long file)",
     "covariate": "Covariate",
     "replicate": "Replicate weight",
     "set aside": "Set aside",
@@ -97,8 +98,9 @@ def account_of(reading: Reading, find: str = "", table: Table | None = None) -> 
     """
     coding, names, items = reading.coding, list(reading.roles), list(reading.items)
     unclear = [name for name in names if reading.roles[name].role == UNCLEAR]
-    rules = resolve_rules(coding, items if isinstance(coding.key, list) else names)
+    rules = reading.rules
     scales = {str(name): picked(given, items) for name, given in (coding.scales or {}).items()}
+    scales = {name: scale for name, scale in scales.items() if scale}
     reverse = picked(coding.reverse, [*items, *unclear])
     long = long_columns(table, coding) if table else []
     of_persons = tuple(name for name in table.names if name not in long) if table and long else ()
@@ -112,7 +114,7 @@ def account_of(reading: Reading, find: str = "", table: Table | None = None) -> 
             reason,
             tuple(scale for scale in members if name in members[scale]),
             name in reverse,
-            tuple(sorted(rules.keys.get(name, ()), key=code_order)),
+            tuple(sorted(rules.keys.get(name, ()), key=code_order)) if role == "item" else (),
         )
         for name, role, values, reason in reading.columns.itertuples(index=False)
         if name in found
@@ -129,7 +131,7 @@ def _found(find: str, names: Sequence[str]) -> Collection[str]:
     if find in names:
         return {find}
     if any(sign in find for sign in "*?["):
-        return {name for name in names if fnmatchcase(name, find)}
+        return set(matches(find, names))
     return {name for name in names if find.casefold() in name.casefold()}
 
 
@@ -184,6 +186,9 @@ def options_of_item(account: Account, item: str) -> dict[Code, int]:
 def choice_items(account: Account) -> list[str]:
     """Return the items that have a key, and those of a test whose codes look like options, as 1 to 4."""
     rules, is_test = account.rules, account.reading.kind == "test"
+    asked = {
+        item for one in account.reading.questions if one.kind == "options" for item in one.facts["items"]
+    }
 
     def plain(item: str, code: Code) -> bool:
         recoded = code in rules.recode or code in rules.own_recodes.get(item, {})
@@ -193,4 +198,8 @@ def choice_items(account: Account) -> list[str]:
         options = options_of_item(account, item)
         return len(options) > 2 and all(plain(item, code) for code in options)
 
-    return [item for item in account.reading.items if item in rules.keys or (is_test and unscored(item))]
+    return [
+        item
+        for item in account.reading.items
+        if item in rules.keys or item in asked or (is_test and unscored(item))
+    ]

@@ -85,7 +85,7 @@ def report_html(
             comparison.data,
             with_sensitivity=bool("Sensitivity" in sections and sections["Sensitivity"].rows),
         ),
-        coding=coding_to_toml(coding),
+        coding=coding_to_toml(coding, {"models": models, **request.options}),
         versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
         styles=Markup(_read(*STYLES)),
         bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),

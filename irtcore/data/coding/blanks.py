@@ -9,7 +9,7 @@ import pandas as pd
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.coding import questions
 from irtcore.data.coding.meanings import UNCLEAR
-from irtcore.data.files.codes import to_code
+from irtcore.data.files.codes import to_label
 from irtcore.data.files.table import Column
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 from irtcore.data.selection import select
@@ -213,12 +213,12 @@ def mark_trailing(
         raise DataError(
             Message("no booklet", "An order for each booklet needs the booklets' column.", [remedy])
         )
-    orders = {to_code(booklet): patterns for booklet, patterns in order.items()}
-    if lacking := [booklet for booklet in booklets.categories if to_code(booklet) not in orders]:
+    orders = {to_label(booklet): patterns for booklet, patterns in order.items()}
+    if lacking := [booklet for booklet in booklets.categories if to_label(booklet) not in orders]:
         raise DataError(f"The order of the items is not given for the booklet {listing(lacking)}.")
     for number, booklet in enumerate(booklets.categories):
         _mark_run(
-            values, items, select(orders[to_code(booklet)], names, as_given=True), booklets.codes == number
+            values, items, select(orders[to_label(booklet)], names, as_given=True), booklets.codes == number
         )
 
 

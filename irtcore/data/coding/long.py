@@ -119,7 +119,7 @@ def _repeats(
 def find_long(table: Table) -> list[Column]:
     """Return the person, item and response columns of a table that looks long, whatever their names.
 
-    Persons and items each recur, and cross: a pair of them is seldom repeated, unless the names leave no doubt.
+    Persons and items each recur, and a pair of them is seldom repeated, unless the names leave no doubt.
     """
     recurring = [c for c in table.columns[:_MOST_COLUMNS] if 2 <= len(c.used) <= table.n_rows / 2]
     found = []

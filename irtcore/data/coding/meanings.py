@@ -80,7 +80,7 @@ def resolve_rules(
 ) -> Rules:
     """Resolve patterns among all the `names`, so that options may speak of a column that is set aside.
 
-    A key that is a list has an entry for each of the `candidates`. It overrides the key of the file's own row.
+    A key that is a list has an entry for each of the `candidates`. Any key overrides the `row_key`.
     """
     missing: dict[Code, str] = {}
     for kind in MISSING_KINDS.values():
@@ -179,7 +179,7 @@ def interpret(column: Column, rules: Rules) -> Item:
             recoded = recoded or isinstance(meaning, int)
         elif code == ABSENT:
             meaning = "not administered"
-        elif key is not None and code in key:
+        elif key is not None and (code in key or (column.levels.several and to_code(code) in key)):
             meaning = 1
         elif code in words and key is None:
             meaning = words[code]

@@ -48,9 +48,12 @@ def _stem(name: str) -> str:
 def outside_the_series(names: Sequence[str]) -> list[str]:
     """Return the few names that are not like the rest, if the rest are numbered, prefixed or sentences."""
     shapes, stems = Counter(map(shape, names)), Counter(map(_stem, names))
-    in_series = [n for n in names if shapes[shape(n)] > 1 or (stems[_stem(n)] > 2 and " " not in n)]
-    if 2 * len(in_series) <= len(names):
-        in_series = [name for name in names if " " in name] if most_are_sentences(names) else []
+    kinds = (
+        [name for name in names if shapes[shape(name)] > 1],
+        [name for name in names if stems[_stem(name)] > 2 and " " not in name],
+        [name for name in names if " " in name] if most_are_sentences(names) else [],
+    )
+    in_series = next((kind for kind in kinds if 2 * len(kind) > len(names)), [])
     if len(in_series) < 3:
         return []
     members = set(in_series)

@@ -90,26 +90,26 @@ class CodeQuestions:
     def _missing(self) -> Iterator[Message]:
         for code, _ in self._counts(self.items).most_common():
             holders = [item for item in self.items if code in self.open[item.name]]
-            labels = (item.column.labels[code] for item in holders if code in item.column.labels)
-            flagged = any(code in item.column.flagged for item in holders)
+            label = next((item.column.labels[code] for item in holders if code in item.column.labels), "")
             marks = code in (6, 7, 8) and all(item.scores.keys() == {0} for item in holders)
-            if flagged or (not marks and usual_missing(code, next(labels, ""))):
-                label = next((item.column.labels[code] for item in holders if code in item.column.labels), "")
-                yield self._code(code, usual_missing(code, label) or "omitted")
+            usual = None if marks else usual_missing(code, label)
+            if usual or any(code in item.column.flagged for item in holders):
+                yield self._code(code, usual or "omitted")
 
     def _marks(self) -> Iterator[Message]:
         """Ask about items whose scores rise from 0 in steps other than 1."""
         recode: dict[str, dict[Code, int]] = {}
         pooled = self._counts(self.free)
         for item in self.free:
-            marks = {code: item.doubted.get(code, code) for code in self.open[item.name]}
+            least = max(2, _SLIP * sum(item.scores.values()))
+            marks = {
+                code: item.doubted.get(code, code) for code in self.open[item.name] if pooled[code] > least
+            }
             marks = {code: mark for code, mark in marks.items() if not isinstance(mark, str) and mark > 0}
-            n_answers = sum(item.scores.values())
-            often = any(pooled[code] > max(2, _SLIP * n_answers) for code in marks)
             sure = {code: score for code, score in item.meanings.items() if isinstance(score, int)}
             apart = len(item.scores) == 1 or any(isinstance(mark, float) for mark in marks.values())
             steps = sorted({0, *marks.values(), *sure.values()})
-            if often and apart and min(item.scores, default=0) == 0 and len(steps) <= MAX_CATEGORIES:
+            if marks and apart and min(item.scores, default=0) == 0 and len(steps) <= MAX_CATEGORIES:
                 recode[item.name] = {c: steps.index(mark) for c, mark in (sure | marks).items() if mark}  # type: ignore[operator]
                 self._take(marks, [item])
         if recode:
@@ -169,5 +169,6 @@ class CodeQuestions:
         scores = {score for item in holders for score in item.scores}
         if not isinstance(code, int) or len(scores) >= MAX_CATEGORIES or any(i.recoded for i in holders):
             return {"recode": ...}
-        few = len(holders) < 4 or len(holders) == len(self.items)
+        alike = self.kind == "rating" or all(item.scores.keys() == scores for item in holders)
+        few = alike and (len(holders) < 4 or len(holders) == len(self.items))
         return {"categories": self._for(holders, sorted({code, *scores})) if few else ...}

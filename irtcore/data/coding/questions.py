@@ -9,7 +9,7 @@ from typing import Any
 from irtcore.data.coding.categories import describe_scores
 from irtcore.data.coding.meanings import Item
 from irtcore.data.coding.rows import NO_KEY_ROW, KeyRow
-from irtcore.data.files.codes import Code, code_order
+from irtcore.data.files.codes import Code, cell_fault, code_order
 from irtcore.data.limits import MAX_CATEGORIES
 from irtcore.messages import Message, Remedy
 from irtcore.wording import counted, listing
@@ -54,11 +54,15 @@ def unclear_code(
     if others:
         also = (f"{other.name} ({counted(counts[other.name], 'person')})" for other in others)
         text += f" It is also on {listing(also, 4)}."
+    if fault := cell_fault(code):
+        text += f" {fault}"
     remedies = [
         Remedy(f"Read {value} as {meaning}", {meaning.replace(" ", "_"): [_typed(holders, code)]}),
         Remedy("Read it as an answer", as_an_answer),
     ]
-    return Message("code", text, remedies, code=code, counts=counts, meanings={code: meaning})
+    return Message(
+        "code", text, remedies[:1] if fault else remedies, code=code, counts=counts, meanings={code: meaning}
+    )
 
 
 def many_codes(items: Sequence[Item], codes: Sequence[Code]) -> Message:
@@ -142,7 +146,7 @@ def options(items: Sequence[Item], codes: Sequence[Code], key: Sequence[Code], c
     typed = {item.name: _typed([item], code) for item, code in zip(items, key, strict=True)}
     remedies = [
         Remedy(
-            f"Use the key that the best persons' answers suggest, {listing(typed.values(), 12)}, and check it",
+            f"Use the key that the answers suggest ({listing(typed.values(), 12)}), and check it",
             {"key": typed},
         )
     ]

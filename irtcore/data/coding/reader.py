@@ -247,7 +247,8 @@ def _sort(
     if empty := [name for name, items in scales.items() if not items]:
         raise DataError(f"The scale {listing(empty)} has no items.")
     in_scales = {item for items in scales.values() for item in items}
-    chosen = {*select(coding.items, table.names, "column"), *included} if coding.items else in_scales
+    chosen = set(select(coding.items, table.names, "column")) or in_scales
+    chosen = chosen and {*chosen, *included}
     free = [name for name in table.names if name not in excluded and (name in chosen or not chosen)]
 
     # A pattern does not make a platform's own column an item; its whole name does.
@@ -311,7 +312,7 @@ def _column_questions(
 
 
 def _omitted_code(items: Sequence[Item], coding: Coding, asked: Sequence[Message]) -> str | None:
-    """Return "named" if omissions have a code of their own, and "proposed" if a question would give them one."""
+    """Return "named" if omissions have a code of their own, and "proposed" if a question proposes one."""
     if coding.omitted or (coding.recode and any("omitted" in item.meanings.values() for item in items)):
         return "named"
     proposed = any(question.proposal and "omitted" in question.proposal.options for question in asked)

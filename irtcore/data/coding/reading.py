@@ -44,7 +44,7 @@ class Reading:
     rules: Rules
     """The options on codes, item by item."""
     notes: tuple[Message, ...] = ()
-    """What was set aside, and what other columns could add, such as clusters. Some have a remedy to accept."""
+    """What was set aside, and what other columns could add, such as clusters. Some have a proposal."""
 
     @cached_property
     def proposed(self) -> dict[Code, int | str]:

@@ -9,7 +9,7 @@ from irtcore.data.coding import names
 from irtcore.data.coding.categories import answer_range, describe_scores, too_many_categories
 from irtcore.data.coding.meanings import UNCLEAR, Item, Rules, interpret
 from irtcore.data.coding.options import ONE_COLUMN, Coding
-from irtcore.data.files.codes import Code, to_code
+from irtcore.data.files.codes import Code
 from irtcore.data.files.table import Column, Table
 from irtcore.data.limits import MAX_CATEGORIES
 from irtcore.data.selection import select
@@ -101,22 +101,13 @@ def _doubt_outsiders(sorting: Sorting, core: set[int], settled: Collection[str])
 
 
 def _holds_several_choices(item: Item) -> bool:
-    """Whether many cells list options in order, as 1,3 and 1,2,4 do, which are no decimals."""
-    column = item.column
-    if not item.unclear:
-        return False
-    lists: dict[tuple[Code, ...], int] = {}
-    for level, count in column.used.items():
-        parts = tuple(map(to_code, re.split("[,;]", column.levels.texts[level])))
-        lists[parts] = lists.get(parts, 0) + count
-    alone = {parts[0] for parts in lists if len(parts) == 1}
-    several = [parts for parts in lists if len(parts) > 1]
-    if 10 * sum(lists[parts] for parts in several) < len(column.index):
-        return False
-    if all(isinstance(part, int) for parts in several for part in parts):
-        halves = all(parts[1:] in ((5,), (25,), (50,), (75,)) or parts[0] == 0 for parts in several)
-        return not halves and all(list(parts) == sorted(set(parts)) for parts in several)
-    return 2 * sum(alone.issuperset(parts) for parts in several) >= len(several)
+    """Whether many cells list options: numbers as in 1,3, or words that also stand alone."""
+    counts = item.column.counts
+    lists = {code: re.split(r"\s*[,;]\s*", code) for code in item.unclear if isinstance(code, str)}
+    several = [code for code, parts in lists.items() if len(parts) > 1]
+    if not several or not item.column.levels.several:
+        several = [code for code in several if counts.keys() >= set(lists[code])]
+    return 10 * sum(counts[code] for code in several) >= len(item.column.index)
 
 
 def _answers(item: Item) -> dict[Code, int]:

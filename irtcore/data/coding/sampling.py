@@ -39,7 +39,7 @@ def _replicate_kind(columns: Sequence[Column]) -> str:
 def sampling_suggestions(spare: Sequence[Column], coding: Coding) -> Iterator[Message]:
     """Yield what the columns without a role could add: weights, and replicates or else clusters."""
     found = [] if coding.weights else _named(_WEIGHTS, spare)
-    weights = {"weights": column.name for column in found[:1] if (read_numbers(column) >= 0).all()}
+    weights = {"weights": found[0].name} if found and (read_numbers(found[0]) >= 0).all() else {}
     if not (coding.jackknife or coding.replicate_weights or coding.cluster):
         for text, words, options in _designs(spare):
             words += f", weighted by {weights['weights']}" if weights else ""

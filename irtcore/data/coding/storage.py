@@ -1,7 +1,6 @@
 """A coding, with the models and options chosen for it, as a small TOML file."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import tomli_w
 
 from irtcore.data.coding.options import Coding, as_list, plain_value
 from irtcore.errors import DataError
+from irtcore.toml_file import parse_toml
 
 FORMAT = 2
 """Format 1 has no table of settings, and fewer options."""
@@ -61,12 +61,7 @@ def _content(path: str | os.PathLike[str]) -> bytes:
 def _parsed(content: str | bytes) -> dict[str, Any]:
     if len(content) > _MAX_BYTES:
         raise DataError(f"The coding file is larger than the limit of {_MAX_BYTES // 10**6} MB.")
-    try:
-        options = tomllib.loads(content.decode("utf-8-sig") if isinstance(content, bytes) else content)
-    except UnicodeDecodeError as error:
-        raise DataError("The coding file is not in UTF-8, as TOML must be. Save it as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"The coding file is not valid TOML: {error}.") from error
+    options = parse_toml(content.encode() if isinstance(content, str) else content, "The coding file")
     if "format" not in options:
         raise DataError(f"The coding file needs the line: format = {FORMAT}")
     if str(version := options.pop("format")).removesuffix(".0") not in map(str, range(1, FORMAT + 1)):

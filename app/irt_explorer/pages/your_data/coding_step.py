@@ -23,6 +23,7 @@ class CodingStep:
 
     def __init__(self, page: Page, editor: Editor, table: Table, found: Result[Read]) -> None:
         self.editor, self.table, self.found = editor, table, found
+        self.state = page.state
         listed = Result[Account]()
         if found.current:
             given = found.current.reading, editor.find, table
@@ -46,7 +47,7 @@ class CodingStep:
             item_view.replicate_control(editor),
             row(undo, button("Start afresh", clear, "Takes back the whole coding.", disabled=untouched)),
             reuse,
-            download_button(coding_file(editor)),
+            download_button(coding_file(editor, self.state)),
             loader,
             item_view.more_options(editor, self.table, account)
             if account

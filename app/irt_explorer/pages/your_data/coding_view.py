@@ -1,6 +1,5 @@
 """The Coding step: the tables in which the user confirms or changes what each column and code means."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -22,7 +21,6 @@ from irtcore.wording import counted, listing
 
 COLUMNS_AT_ONCE = 60
 MOST_CODES = 60
-_ASKED_IN_THE_TABLES = re.compile(r"--(recode|exclude|blank)\b")
 
 
 def text_box(value: str, label: str, help: str) -> Any:
@@ -34,35 +32,23 @@ def banner(kind: Any, words: Content, *buttons: Content) -> Content:
 
 
 def questions(editor: Editor, account: Account) -> Content:
-    """Return what is still to be settled, with the reader's proposal if it has one."""
+    """Return what is still to be settled, each question with a button for each of its remedies."""
     reading = account.reading
-    unclear = [name for name, column in reading.roles.items() if column.role == UNCLEAR]
-    codes = [code for code in account.codes if code.doubted]
-    asked = []
-    if codes or account.find:
-        shown = listing(dict.fromkeys(code.shown for code in codes), 12)
-        asked.append(
-            f"What {'does the code' if len(codes) == 1 else 'do the codes'} {shown} mean?" if codes else ""
+    asked = [
+        tag(
+            "div",
+            tag("p", question.text if question.proposal else worded(question)),
+            row(
+                *(button(one.words, partial(editor.accept, one)) for one in question.remedies if one.complete)
+            ),
         )
-    if unclear:
-        asked.append(f"{'Is' if len(unclear) == 1 else 'Are'} {listing(unclear)} among the items?")
-    asked += [worded(one) for one in reading.questions if not _ASKED_IN_THE_TABLES.search(one)]
-    words = " ".join(filter(None, asked)) or worded(reading.questions[0])
+        for question in reading.questions
+    ]
     if reading.proposal == reading.coding:
-        return banner("warning", words)
-    accept = button("Accept the proposal", partial(editor.change, reading.proposal), primary=True)
-    return banner(
-        "warning", [words, " ", tag("span", "Proposed: ", _proposal(account, unclear), ".")], accept
-    )
-
-
-def _proposal(account: Account, unclear: list[str]) -> str:
-    by_meaning: dict[str, list[str]] = {}
-    for code, meaning in sorted(account.reading.proposed.items(), key=lambda entry: str(entry[0]).zfill(9)):
-        label = meaning_label(meaning, "test" if account.reading.kind == "test" or meaning == 0 else "score")
-        by_meaning.setdefault(label.lower().replace("rating", "score"), []).append(str(code) or "blank")
-    parts = [f"{listing(codes)} = {meaning}" for meaning, codes in by_meaning.items()]
-    return "; ".join([*parts, *([f"set aside {listing(unclear)}"] if unclear else [])])
+        return banner("warning", asked)
+    help = "Takes the first remedy of each question."
+    accept = button("Accept the proposal", partial(editor.change, reading.proposal), help, primary=True)
+    return banner("warning", asked, accept)
 
 
 def columns_panel(editor: Editor, account: Account) -> Content:

@@ -16,6 +16,7 @@ from irt_explorer.exports import (
     workbook_bytes,
 )
 from irt_explorer.pages.your_data.editor import Editor
+from irt_explorer.pages.your_data.state import YourDataState
 from irt_explorer.pages.your_data.work import compared
 from irt_explorer.report.request import Request, chosen_pair
 from irt_explorer.report.section import Section
@@ -32,9 +33,10 @@ def stem(file_name: str) -> str:
     return PurePath(file_name.removesuffix(".gz")).stem or "data"
 
 
-def coding_file(editor: Editor) -> Download:
+def coding_file(editor: Editor, state: YourDataState) -> Download:
     name = f"{stem(editor.source.name)}.toml"
-    return Download("Save the coding file", name, partial(coding_to_toml, editor.coding))
+    settings = state.settings(editor.account.reading.kind) if editor.account else {}
+    return Download("Save the coding file", name, partial(coding_to_toml, editor.coding, settings))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from irt_explorer.ui.controls import field
 from irt_explorer.ui.markup import Content
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.source import Upload
+from irtcore.messages import Remedy
 
 MOST_UNDONE = 100
 
@@ -38,6 +39,10 @@ class Editor:
 
     def set(self, **options: Any) -> None:
         self.change(self.coding.replace(**options))
+
+    def accept(self, *remedies: Remedy | None) -> None:
+        """Take up the remedies of questions or notes, as one change."""
+        self.change(self.coding.accept(*remedies))
 
     def undo(self) -> None:
         self.coding, self.entered = self._earlier.pop(), {}

@@ -6,7 +6,7 @@ from typing import Any
 
 from irt_explorer.report.account import BY_KEY, Account, CodeRow, choice_items, options_of_item, picked
 from irtcore.data.coding.meanings import TRAILING, UNCLEAR, Meaning
-from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.coding.options import ONE_COLUMN, Coding, as_list
 from irtcore.data.files.codes import Code, to_code
 from irtcore.data.responses import MISSING_KINDS
 from irtcore.data.selection import matches, select
@@ -15,47 +15,50 @@ from irtcore.wording import counted, listing
 
 REST = "rest"
 """The scale of the items that have not been given one, since with scales every item needs one."""
-_ONE_COLUMN = ("id", "group", "weights", "cluster", "booklet")
 _MANY_COLUMNS = {"covariate": "covariates", "replicate": "replicate_weights", "set aside": "exclude"}
 _MISSING_OPTIONS = {kind: kind.replace(" ", "_") for kind in MISSING_KINDS.values()}
 
 
 def with_role(coding: Coding, account: Account, columns: Sequence[str], role: str) -> Coding:
-    if role in _ONE_COLUMN and len(columns) > 1:
+    """Give columns a role. An item that gets another keeps its key, scale and reversal for its return."""
+    if role in ONE_COLUMN and len(columns) > 1:
         raise DataError(f"Only one column can have this role, and {len(columns)} were found.")
     if role == "item" and (others := set(columns).intersection(account.of_persons)):
         raise DataError(f"In a long file the items are rows, so the column {min(others)} cannot be one.")
     options, names = coding.options(), list(account.reading.roles)
     moved = set(columns)
-    for option in _ONE_COLUMN:
+    for option in ONE_COLUMN:
         if option in options and moved.intersection(picked(options[option], names)):
             del options[option]
     if moved.intersection(picked(options.get("jackknife", []), names)):
         del options["jackknife"]
-    for option in _MANY_COLUMNS.values():
+    for option in (*_MANY_COLUMNS.values(), "include"):
         options[option] = _less(options.get(option, []), moved, names)
-    items = _items(coding, account)
+    if moved.intersection(account.reading.items) or role == "item":
+        options["key"] = _keys(coding, account)  # A key that is a list would slip.
     if role == "item":
-        return _with_items(Coding(**options), account, [n for n in names if n in moved or n in items])
-    if role in _ONE_COLUMN:
+        return _with_items(Coding(**options), account, columns)
+    options["items"] = _less(options.get("items", []), () if role == "set aside" else moved, names)
+    if role in ONE_COLUMN:
         # The column that had the role must not turn into an item.
         options["exclude"] += picked(options.get(role, []), names)
         options[role] = columns[0]
     else:
         options[_MANY_COLUMNS[role]] += columns
     options["exclude"] = _less(options["exclude"], account.of_persons, [*names, *account.of_persons])
-    if moved.isdisjoint(items):
-        return Coding(**options)
-    return _with_fewer_items(Coding(**options), account, [item for item in items if item not in moved])
+    return Coding(**options)
 
 
 def _items(coding: Coding, account: Account) -> list[str]:
     """Return the items, with any change that the account does not know of yet."""
     names, options = list(account.reading.roles), coding.options()
     named = [*options.get("items", []), *(one for s in (coding.scales or {}).values() for one in as_list(s))]
-    taken = [one for o in (*_ONE_COLUMN, *_MANY_COLUMNS.values()) for one in as_list(options.get(o, []))]
-    others = set(picked(taken, names))
-    return [name for name in (picked(named, names) if named else account.reading.items) if name not in others]
+    taken = [one for o in (*ONE_COLUMN, *_MANY_COLUMNS.values()) for one in as_list(options.get(o, []))]
+    others, added = set(picked(taken, names)), picked(coding.include, names)
+    found = {*account.reading.items, *added}
+    if named:  # A pattern may fit a platform's own column, which is no item.
+        found = {*picked(named, [name for name in names if name in found]), *named}
+    return [name for name in names if name in found and name not in others]
 
 
 def _less(patterns: Any, removed: Collection[str], names: Sequence[str]) -> list[Any]:
@@ -68,40 +71,14 @@ def _less(patterns: Any, removed: Collection[str], names: Sequence[str]) -> list
     return kept
 
 
-def _with_items(coding: Coding, account: Account, items: Sequence[str]) -> Coding:
-    coding = coding.replace(key=_keys(coding, account))
-    if not coding.scales:
-        return coding.replace(items=items)
-    return _with_scales(coding, items, _scales(coding, items))
-
-
-def _with_fewer_items(coding: Coding, account: Account, items: Sequence[str]) -> Coding:
-    """Forget what the options say of columns that are no longer items, which the reader would refuse."""
+def _with_items(coding: Coding, account: Account, added: Sequence[str]) -> Coding:
     names = list(account.reading.roles)
-    gone = set(names) - set(items)
-
-    def still(table: Any) -> Any:
-        return {name: entry for name, entry in table.items() if matches(str(name), items)}
-
-    changes: dict[str, Any] = {
-        option: _less(getattr(coding, option), gone, names) for option in ("items", "reverse")
-    }
-    changes["key"] = still(_keys(coding, account))
-    shared, own = _recodes(coding)
-    changes["recode"] = shared | still(own)
-    if isinstance(coding.categories, Mapping):
-        changes["categories"] = still(coding.categories)
-    if isinstance(coding.order, Mapping):
-        changes["order"] = {booklet: _in_order(order, items) for booklet, order in coding.order.items()}
-    else:
-        changes["order"] = _in_order(coding.order, items)
-    if coding.scales:
-        changes["scales"] = {name: scale for name, scale in _scales(coding, items).items() if scale}
-    return coding.replace(**changes)
-
-
-def _in_order(patterns: Any, items: Sequence[str]) -> list[Any]:
-    return [pattern for pattern in as_list(patterns) if matches(str(pattern), items)]
+    coding = coding.replace(include=[*as_list(coding.include), *added])
+    if not coding.scales or set(added) <= {
+        item for scale in _scales(coding, names).values() for item in scale
+    }:
+        return coding
+    return _with_scales(coding, account, [*_items(coding, account), *added], _scales(coding, names))
 
 
 # Codes
@@ -164,7 +141,7 @@ def _keys(coding: Coding, account: Account) -> dict[str, Any]:
         return dict(coding.key)
     known = account.rules.keys if coding.key else {}
     return {
-        item: _one_or_list(sorted(known[item], key=str)) for item in account.reading.items if item in known
+        name: _one_or_list(sorted(known[name], key=str)) for name in account.reading.roles if name in known
     }
 
 
@@ -175,7 +152,7 @@ def _one_or_list(values: Sequence[Any]) -> Any:
 def with_key(coding: Coding, account: Account, item: str, option: Code | None) -> Coding:
     keys = _keys(coding, account) | {item: option}
     return coding.replace(
-        key={name: keys[name] for name in account.reading.items if keys.get(name) is not None}
+        key={name: keys[name] for name in account.reading.roles if keys.get(name) is not None}
     )
 
 
@@ -216,22 +193,37 @@ def _scales(coding: Coding, items: Sequence[str]) -> dict[str, list[str]]:
     return {str(name): list(picked(scale, items)) for name, scale in (coding.scales or {}).items()}
 
 
-def _with_scales(coding: Coding, items: Sequence[str], scales: Mapping[str, Collection[str]]) -> Coding:
+def _with_scales(
+    coding: Coding, account: Account, items: Sequence[str], scales: Mapping[str, Collection[str]]
+) -> Coding:
+    """The `scales` may also hold columns that are set aside, which stay in them."""
     named = {name: set(scale) for name, scale in scales.items() if scale and name != REST}
     if not named:
         return coding.replace(scales=None, items=items if coding.scales or coding.items else None)
     named[REST] = set(items).difference(*named.values())
-    ordered = {name: [item for item in items if item in scale] for name, scale in named.items() if scale}
+    names = account.reading.roles
+    ordered = {name: [item for item in names if item in scale] for name, scale in named.items() if scale}
     return coding.replace(scales=ordered, items=None)
+
+
+def _remembered(coding: Coding, account: Account) -> list[str]:
+    """Return the items, and the columns that were given another role."""
+    items = set(_items(coding, account))
+    excluded = set(picked(coding.exclude, list(account.reading.roles)))
+    return [
+        name
+        for name, column in account.reading.roles.items()
+        if name in items or name in excluded or column.role != "set aside"
+    ]
 
 
 def with_scale(coding: Coding, account: Account, moved: Collection[str], text: str) -> Coding:
     """Put items into the scales that `text` names, separated by commas."""
-    items = _items(coding, account)
-    scales = {name: set(scale) - set(moved) for name, scale in _scales(coding, items).items()}
+    before = _scales(coding, _remembered(coding, account))
+    scales = {name: set(scale) - set(moved) for name, scale in before.items()}
     for name in filter(None, map(str.strip, text.split(","))):
         scales[name] = scales.get(name, set()) | set(moved)
-    return _with_scales(coding, items, scales)
+    return _with_scales(coding, account, _items(coding, account), scales)
 
 
 def scales_by_name(items: Sequence[str]) -> dict[str, list[str]]:
@@ -245,11 +237,11 @@ def scales_by_name(items: Sequence[str]) -> dict[str, list[str]]:
 
 def with_scales_by_name(coding: Coding, account: Account) -> Coding:
     items = _items(coding, account)
-    return _with_scales(coding, items, scales_by_name(items))
+    return _with_scales(coding, account, items, scales_by_name(items))
 
 
 def with_reversed(coding: Coding, account: Account, moved: Collection[str], reverse: bool) -> Coding:
-    items = _items(coding, account)
+    items = _remembered(coding, account)
     before = set(picked(coding.reverse, items))
     return coding.replace(reverse=[item for item in items if (reverse if item in moved else item in before)])
 

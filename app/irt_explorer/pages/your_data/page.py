@@ -25,11 +25,13 @@ from irt_explorer.ui.file_drop import FileDrop
 from irt_explorer.ui.frame import Download
 from irt_explorer.ui.markup import Content, empty, loading, note, tag, text
 from irtcore.data.coding.options import Coding
-from irtcore.data.coding.storage import coding_from_toml, load_coding
+from irtcore.data.coding.storage import coding_from_toml, load_coding, settings_from_toml
 from irtcore.data.files.source import Upload, load_table
 from irtcore.data.files.table import Table
 from irtcore.data.limits import MAX_BYTES
+from irtcore.errors import DataError
 from irtcore.messages import worded
+from irtcore.wording import listing
 
 if TYPE_CHECKING:
     from irt_explorer.visit import Visit
@@ -82,6 +84,10 @@ class YourDataPage(Page):
     def _load_coding(self, _: str, content: bytes) -> None:
         if self.editor:
             self.editor.change(coding_from_toml(content))
+            if left_out := self.state.restore(settings_from_toml(content)):
+                raise DataError(
+                    f"The coding was loaded without {listing(left_out)}, which this page cannot set."
+                )
 
     def linked(self) -> dict[str, Any]:
         """A link can reproduce only an example, and only with the coding that it comes with."""
@@ -196,7 +202,7 @@ class YourDataPage(Page):
             return ()
         results = self._results()
         outputs = results and results.outputs
-        files = [*([outputs.report, *outputs.tables] if outputs else []), coding_file(editor)]
+        files = [*([outputs.report, *outputs.tables] if outputs else []), coding_file(editor, self.state)]
         if editor.simulated and isinstance(editor.source, Path):
             files.append(Download("The simulated file", editor.source.name, editor.source.read_bytes))
         return files

@@ -1,11 +1,13 @@
 """The settings of the Your data page, other than the file and its coding."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import param
 
 from irt_explorer.ui.settings import choice, choices, slider
 from irtcore.comparing.comparison import options_for
+from irtcore.data.coding.options import as_list
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
 from irtcore.models.styles import STYLES
 
@@ -145,3 +147,37 @@ class YourDataState(param.Parameterized):
                 for number, (name, _, items) in enumerate(parts, 1)
             }
         return options
+
+    def settings(self, kind: str) -> dict[str, Any]:
+        """Return the models and their options, as a coding file holds them."""
+        return {"models": list(self.models(kind)), **self.options(kind)}
+
+    def restore(self, settings: Mapping[str, Any]) -> list[str]:
+        """Take up the settings of a coding file, and return the names of those that no control can hold."""
+        if not settings:
+            return []
+        models = settings.get("models", [])
+        of_ratings = any(model in RATING_MODELS for model in models)
+        values = {name: self.param[name].default for name in (*OPTIONS, "credit_items")}
+        self.param.update(values)
+        left_out = []
+        for name, value in settings.items():
+            try:
+                self.param.update(_as_controls(name, value, of_ratings))
+            except (ValueError, TypeError):
+                left_out.append(name)
+        return left_out
+
+
+def _as_controls(name: str, value: Any, of_ratings: bool) -> dict[str, Any]:
+    """Return the values of the controls that make an option, or raise ValueError."""
+    if name == "models":
+        return {"rating_models" if of_ratings else "treatments": value}
+    if name not in OPTIONS:
+        raise ValueError(name)
+    if name == "credit" and isinstance(value, dict):
+        [credit] = set(value.values())
+        return {"credit": credit, "credit_items": " ".join(value)}
+    if name == "propensities" and isinstance(value, dict):
+        return {name: "; ".join(f"{one} = {' '.join(as_list(items))}" for one, items in value.items())}
+    return {name: value}
