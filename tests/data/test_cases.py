@@ -27,7 +27,7 @@ def test_the_lowest_code_changes_no_fit(n_categories, lowest, model):
 def test_an_undeclared_code_is_refused(n_categories, lowest, code):
     frame = answers(n_categories=n_categories) + lowest
     frame.loc[:2, "q3"] = code
-    with pytest.raises(DataError, match=f"q3 .* 3 persons have the value {code}.*--omitted {code}"):
+    with pytest.raises(DataError, match=rf"q3 .* 3 persons have the value {code}.*omitted=\[{code}\]"):
         read_responses(frame)
     assert (read_responses(frame, omitted=[code]).values[:3, 2] == OMITTED).all()
 
@@ -64,7 +64,7 @@ def test_the_key_applies_to_raw_codes():
     frame = 2 * answers(n_categories=3) + 1
     np.testing.assert_array_equal(read_responses(frame, key=dict.fromkeys(frame, 5)).values, frame == 5)
     frame.loc[0, "q1"] = 9
-    with pytest.raises(DataError, match="--omitted 9"):
+    with pytest.raises(DataError, match=r"omitted=\[9\]"):
         read_responses(frame, key=dict.fromkeys(frame, 5))
 
 
@@ -236,6 +236,6 @@ def test_labels_are_proposed_and_recoded():
     frame = answers(n_categories=5)
     labelled = frame.map(lambda value: words[int(value)])
     reading = irtcore.inspect_responses(labelled)
-    assert "--recode" in reading.questions[0]
+    assert "recode" in reading.questions[0].proposal.options
     np.testing.assert_array_equal(read_responses(labelled, reading.proposal).values, frame)
     np.testing.assert_array_equal(read_responses(labelled, categories=words).values, frame)

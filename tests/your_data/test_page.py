@@ -35,7 +35,7 @@ def code_test(visitor, frame=None, name="mine.csv"):
 
 def test_nothing_is_fitted_until_the_codes_are_settled(visitor):
     visitor.upload(DROP, "mine.csv", files.as_csv(files.scored_test()))
-    assert "What does the code 9 mean? Proposed: 9 = omitted." in visitor.text()
+    assert "Read 9 as omitted" in visitor.text()
     visitor.set(tab="comparison")
     assert "not settled" in visitor.text() and visitor.page.script() is None
     visitor.press("Go to the coding")

@@ -84,7 +84,8 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
 
 def questions_as_text(reading: Reading) -> str:
     """Return every open question on a line of its own, and the flags that accept all their proposals."""
-    aside = [note for note in reading.notes if note.kind == "set aside"]
+    on_columns = any(question.kind in ("column", "no items") for question in reading.questions)
+    aside = [note for note in reading.notes if on_columns and note.kind == "set aside"]
     lines = [with_flags(message) for message in (*reading.questions, *aside)]
     proposals = [question.proposal for question in reading.questions if question.proposal]
     if len(proposals) > 1:

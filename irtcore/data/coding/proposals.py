@@ -88,11 +88,14 @@ class CodeQuestions:
                 yield questions.gaps(items, ordered, self._for(items, ordered))
 
     def _missing(self) -> Iterator[Message]:
-        for code, _ in self._counts(self.items).most_common():
+        counts = self._counts(self.items)
+        for code, _ in counts.most_common():
             holders = [item for item in self.items if code in self.open[item.name]]
             label = next((item.column.labels[code] for item in holders if code in item.column.labels), "")
             marks = code in (6, 7, 8) and all(item.scores.keys() == {0} for item in holders)
             usual = None if marks else usual_missing(code, label)
+            if usual and code in (6, 7) and not label and {9, 99}.isdisjoint({*counts, *self.rules.missing}):
+                usual = "omitted"  # They have their special meanings only beside a 9.
             if usual or any(code in item.column.flagged for item in holders):
                 yield self._code(code, usual or "omitted")
 
@@ -167,7 +170,8 @@ class CodeQuestions:
         if self.kind == "rating":
             holders = [item for scale in self.scales if any(i in holders for i in scale) for item in scale]
         scores = {score for item in holders for score in item.scores}
-        if not isinstance(code, int) or len(scores) >= MAX_CATEGORIES or any(i.recoded for i in holders):
+        near = isinstance(code, int) and any(abs(code - score) <= 2 for score in scores)
+        if not near or len(scores) >= MAX_CATEGORIES or any(item.recoded for item in holders):
             return {"recode": ...}
         alike = self.kind == "rating" or all(item.scores.keys() == scores for item in holders)
         few = alike and (len(holders) < 4 or len(holders) == len(self.items))
