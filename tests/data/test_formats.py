@@ -194,7 +194,7 @@ def test_a_coding_survives_its_file():
     again = read_responses(frame, coding_from_toml(text.encode("utf-8-sig")))
     np.testing.assert_array_equal(again.values, (2 * frame).replace({"q1": {1: -1}}))
     for broken, message in (
-        ("format = 3", "format 2"),
+        ("format = 3", "format 3"),
         ("format = 1\nomited = 9", "mean omitted"),
         ("", "format"),
     ):
