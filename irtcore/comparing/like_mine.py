@@ -29,7 +29,10 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
 
     A treatment that does not model the propensity to answer is first refitted as `between`. A rating model
     with classes, levels, a tree or nominal slopes is refitted as `mpcm`. Every group gets the first one's
-    correlations, and its SDs of propensities and styles.
+    correlations, and its SDs of propensities and styles. Items, scales and groups keep their names. Groups of
+    fewer than 10 persons are left out. `n_persons` is by default that of the data.
+
+        design_like(fit(data, "between")).replace(missing=0.3).simulate(seed=1)
     """
     n_persons = n_persons or max(fit.data.n_persons, 10)
     if isinstance(fit.model, RatingModel):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from irtcore.caching import cached_property
 from irtcore.comparing.comparison import options_for
-from irtcore.data.responses import OMITTED, Responses
+from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
@@ -31,7 +31,8 @@ def sensitivity(
     """Fit the Mislevy–Wu model at each fixed dependence λ, and then score omissions wrong.
 
     At λ = 0 it is the two-dimensional model, and as λ grows only wrong answers are omitted. Items not
-    reached are ignored throughout, unless `score_not_reached` says otherwise. `progress` is as in `compare`.
+    reached count as in `compare`: the curve ignores them and "incorrect" scores them wrong, unless
+    `score_not_reached` says otherwise. `progress` is as in `compare`.
     """
     data = responses_of(source)
     values = np.unique(np.asarray(DEPENDENCES if dependences is None else dependences, float))
@@ -39,8 +40,7 @@ def sensitivity(
         raise ModelError("A sensitivity curve needs at least two different, finite values of the dependence.")
     if "dependence" in options:
         raise ModelError("A sensitivity curve varies the dependence. Pass its values as dependences=[...].")
-    options["score_not_reached"] = options.get("score_not_reached") or "ignore"
-    if not (data.values == OMITTED).any() and options["score_not_reached"] != "like-omitted":
+    if not (data.values == OMITTED).any() and options.get("score_not_reached") != "like-omitted":
         raise ModelError("Nothing was omitted, so no result depends on why persons omit.")
 
     def run(label: str, model: str, **own: Any) -> Fit:
@@ -59,7 +59,7 @@ class Sensitivity:
 
     fits: Mapping[float, Fit]
     incorrect: Fit
-    """Omissions scored wrong: about where the curves lead."""
+    """Blanks scored wrong, as in a comparison. The curves lead there if no item was left unreached."""
 
     def _table(self, row: Callable[[Fit], Any]) -> pd.DataFrame:
         return pd.DataFrame([row(fit) for fit in self.fits.values()]).set_axis(self._index)
@@ -116,6 +116,12 @@ class Sensitivity:
         return table.sort_values("dependence", ignore_index=True)
 
     @property
+    def differ_on_not_reached(self) -> bool:
+        """Whether `incorrect` scores items not reached wrong, while the curve ignores them."""
+        by_default = "score_not_reached" not in self.incorrect.options
+        return by_default and bool((self.incorrect.data.values == NOT_REACHED).any())
+
+    @property
     def sentence(self) -> str:
         low, high = self._index[[0, -1]]
         if len(self.means.columns) == 1:
@@ -132,6 +138,8 @@ class Sensitivity:
                 if np.isfinite(where)
                 else f"{rises} passes {falls} only beyond λ = {high:g}, when omissions are scored wrong."
             )
+        if self.differ_on_not_reached:
+            text += " Scoring blanks wrong also counts the items not reached as wrong, which no λ does."
         if not (self.converged.all() and self.incorrect.converged):
             text += " Some of the fits did not converge."
         return text

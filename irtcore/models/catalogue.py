@@ -29,7 +29,7 @@ _TREATMENTS = (
     Treatment(
         name="ignore",
         label="Ignored",
-        phrase="ignoring omissions",
+        phrase="ignoring blanks",
         source="Rose (2013), 3 and 4.5.2",
         summary="Missing cells drop out of the likelihood. Right if, given the answers seen, "
         "skipping says nothing more about ability.",
@@ -38,7 +38,7 @@ _TREATMENTS = (
     Treatment(
         name="incorrect",
         label="Scored wrong (IAS)",
-        phrase="scoring omissions wrong",
+        phrase="scoring blanks wrong",
         source="Rose (2013), 4.3.1",
         summary="An omitted item counts as wrong. Right only if nobody skips an item that they would solve.",
         equation=r"P(Y_i = 1, D_i = 1 \mid \xi) = \sigma(\alpha_i (\xi - \beta_i))",
@@ -47,7 +47,7 @@ _TREATMENTS = (
     Treatment(
         name="partial",
         label="Partly correct (PCS)",
-        phrase="giving omissions partial credit",
+        phrase="giving blanks partial credit",
         source="Rose (2013), 4.3.2",
         summary="An omitted item earns the credit c. Right only if everyone who skips an item would have "
         "solved it with probability c, whatever their ability.",
@@ -57,7 +57,7 @@ _TREATMENTS = (
     Treatment(
         name="omission-category",
         label="Own category (NRM)",
-        phrase="making omission a category",
+        phrase="making blanks a category",
         source="Rose (2013), 4.4",
         summary="Omitted, wrong and correct are unordered categories, each with a free slope. "
         "One dimension has to explain both solving and answering.",

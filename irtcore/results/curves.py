@@ -56,7 +56,8 @@ def item_curves(
     true: P(Y = 1 | ξ).  answered: P(D = 1 | ξ).
     ignore: P(Y = 1 | D = 1, ξ).  incorrect: P(Y = 1, D = 1 | ξ).
     partial and item-mean: the last, plus the credit or the item's mean for each omission.
-    omitted, wrong and correct: the three categories of the nominal model.
+    omitted, not_reached, wrong and correct: what becomes of the item. They sum to 1. `not_reached` is 0
+    where `score_not_reached` ignores such items or scores them wrong.
     """
     process, position, points = design.process, _position(design, item), _points(ability)
     if score_not_reached not in (None, "like-omitted", "ignore", "incorrect"):
@@ -76,10 +77,12 @@ def item_curves(
     if score_not_reached == "incorrect":
         answered += administered - reached
     total = given.mean(counted)
+    cut_off = given.mean(administered - reached) * (score_not_reached in (None, "like-omitted"))
     answered, correct = given.mean(answered), given.mean(reached * np.tensordot(credits, observed, 1))
     n = len(points)
     item_mean = density @ correct[n:] / np.maximum(density @ answered[n:], _TINY)
-    answered, correct = np.array([answered, correct])[:, :n] / np.where(total[:n] > 0, total[:n], np.nan)
+    shares = np.array([answered, correct, cut_off])[:, :n] / np.where(total[:n] > 0, total[:n], np.nan)
+    answered, correct, cut_off = shares
     columns = {
         "true": given.mean(np.tensordot(credits, complete, 1))[:n],
         "answered": answered,
@@ -87,7 +90,8 @@ def item_curves(
         "incorrect": correct,
         "partial": correct + credit * (1 - answered),
         "item-mean": correct + item_mean * (1 - answered),
-        "omitted": 1 - answered,
+        "omitted": 1 - answered - cut_off,
+        "not_reached": cut_off,
         "wrong": answered - correct,
         "correct": correct,
     }

@@ -157,8 +157,9 @@ class MissingDesign(GroupedDesign):
     largest entry is `correlation`."""
     booklets: Matrix | None = None
     """(booklet, item): 1 where the booklet holds the item. Used if the administration is "booklets"."""
-    group_abilities: Vector | None = None
-    group_propensities: Vector | None = None
+    group_abilities: Vector | Matrix | None = None
+    """Each group's mean, or (group, ability)."""
+    group_propensities: Vector | Matrix | None = None
     group_speeds: Vector | None = None
 
     def __post_init__(self) -> None:
@@ -166,15 +167,20 @@ class MissingDesign(GroupedDesign):
         self._check_size(self.n_persons, self.n_items)
         self._check_items()
         self._check_dimensions()
-        n_abilities, _ = missing_items.dimension_counts(self)
-        self._check_groups(
-            self.n_persons, n_abilities, "group_abilities", "group_propensities", "group_speeds"
-        )
+        n_abilities, n_propensities = missing_items.dimension_counts(self)
+        means = {"group_abilities": n_abilities, "group_propensities": n_propensities, "group_speeds": 1}
+        self._check_groups(self.n_persons, n_abilities, **means)
+        self._check_names("item_names", self.n_items)
         self._check_administration()
 
     def simulate(self, seed: Seed = 1) -> Sample:
         """Draw a sample. The random numbers come from the seed alone, so close designs give close samples."""
         return self.process.simulate(seed)
+
+    @property
+    def ability_means(self) -> Floats:
+        """(ability, group)"""
+        return self.process.means[: len(self.process.abilities)]
 
     def expected_score(self, abilities: Floats, seed: Seed = 1) -> Floats:
         """Return the expected score on the whole test. (ability, person) -> (person,)"""
@@ -214,7 +220,8 @@ class MissingDesign(GroupedDesign):
             }
             if self.booklets:
                 stretched["booklets"] = tuple(stretch(booklet, n_items) for booklet in self.booklets)
-            changes = {**stretched, "moved_item": min(self.moved_item, n_items - 1), **changes}
+            stretched |= {"moved_item": min(self.moved_item, n_items - 1), "item_names": None}
+            changes = stretched | changes
         return super().replace(**changes)
 
     def _has_gap(self) -> bool:

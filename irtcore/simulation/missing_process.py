@@ -31,18 +31,22 @@ class MissingProcess:
         self.design = design
         n_abilities, n_propensities = missing_items.dimension_counts(design)
         self.abilities = numbered("ability", n_abilities)
+        if design.scale_names and n_abilities > 1:
+            self.abilities = design.scale_names
         self.propensities = numbered("propensity", n_propensities)
-        self.names = tuple(f"I{i + 1:0{max(2, len(str(design.n_items)))}}" for i in range(design.n_items))
+        width = max(2, len(str(design.n_items)))
+        self.names = design.item_names or tuple(f"I{i + 1:0{width}}" for i in range(design.n_items))
 
         self.correlations = missing_items.correlations(design)
         self.root = lower_root(self.correlations)
-        counts = [n_abilities, n_propensities]
-        ability_means = design.group_means(design.group_abilities, design.ability_gap)
-        propensity_means = design.group_means(design.group_propensities, design.propensity_gap)
-        self.means = np.repeat([ability_means, propensity_means], counts, axis=0)
+        ability_means = design.group_means(design.group_abilities, design.ability_gap, n_abilities)
+        propensity_means = design.group_means(
+            design.group_propensities, design.propensity_gap, n_propensities
+        )
+        self.means = np.vstack([ability_means, propensity_means])
         """(dimension, group)."""
         self.sds = np.vstack([design.ability_sds(n_abilities), np.ones((n_propensities, design.group_count))])
-        self.mean_speeds = design.group_means(design.group_speeds, design.speed_gap)
+        self.mean_speeds = design.group_means(design.group_speeds, design.speed_gap)[0]
 
         self.difficulty, thresholds = missing_items.difficulties_and_thresholds(design)
         self.administration = administration.plan(design, self.difficulty, self.mean_speeds)

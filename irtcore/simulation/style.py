@@ -30,6 +30,8 @@ _OVERRULED_BY = {
     "threshold_pattern": {*_ITEM_COUNT, "n_categories"},
     "correlations": {*_DIMENSIONS, "n_traits", "trait_correlation", "style_correlation"},
     "scale_sds": {"n_traits"},
+    "scale_names": {"n_traits"},
+    "item_names": _ITEM_COUNT,
     "style_weights": _DIMENSIONS,
     "group_styles": _DIMENSIONS,
 }
@@ -130,7 +132,8 @@ class StyleDesign(GroupedDesign):
     """(style, category), for a model that estimates them. They are multiplied by `style_sd`."""
     correlations: tuple[tuple[float, ...], ...] | None = None
     """Of the traits, then the styles, in place of the two correlations above."""
-    group_traits: tuple[float, ...] | None = None
+    group_traits: tuple[float, ...] | tuple[tuple[float, ...], ...] | None = None
+    """Each group's mean, or (group, trait)."""
     group_styles: tuple[tuple[float, ...], ...] | None = None
     """(group, style)."""
 
@@ -140,7 +143,8 @@ class StyleDesign(GroupedDesign):
         super().__post_init__()
         self._check_items()
         self._check_size(self.n_persons, self.n_items)
-        self._check_groups(self.n_persons, self.n_traits, "group_traits")
+        self._check_groups(self.n_persons, self.n_traits, group_traits=self.n_traits)
+        self._check_names("item_names", self.n_items)
         n_styles = len(style_dimensions.styles_of(self).names)
         size = self.n_traits + n_styles
         self._check_array("correlations", size, size, per="a row and a column for each trait and style")
@@ -167,7 +171,9 @@ class StyleDesign(GroupedDesign):
 
     @property
     def trait_names(self) -> tuple[str, ...]:
-        return ("trait",) if self.n_traits == 1 else tuple(ascii_uppercase[: self.n_traits])
+        return (
+            ("trait",) if self.n_traits == 1 else self.scale_names or tuple(ascii_uppercase[: self.n_traits])
+        )
 
     @property
     def style_names(self) -> tuple[str, ...]:
@@ -180,6 +186,11 @@ class StyleDesign(GroupedDesign):
     @cached_property
     def _fixed_items(self) -> GeneratedItems:
         return rating_items(self, 1)
+
+    @property
+    def ability_means(self) -> Floats:
+        """(trait, group)"""
+        return self.dimensions.trait_means
 
     def expected_score(self, traits: Floats, seed: Seed = 1) -> Floats:
         """Return the expected keyed sum score with no style, from 0. (trait, person) -> (person,)"""
@@ -251,6 +262,8 @@ class StyleDesign(GroupedDesign):
         dropped: dict[str, Any] = {
             name: None for name, settings in _OVERRULED_BY.items() if settings & changed
         }
+        if "n_traits" in changed and np.ndim(self.group_traits or ()) == 2:
+            dropped["group_traits"] = np.array(self.group_traits)[:, 0]
         if changed & _DIMENSIONS:
             for name in ("style_sd", "style_correlation", "style_gap"):
                 if isinstance(getattr(self, name), tuple):

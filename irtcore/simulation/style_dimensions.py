@@ -83,7 +83,8 @@ class StyleDimensions:
         self.correlations = self._correlations(
             self._per_style("style_correlation", extreme), styles.correlation
         )
-        self.trait_means = design.group_means(design.group_traits, design.trait_gap)
+        self.trait_means = design.group_means(design.group_traits, design.trait_gap, design.n_traits)
+        """(trait, group)"""
         self.trait_sds = design.ability_sds(design.n_traits)
         gaps = np.outer(self._per_style("style_gap", extreme), np.linspace(0, 1, design.group_count))
         if entry.stretches_thresholds:
@@ -127,7 +128,7 @@ class StyleDimensions:
             latent = lower_root(self.correlations) @ np.concatenate([trait_noise, style_noise[:count]])
             traits = latent[:n_traits]
             styles = self.style_means[:count, members] + self.sds[:count, None] * latent[n_traits:]
-        return self.trait_means[members] + self.trait_sds[:, members] * traits, styles, classes
+        return self.trait_means[:, members] + self.trait_sds[:, members] * traits, styles, classes
 
     def features(self, styles: Floats, classes: Ints) -> Floats:
         """Return what a person's shifts are linear in: (feature, person)."""

@@ -49,7 +49,7 @@ class GeneratedItems:
     @cached_property
     def names(self) -> tuple[str, ...]:
         width = max(2, len(str(np.bincount(self.traits).max())))
-        return tuple(
+        return self.design.item_names or tuple(
             f"{ascii_uppercase[trait]}{(self.traits[: i + 1] == trait).sum():0{width}}{'r' * int(reverse)}"
             for i, (trait, reverse) in enumerate(zip(self.traits, self.reverse, strict=True))
         )

@@ -57,7 +57,7 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         responses=_responses(items, values, complete, groups),
         persons=pd.DataFrame(persons),
         items=items.table.copy(deep=False),
-        groups=design.group_table(dimensions.trait_means, dimensions.trait_sds[0]),
+        groups=design.group_table(dimensions.trait_means[0], dimensions.trait_sds[0]),
         covariance=pd.DataFrame(dimensions.covariance, names, names),
         design=design,
         seed=seed,

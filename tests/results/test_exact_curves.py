@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from irtcore import TREATMENTS, DataError, MissingDesign
-from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED
+from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 from irtcore.results.classical import classical_scores
 from irtcore.results.curves import item_curves, score_curves, target_curve
 from irtcore.simulation.presets import MISSING_PRESETS
@@ -50,9 +50,11 @@ def test_item_curves_agree_with_a_very_large_sample(large, item):
     assert_mean_is(curves["ignore"], earned, ability, answered)
     assert_mean_is(curves["incorrect"], earned, ability, given)
     assert_mean_is(curves["partial"], np.where(answered, earned, 0.25), ability, given)
-    filled_with = ((curves["item-mean"] - curves["incorrect"]) / curves["omitted"]).iloc[50]
+    filled_with = ((curves["item-mean"] - curves["incorrect"]) / (1 - curves["answered"])).iloc[50]
     assert filled_with == pytest.approx(earned[answered].mean(), abs=2 / np.sqrt(answered.sum()))
     assert_mean_is(curves["wrong"], answered - earned, ability, given)
+    assert_mean_is(curves["omitted"], values == OMITTED, ability, given)
+    assert_mean_is(curves["not_reached"], values == NOT_REACHED, ability, given)
 
     curves = item_curves(sample.design, data.items[item], POINTS, score_not_reached="ignore")
     assert_mean_is(curves["incorrect"], earned, ability, values > NOT_REACHED)

@@ -31,6 +31,14 @@ def test_the_curve_runs_from_the_two_dimensional_model_to_scoring_wrong(curve):
     np.testing.assert_allclose(curve.difficulties.iloc[-1], end.items["difficulty"], atol=0.08)
 
 
+def test_scored_wrong_is_the_fit_of_a_comparison(curve):
+    np.testing.assert_allclose(
+        curve.incorrect.groups, irtcore.compare(SAMPLE, "incorrect")["incorrect"].groups
+    )
+    assert "also counts the items not reached" in curve.sentence
+    assert "not reached" not in irtcore.sensitivity(SAMPLE, [0, 1], score_not_reached="ignore").sentence
+
+
 def test_the_groups_are_level_at_the_crossing(curve):
     ((where, rises, falls),) = curve.crossings.to_numpy()
     assert (rises, falls) == ("A", "B")

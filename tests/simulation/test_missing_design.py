@@ -216,7 +216,7 @@ def test_both_ends_of_every_input_give_a_sample_or_a_reason(base):
         ({"n_items": 2, "item_loadings": [[1, 0], [1, 0]]}, "every ability an item"),
         ({"n_items": 2, "item_loadings": [[1, 0], [1]]}, "a row for each"),
         ({"n_groups": 2, "group_abilities": [1, 0]}, "must begin with 0"),
-        ({"n_groups": 2, "group_names": ["b", "a"]}, "sorted order"),
+        ({"n_groups": 2, "group_names": ["a", "a"]}, "different names"),
         ({"n_persons": 5_000_000, "n_items": 1000}, "cells"),
         ({"moved_item": 30, "item_shift": 1}, "last item"),
     ],

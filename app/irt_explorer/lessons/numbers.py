@@ -93,7 +93,7 @@ def _of_sample(names: str, compute: Callable[[Draw], Numbers]) -> Source:
     return Source(names, compute, lambda _, draw: (draw,))
 
 
-_CURVES = "true answered ignore incorrect partial omitted wrong correct"
+_CURVES = "true answered ignore incorrect partial omitted not_reached wrong correct"
 _RATING = "expected inferred threshold_## category_# weight_#"
 SOURCES: dict[str, dict[str, Source]] = {
     "missing": {

@@ -26,6 +26,7 @@ _CATEGORIES = Plot(
 _ANSWERED = Style("Answered, P(D = 1)", INK, dash=(6, 3), width=1.5)
 _OUTCOMES = {
     "omitted": Style("Omitted", "#c88a00", dash=(2, 3)),
+    "not_reached": Style("Not reached", "#7a5c99", dash=(1, 2)),
     "wrong": Style("Wrong", "#5b8fc7", dash=(9, 3, 2, 3)),
     "correct": Style("Correct", "#17406e"),
 }
@@ -66,6 +67,7 @@ def _targets(exact: Exact) -> Drawn:
 
 def _categories(exact: Exact) -> Drawn:
     styles = {"answered": _ANSWERED, **_OUTCOMES}
+    styles = {name: style for name, style in styles.items() if exact.curves[name].any()}
     return [_truth(exact), [line(ABILITIES, exact.curves[name], style) for name, style in styles.items()]]
 
 

@@ -62,7 +62,7 @@ def model_axis(page: "StylesPage", named: bool = True) -> Axis:
 
 def gap_chart(page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None) -> Content:
     design = page.state.design
-    truth = float(design.dimensions.trait_means[-1]) if design.group_count > 1 else None
+    truth = float(design.ability_means[0, -1]) if design.group_count > 1 else None
     plot = Plot(name, "The gap between the groups", _GAP, y, height)
     return _chart(page, plot, "gap", truth, heading, "There is one group. A gap in style or trait makes two.")
 
