@@ -8,6 +8,8 @@ MAX_CELLS = 500_000_000
 MAX_CATEGORIES = 11
 MAX_BYTES = 500_000_000
 """For an upload, and for any packed file once unpacked."""
+MAX_SHEET_CELLS = 30_000_000
+"""More cells than a workbook within the limit on bytes can fill."""
 
 # A file has columns besides its items, and a long file has many rows for each person.
 _MAX_COLUMNS = 2 * MAX_ITEMS
@@ -34,6 +36,15 @@ def check_table(n_rows: int, n_columns: int) -> None:
     if n_columns > _MAX_LONG_COLUMNS:
         check_size(n_rows, 0)
     check_cells(n_rows * n_columns)
+
+
+def check_sheet(name: str, n_cells: int) -> None:
+    """Refuse a worksheet by the rectangle up to its furthest value. Without a name, it is all the sheets."""
+    if n_cells > MAX_SHEET_CELLS:
+        raise DataError(
+            f"The {f'sheet {name}' if name else 'workbook'} spans more than the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Delete stray values far from the table, or save it as CSV."
+        )
 
 
 def check_bytes(n_bytes: int, what: str = "The file") -> None:

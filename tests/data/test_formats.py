@@ -3,9 +3,9 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -16,7 +16,7 @@ import irtcore
 from irtcore import Coding, DataError, read_responses
 from irtcore.data import limits
 from irtcore.data.coding.storage import coding_from_toml, coding_to_toml
-from irtcore.data.files import delimited, labelled
+from irtcore.data.files import delimited, labelled, parquet
 from irtcore.data.files.source import Upload
 from tests.data.samples import answers, assert_same_fit, read_text
 
@@ -127,27 +127,97 @@ def test_kinds_of_missing_value_stay_apart(kind, codes, tmp_path):
     assert read_responses(tmp_path / "file", proposal).values[:2, 0].tolist() == [-1, -2]
 
 
-def workbook(**sheets):
+@pytest.mark.parametrize(("kind", "date"), [("sav", "DATE11"), ("dta", "%td"), ("xport", "DATE9")])
+def test_an_absurd_date_in_an_unused_column(kind, date, tmp_path):
+    frame = ANSWERS.assign(born=[1e15] + [86400.0] * 119)
+    getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / "file", variable_format={"born": date})
+    np.testing.assert_array_equal(read_responses(tmp_path / "file", items="q*").values, ANSWERS.fillna(-1))
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "Latin1", "ISO-8859-1", "windows-1252", "l1"])
+def test_stata_with_a_named_encoding(encoding, tmp_path):
+    FRAME.astype(dict.fromkeys(ANSWERS, float)).to_stata(tmp_path / "file", write_index=False, version=114)
+    assert_is_frame(read_responses(tmp_path / "file", encoding=encoding, **ROLES))
+
+
+def test_a_wrong_encoding_is_named_as_the_cause(tmp_path):
+    FRAME.astype(dict.fromkeys(ANSWERS, float)).to_stata(tmp_path / "file", write_index=False, version=114)
+    for source in (tmp_path / "file", Upload("file", CSV.encode("cp1252"))):
+        with pytest.raises(DataError, match="in the encoding utf-8"):
+            read_responses(source, encoding="utf-8")
+        with pytest.raises(DataError, match="no encoding 'klingon'"):
+            read_responses(source, encoding="klingon")
+
+
+def test_a_sas_file_keeps_its_kinds_of_missing_value():
+    """ReadStat wrote the file from these answers, and the first two of q1 were then marked .A and .B."""
+    path = Path(__file__).with_name("answers.sas7bdat")
+    expected = answers(40, 4).to_numpy(copy=True)
+    expected[:2, 0] = -1, -2
+    np.testing.assert_array_equal(read_responses(path, omitted=".A", not_reached=".B").values, expected)
+    with pytest.raises(DataError, match=r"(?i)q1.*\.a"):
+        read_responses(path)
+
+
+@pytest.mark.parametrize("ids", [pd.RangeIndex(5, 245, 2), pd.Index([f"p{i}" for i in range(120)])])
+def test_parquet_keeps_an_index(ids):
+    named = Upload("file", ANSWERS.set_axis(ids.rename("pupil")).to_parquet())
+    assert list(read_responses(named, id="pupil").ids) == list(ids)
+    assert read_responses(Upload("file", ANSWERS.set_axis(ids).to_parquet())).items == tuple(ANSWERS)
+
+
+LABELS = {
+    "decimals": ["1.0", "1.1", "1.10", "1.2"],
+    "exponents": ["100", "1E2", "1E3", "10E2"],
+    "zeros": ["007", "07", "7", "70"],
+    "long": [str(10**17 + i) for i in range(4)],
+    "longer": [str(10**24 + i) for i in range(4)],
+}
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "sav", "parquet"])
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+def test_labels_that_differ_as_text_stay_apart(labels, kind, tmp_path):
+    path = saved(ANSWERS.assign(label=labels * 30), kind, tmp_path)
+    data = read_responses(path, id="label", group="label", cluster="label")
+    assert list(map(str, data.groups)) == list(map(str, data.ids)) == labels * 30
+    assert np.bincount(data.clusters).tolist() == [30] * 4
+
+
+def test_long_numbers_beside_a_blank_are_not_rounded(monkeypatch):
+    monkeypatch.setattr(parquet, "_CHUNK_CELLS", 7 * 40)
+    numbers = [1] * 40 + [10**17 + 1, 10**17 + 2, 10**17 + 3, None] * 20
+    frame = ANSWERS.assign(school=pd.array(numbers, "Int64"))
+    for source in (frame, Upload("file", frame.to_parquet())):
+        assert list(read_responses(source, group="school").groups) == [str(n or "(blank)") for n in numbers]
+
+
+def test_one_number_spelt_in_two_ways_is_one_group():
+    data = read_text(ANSWERS.assign(g=["1", "1.0", "2", " 2.00"] * 30).to_csv(index=False), group="g")
+    assert list(data.groups) == [1, 1, 2, 2] * 30
+
+
+@pytest.mark.parametrize("label", ["≥18", "≤5 €", "Łódź", "東京", "coding: cp1252"])
+def test_one_rare_character_in_utf_8(label):
+    groups = ["a"] * 60 + [label] * 60
+    assert list(read_text(ANSWERS.assign(g=groups).to_csv(index=False), group="g").groups) == groups
+
+
+def zipped(files):
     content = io.BytesIO()
-    with pd.ExcelWriter(content) as writer:
-        for name, frame in sheets.items():
-            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
-    return Upload("book.xlsx", content.getvalue())
-
-
-def test_the_sheet_is_found_or_asked_for():
-    assert_is_frame(read_responses(workbook(Notes=pd.DataFrame({"About": ["A test"]}), Data=FRAME), **ROLES))
-    waves = workbook(First=FRAME[:50], Second=FRAME)
-    with pytest.raises(DataError, match=r"First and Second.*--sheet"):
-        read_responses(waves, **ROLES)
-    assert_is_frame(read_responses(waves, sheet="Second", **ROLES))
-
-
-def far_cell():
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1000000"] = 1
-    book.save(content)
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, packed in files.items():
+            archive.writestr(name, packed)
     return content.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["csv", "csv.gz", "xlsx", "sav"])
+def test_a_zip_that_holds_one_table(kind, tmp_path):
+    table = saved(FRAME, kind, tmp_path).read_bytes()
+    others = {"export/": "", "export/README.txt": "About", f"__MACOSX/export/._answers.{kind}": "x"}
+    data = read_responses(Upload("file", zipped({**others, f"export/answers.{kind}": table})), **ROLES)
+    assert_is_frame(data)
+    assert f"export/answers.{kind}" in data.reading.layout[0]
 
 
 @pytest.mark.parametrize(
@@ -156,14 +226,23 @@ def far_cell():
         (lambda: b"", "empty"),
         (lambda: b"\x89PNG\r\n\x1a\n", "picture"),
         (lambda: np.random.default_rng(0).bytes(5000), "not .*Excel"),
-        (lambda: workbook(Data=FRAME).content[:3000], "cut short"),
+        (lambda: zipped({"a.csv": CSV})[:300], "cut short"),
+        (lambda: zipped({"a.csv": CSV, "b.csv": CSV}), "several tables: a.csv and b.csv"),
+        (lambda: zipped({"a.pdf": "%PDF"}), "no table, only a.pdf"),
+        (lambda: zipped({"[Content_Types].xml": "x", "word/document.xml": "x"}), "Word document"),
+        (lambda: coding_to_toml(Coding(omitted=9, group="land")).encode(), "is a coding file"),
+        (lambda: b'# Mine\r\nformat = 1\r\ndesign = "missing"\r\n', "a study's design"),
+        (lambda: CSV.replace("\n7,", '\n7,"').encode(), "Line 8 opens a quotation mark"),
+        (lambda: CSV.replace("\n120,", '\n120,"').encode(), "Line 121 opens a quotation mark"),
+        (lambda: CSV.replace("\n7,", '\n7,"').replace("\n9,", '\n9,"').encode(), "Line 8 opens"),
+        (lambda: (CSV + BODY * 3 + '1,"' + BODY * 60).encode(), "Line 482 opens"),
+        (lambda: CSV.replace("\n7,", "\n7\0,").encode(), "Line 8 has a zero byte"),
         (lambda: gzip.compress(CSV.encode())[:200], "cut short"),
         (lambda: b"PAR1\x15abc", "damaged"),
         (lambda: b"$FL2abc", "damaged"),
         (lambda: CSV.encode()[:-9], "Line 121 .* cut short"),
         (lambda: HEADER.encode(), "no rows"),
         (lambda: b"1,0,1\n0,1,1\n", "names the columns"),
-        (far_cell, "stray values"),
         (lambda: b"q1,q2\n" + b"0,1\n" * 2_000_001, "2,000,000 persons"),
         (lambda: answers(4, 5001).to_csv(index=False).encode(), "5,000 items"),
         (lambda: answers(n_categories=12).to_csv(index=False).encode(), "11 categories"),
@@ -176,10 +255,13 @@ def test_bad_files_get_a_reason(make, message):
 
 def test_limits_on_bytes_and_cells(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file:
-        file.writestr("xl/workbook.xml", bytes(20_000))
-    for content in (bytes(20_000), gzip.compress(bytes(20_000)), archive.getvalue()):
+    large = bytes(20_000)
+    for content in (
+        large,
+        gzip.compress(large),
+        zipped({"xl/workbook.xml": large}),
+        zipped({"a.csv": large}),
+    ):
         with pytest.raises(DataError, match="larger than the limit"):
             read_responses(Upload("file", content))
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
@@ -202,18 +284,8 @@ def test_a_coding_survives_its_file():
             coding_from_toml(broken)
 
 
-def test_a_spreadsheet_error_does_not_pass_for_an_omission(tmp_path):
-    def saved(error):
-        book = openpyxl.Workbook()
-        book.active["A1"] = "#REF!"
-        sheet = book.create_sheet("Answers")
-        for row, values in enumerate([ANSWERS.columns, *ANSWERS.fillna(0).to_numpy()], start=3):
-            for column, value in enumerate(values, start=2):
-                sheet.cell(row, column, value)
-        sheet["C5"] = error
-        book.save(tmp_path / "answers.xlsx")
-        return tmp_path / "answers.xlsx"
-
-    with pytest.raises(DataError, match=f"{ANSWERS.columns[1]}.*(?i:#DIV/0!)"):
-        read_responses(saved("#DIV/0!"))
-    assert np.argwhere(read_responses(saved("#N/A")).values < 0).tolist() == [[1, 1]]
+def test_a_coding_file_is_utf_8_whatever_encoding_it_names():
+    coding = Coding(encoding="latin-1", group="Größe ≥ 18")
+    assert coding_from_toml(coding_to_toml(coding).encode()) == coding
+    with pytest.raises(DataError, match="Save it as UTF-8"):
+        coding_from_toml(coding_to_toml(coding).encode("utf-16"))

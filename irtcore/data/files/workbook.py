@@ -1,145 +1,159 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import posixpath
-import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial, reduce
 from itertools import chain, islice
-from typing import Any
-from xml.etree.ElementTree import fromstring
+from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from irtcore.data.files.layout import SAMPLE_ROWS, find_header, tidy
+from irtcore.data.files.codes import UNCALCULATED
+from irtcore.data.files.header import SAMPLE_ROWS, find_header
+from irtcore.data.files.layout import tidy
+from irtcore.data.files.packed import ZIP, open_zip
+from irtcore.data.files.sheet_xml import Faults, cell_name, scan_ods, scan_xlsx
 from irtcore.data.files.table import Column, Table, column_names, stack_chunks
-from irtcore.data.limits import check_bytes, check_table
+from irtcore.data.limits import MAX_SHEET_CELLS, check_bytes, check_sheet, check_table
 from irtcore.data.selection import select
 from irtcore.errors import DataError
-from irtcore.wording import listing
+from irtcore.messages import Message, Remedy
+from irtcore.wording import counted, listing
 
 _CHUNK_CELLS = 1_000_000
-_MAX_AREA = 30_000_000
-"""More cells than a workbook within the limit on bytes can fill."""
 
 
-class SheetUnclear(DataError):
-    """Several sheets could hold the answers."""
+class _Worksheet(NamedTuple):
+    cells: CalamineSheet
+    faults: Faults
 
-    def __init__(self, sheets: Sequence[str]) -> None:
-        super().__init__(f"The sheets {listing(sheets)} all hold tables. Say which one to read (--sheet).")
-        self.sheets = tuple(sheets)
+
+class _Workbook:
+    """A workbook whose sheets are measured before they are loaded."""
+
+    def __init__(self, content: bytes, archive: zipfile.ZipFile | None) -> None:
+        parts = {name.lower() for name in archive.namelist()} if archive else set()
+        if archive:
+            check_bytes(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the workbook")
+        if "word/document.xml" in parts:
+            raise DataError("The file is a Word document, not a workbook. Copy its table into a spreadsheet.")
+        self._xlsx = archive if "xl/workbook.xml" in parts else None
+        self._ods_faults = scan_ods(archive) if archive and "content.xml" in parts else {}
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [meta for meta in self._book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+        self.names = tuple(meta.name for meta in sheets)
+        self.visible = tuple(meta.name for meta in sheets if meta.visible == SheetVisibleEnum.Visible)
+
+    def load(self, name: str) -> _Worksheet:
+        faults = scan_xlsx(self._xlsx, name) if self._xlsx else self._ods_faults.get(name, {})
+        try:
+            cells = self._book.get_sheet_by_name(name, load_merged_cells=False)
+        except CalamineError as error:
+            if "Cell limit" in str(error):  # Calamine's own, higher limit is the guard of the binary formats.
+                check_sheet(name, MAX_SHEET_CELLS + 1)
+            raise
+        check_sheet(name, cells.height * cells.width)
+        return _Worksheet(cells, faults)
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[_Workbook]:
+    with ExitStack() as stack:
+        archive = stack.enter_context(open_zip(content, "workbook")) if content.startswith(ZIP) else None
+        try:
+            yield _Workbook(content, archive)
+        except DataError:
+            raise
+        except (CalamineError, ExpatError, LookupError, ValueError) as error:
+            raise DataError(
+                "The workbook cannot be opened: it is damaged, cut short, protected by a password "
+                "or no workbook."
+            ) from error
+
+
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    with _opened(content) as book:
+        return book.names
 
 
 def read_workbook(content: bytes, sheet: str | int | None) -> Table:
-    try:
-        if content.startswith(b"PK"):
-            _check_archive(zipfile.ZipFile(io.BytesIO(content)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    with _opened(content) as book:
         chosen = _choose_sheet(book, sheet)
-        errors = _error_cells(content, chosen.name)
-    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error) as error:  # type: ignore[attr-defined]
-        raise DataError(
-            "The workbook cannot be opened: it is damaged, cut short, protected by a password or no workbook."
-        ) from error
-    check_table(chosen.height - 1, chosen.width)
-    rows = _with_errors(chosen, errors) if chosen.height else iter(())
+    name = chosen.cells.name
+    if not chosen.cells.height and not chosen.faults:
+        raise DataError(f"The sheet {name} is empty.")
+    check_table(chosen.cells.height - 1, chosen.cells.width)
+    rows = map(_with_errors_as_text, _rows(chosen))
     top = list(islice(rows, SAMPLE_ROWS))
-    position = find_header(top)
-    chunks = _chunks(chain(top[position + 1 :], rows), column_names(top[position]))
-    table = tidy(stack_chunks(chunks), position, [f"Read the sheet {chosen.name}."])
-    return replace(table, sheets=tuple(book.sheet_names))
+    header = find_header(top)
+    chunks = _chunks(chain(top[header.end :], rows), column_names(header.names))
+    table = tidy(stack_chunks(chunks), header, [f"Read the sheet {name}.", *_uncalculated(chosen.faults)])
+    return replace(table, sheets=book.names)
 
 
-def _check_archive(archive: zipfile.ZipFile) -> None:
-    """Refuse what would fill the memory: a sheet is loaded as a full rectangle, up to its furthest value."""
-    check_bytes(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the workbook")
-    for name in archive.namelist():
-        if not name.startswith("xl/worksheets/") or not name.endswith(".xml"):
-            continue
-        with archive.open(name) as part:
-            declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-        if declared and _area([declared.groups()]) <= _MAX_AREA:
-            continue
-        # The declared extent also counts cells that only have a format.
-        filled = re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(name))
-        if _area(cell.groups() for cell in filled) > _MAX_AREA:
-            raise DataError(
-                f"A sheet spans more than the limit of {_MAX_AREA:,} cells for a workbook. "
-                "Delete stray values far from the table, or save it as CSV."
-            )
-
-
-def _area(cells: Any) -> int:
-    last_column, last_row = b"", 0
-    for column, row in cells:
-        last_column, last_row = max(last_column, column.rjust(3, b"@")), max(last_row, int(row))
-    return _column_number(last_column) * last_row
-
-
-def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
-
-
-def _error_cells(content: bytes, sheet: str) -> dict[int, dict[int, str]]:
-    """Return an .xlsx sheet's errors, such as #DIV/0!, by row and column from 0.
-
-    Calamine gives them as blanks, which would pass for omissions.
-    """
-    errors: dict[int, dict[int, str]] = {}
-    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-    if archive is None or "xl/workbook.xml" not in archive.namelist():
-        return errors
-    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    keys = next(each.attrib for each in sheets if each.get("name") == sheet)
-    link = next(value for key, value in keys.items() if key.endswith("}id"))
-    targets = {
-        each.get("Id"): each.attrib["Target"]
-        for each in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    }
-    cells = archive.read(posixpath.join("/xl", targets[link]).lstrip("/"))
-    if b' t="e"' in cells:
-        for column, row, text in re.findall(
-            rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>.*?<v>(.*?)</v>', cells, re.DOTALL
-        ):
-            errors.setdefault(int(row) - 1, {})[_column_number(column) - 1] = text.decode()
-    return errors
-
-
-def _with_errors(sheet: CalamineSheet, errors: dict[int, dict[int, str]]) -> Iterator[list[Any]]:
-    """Calamine's rows start with the sheet's first, and their cells with its first column in use."""
-    first_column = sheet.start[1] if sheet.start else 0
-    for number, row in enumerate(sheet.iter_rows()):
-        cells: list[Any] = row
-        for column, text in errors.get(number, {}).items():
-            cells[column - first_column] = text
-        yield cells
-
-
-def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
+def _choose_sheet(book: _Workbook, sheet: str | int | None) -> _Worksheet:
     """Return the sheet named or numbered from 1, or else the one beside which the others are mere notes."""
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
-    names = [meta.name for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     if sheet is not None:
-        numbered = {str(number): name for number, name in enumerate(names, 1) if str(number) not in names}
-        return load(numbered.get(str(sheet)) or select(str(sheet), names, "sheet")[0])
-    hidden = {meta.name for meta in book.sheets_metadata if meta.visible != SheetVisibleEnum.Visible}
-    sheets = [load(name) for name in names if name not in hidden]
-    if not sheets:
+        numbered = {str(n): name for n, name in enumerate(book.names, 1) if str(n) not in book.names}
+        return book.load(numbered.get(str(sheet)) or select(str(sheet), book.names, "sheet")[0])
+    largest: _Worksheet | None = None
+    shapes = {}
+    for name in book.visible:
+        loaded = book.load(name)
+        height, width = shapes[name] = loaded.cells.height, loaded.cells.width
+        if largest is None or height * width > largest.cells.height * largest.cells.width:
+            largest = loaded
+    if largest is None:
         raise DataError("The workbook has no visible sheet of cells.")
-    largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     rivals = [
-        sheet.name
-        for sheet in sheets
-        if sheet.height > 1 and (sheet.width == largest.width or 2 * sheet.height > largest.height)
-        if 3 * sheet.width > largest.width
+        name
+        for name, (height, width) in shapes.items()
+        if height > 1 and (width == largest.cells.width or 2 * height > largest.cells.height)
+        if 3 * width > largest.cells.width
     ]
     if len(rivals) > 1:
-        raise SheetUnclear(rivals)
+        remedies = [Remedy(f"Read the sheet {name}", {"sheet": name}) for name in rivals[:6]]
+        raise DataError(
+            Message("sheet", f"The sheets {listing(rivals)} all hold tables.", remedies, sheets=book.names)
+        )
     return largest
+
+
+def _rows(sheet: _Worksheet) -> Iterator[list[Any]]:
+    if not sheet.faults:
+        return sheet.cells.iter_rows(preserve_errors=True)
+    # The faulty cells may lie outside the rectangle of values.
+    rows: list[list[Any]] = sheet.cells.to_python(skip_empty_area=False, preserve_errors=True)
+    height, width = (max(places) + 1 for places in zip(*sheet.faults, strict=True))
+    width = max([width, *map(len, rows[:1])])
+    rows = [row + [""] * (width - len(row)) for row in chain(rows, [[]] * (height - len(rows)))]
+    for (row, column), text in sheet.faults.items():
+        rows[row][column] = text
+    return iter(rows)
+
+
+def _with_errors_as_text(row: list[Any]) -> list[Any]:
+    if CellError not in map(type, row):
+        return row
+    return [cell.value if isinstance(cell, CellError) else cell for cell in row]
+
+
+def _uncalculated(faults: Faults) -> list[str]:
+    cells = [cell_name(*place) for place, text in faults.items() if text == UNCALCULATED]
+    if not cells:
+        return []
+    return [f"No value is stored for {counted(len(cells), 'formula')}, in {listing(cells)}."]
 
 
 def _chunks(rows: Iterator[Sequence[object]], names: Sequence[str]) -> Iterator[list[Column]]:
