@@ -165,15 +165,16 @@ def _lacking_block(seen: Floats, items: Sequence[str]) -> str | None:
     blank = 1 - seen
     count = blank.sum(axis=1)
     (often,) = np.nonzero((count >= max(10, 0.1 * blank.shape[1])) & (count <= 0.9 * blank.shape[1]))
-    overlaps = blank[often] @ blank.T / np.maximum(count[often, None], count)
-    for overlap in overlaps:
-        block = overlap >= 0.75
+    larger = np.maximum(count[often, None], count)
+    by_chance = count[often, None] * count / blank.shape[1]
+    # 1 for items that are always blank together, and 0 for independent ones.
+    for overlap in (blank[often] @ blank.T - by_chance) / (larger - by_chance):
+        block = overlap >= 0.6
         sharp = block.sum() > 2 or (overlap >= 0.97).sum() == 2
-        if not sharp or block.all() or overlap[~block].max() > 0.6 or overlap[block].mean() < 0.82:
+        if not sharp or block.all() or overlap[block].min() - overlap[~block].max() < 0.3:
             continue
         lacking = blank[block].all(axis=0)
-        by_chance = np.prod(blank[block].mean(axis=1))
-        if lacking.mean() > 1.3 * by_chance and seen[:, lacking].mean(axis=1).max() > 0.7:
+        if lacking.any() and seen[:, lacking].mean(axis=1).max() > 0.7:
             return (
                 f"{lacking.mean():.0%} of the persons lack the same {block.sum()} items, "
                 f"{listing(np.array(items)[block])}"

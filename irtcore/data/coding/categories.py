@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
+from irtcore.data.coding.guesses import chosen_by_the_extreme
 from irtcore.data.coding.meanings import Item, Rules
 from irtcore.data.coding.usual import two_digit_scores
 from irtcore.data.limits import MAX_CATEGORIES
@@ -82,7 +83,7 @@ def _rare_ends(items: Sequence[Item], run: Sequence[int]) -> set[int]:
             doubtful = drop > min(20, max(6, 4 * drop_before))
         else:
             doubtful = len(run) > 5 and drop > max(15, 8 * drop_before)
-        rare |= {end} if doubtful else set()
+        rare |= {end} if doubtful and not chosen_by_the_extreme(items, end, inner) else set()
     return rare
 
 
@@ -138,7 +139,7 @@ def find_kind(items: Sequence[Item], rules: Rules, reversed_items: bool) -> str:
     if high - low <= 1 or 5 * ends.count((low, low + 1)) >= len(ends):
         return "test"
     well_known = min(sum(item.scores.values()) for item in items) >= 3 * _ENOUGH
-    uneven = well_known and 2 * ends.count((low, high)) < len(ends)
+    uneven = well_known and 2 * sum(end[1] == high for end in ends) < len(ends)
     return "test" if low == 0 and (high == 2 or uneven) else "rating"
 
 

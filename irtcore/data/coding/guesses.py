@@ -1,13 +1,13 @@
 """What the answers themselves suggest: which option is correct, and in which order worded ratings run.
 
-None of it is used until the user accepts it.
+A key or an order is only proposed, and is not used until the user accepts it.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.coding.meanings import Item
 from irtcore.data.files.codes import Code
 
@@ -24,7 +24,16 @@ def _choices(item: Item, options: Sequence[Code]) -> Ints:
     return by_level[index[:: -(-len(index) // _PERSONS)]]
 
 
-def _centred(scores: Floats, answered: Floats) -> Floats:
+def _scores(items: Sequence[Item]) -> Floats:
+    """Return some persons' scores, with NaN for any other code: (item, person)."""
+    rows = []
+    for item in items[:_ITEMS]:
+        scores = {code: meaning for code, meaning in item.meanings.items() if isinstance(meaning, int)}
+        rows.append(np.array([*scores.values(), np.nan])[_choices(item, list(scores))])
+    return np.array(rows)
+
+
+def _centred(scores: Floats, answered: Floats | Bools) -> Floats:
     """(item, person) -> (item, person), with 0 where there is no answer."""
     means = (scores * answered).sum(axis=1) / answered.sum(axis=1).clip(1)
     return np.asarray((scores - means[:, None]) * answered)
@@ -51,14 +60,10 @@ def likely_key(
     items: Sequence[Item], options: Sequence[Sequence[Code]], scored: Sequence[Item]
 ) -> list[Code]:
     """Return for each item the option that the persons chose who did best on the others and on `scored`."""
-    others: Floats | float = 0.0
-    for item in scored[:_ITEMS]:
-        codes = [code for code, meaning in item.meanings.items() if isinstance(meaning, int)]
-        picks = _choices(item, codes)[None]
-        scores = np.array([*(item.meanings[code] for code in codes), 0], float)[picks]
-        others = others + _centred(scores, (picks >= 0).astype(float))[0]
+    scores = _scores(scored)
+    others = _centred(np.nan_to_num(scores), np.isfinite(scores)).sum(axis=0) if scored else 0.0
     chosen = np.array([_choices(item, codes) for item, codes in zip(items, options, strict=True)])
-    return [codes[i] for codes, i in zip(options, _find_key(chosen.clip(-1), others)[0], strict=True)]
+    return [codes[i] for codes, i in zip(options, _find_key(chosen, others)[0], strict=True)]
 
 
 def _first_eigenvalue(centred: Floats) -> float:
@@ -80,12 +85,26 @@ def look_like_options(items: Sequence[Item], codes: Sequence[int]) -> bool:
     key, sums = _find_key(chosen)
     right = chosen == key[:, None]
     inner = (key > 0) & (key < len(codes) - 1)
-    if len(set(key)) < 3 or inner.mean() < 0.2 or right.sum() < 1.3 * answered.sum() / len(codes):
+    if len(set(key)) < 2 or not inner.any() or right.sum() < 1.3 * answered.sum() / len(codes):
         return False
     distractors = np.sort(sums, axis=1)[:, -2].clip(0).sum() / sums.max(axis=1).sum().clip(1e-9)
     as_keyed, as_rated = (_first_eigenvalue(_centred(x.astype(float), answered)) for x in (right, chosen))
     by_chance = (1 + np.sqrt(n_items / n_answers)) ** 2
-    return bool(distractors < 0.15 and as_keyed > max(as_rated, by_chance))
+    return bool(distractors < 0.15 and as_keyed > max(as_rated, 1.05 * by_chance))
+
+
+def chosen_by_the_extreme(items: Sequence[Item], end: int, inner: int) -> bool:
+    """Whether those who chose a scale's end lie further out on the other items than those next to them.
+
+    They do if the end is a rating, and do not if it stands for no answer.
+    """
+    scores = _scores(items)
+    centred = _centred(np.nan_to_num(scores), np.isfinite(scores) & (scores != end))
+    rests = (centred.sum(axis=0) - centred) * (end - inner)
+    at_end, next_to_it = rests[scores == end], rests[scores == inner]
+    if not at_end.size or not next_to_it.size:
+        return False
+    return bool(at_end.mean() > max(0.8 * next_to_it.mean(), 2.5 * rests.std() / np.sqrt(at_end.size)))
 
 
 def likely_order(items: Sequence[Item], labels: Sequence[Code]) -> list[Code]:
