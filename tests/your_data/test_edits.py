@@ -6,8 +6,10 @@ import pytest
 
 import irtcore
 from irt_explorer.pages.your_data import edits
+from irt_explorer.pages.your_data.state import YourDataState
 from irt_explorer.report.account import BY_KEY, account_of, choice_items
 from irtcore import Coding, DataError
+from irtcore.data.coding.storage import coding_to_toml, settings_from_toml
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 from tests.your_data import files
 
@@ -137,11 +139,42 @@ def test_any_run_of_role_changes_leaves_each_column_with_the_role_last_chosen():
             assert {name: column.role for name, column in roles.items()} == expected
 
 
-def test_setting_a_keyed_item_aside_forgets_its_key():
-    session = Session(files.raw_test(), RECODED.replace(key=files.KEY)).edit(
-        edits.with_role, ["M2"], "set aside"
+def test_the_key_may_be_entered_before_the_proposal_is_accepted():
+    session = Session(files.raw_test())
+    for item, option in files.KEY.items():
+        session.edit(edits.with_key, item, option)
+    session.coding = session.account().reading.proposal
+    assert np.array_equal(session.data.values, truth())
+
+
+@pytest.mark.parametrize("key", [files.KEY, [2, 4, 1, 3]])
+def test_an_item_set_aside_and_taken_back_keeps_its_key(key):
+    session = Session(files.raw_test(), RECODED.replace(key=key, items="M*"))
+    assert np.array_equal(
+        session.edit(edits.with_role, ["M2"], "set aside").data.values, truth()[:, [0, 2, 3]]
     )
-    assert np.array_equal(session.data.values, np.delete(truth(), 1, axis=1))
+    session.edit(edits.with_key, "M1", 2).edit(edits.with_role, ["M2"], "item")
+    assert np.array_equal(session.data.values, truth()[:, :4])
+
+
+@pytest.mark.parametrize("role", ["set aside", "covariate"])
+def test_an_item_set_aside_and_taken_back_keeps_its_scale_and_reversal(role):
+    session = Session(files.questionnaire(), Coding(scales={"A": "A*", "B": "B*"}, reverse="*r"))
+    before = session.data
+    item, other = min(before.reverse), before.items[0]
+    assert item not in session.edit(edits.with_role, [item], role).data.items
+    session.edit(edits.with_scale, [other], "A").edit(edits.with_reversed, [other], False)
+    after = session.edit(edits.with_role, [item], "item").data
+    assert (after.items, after.scales, after.reverse) == (before.items, before.scales, before.reverse)
+
+
+def test_the_page_s_settings_come_back_from_a_coding_file():
+    state = YourDataState(treatments=["partial", "between"], slopes="free", credit=0.25, credit_items="M* C1")
+    state.propensities = "choice = M*; open = C1 C2"
+    saved = settings_from_toml(coding_to_toml(Coding(), state.settings("test")))
+    again = YourDataState(score_not_reached="ignore")
+    assert again.restore(saved | {"unheard_of": 1}) == ["unheard_of"]
+    assert again.settings("test") == state.settings("test")
 
 
 def test_scales_and_reversed_items():

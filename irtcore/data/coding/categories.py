@@ -52,7 +52,7 @@ def doubt_strays(scales: Sequence[Sequence[Item]], rules: Rules, signed: bool, i
                 free.append(item)
         two_digits = two_digit_scores({score for item in free if not item.recoded for score in item.scores})
         for item in free:
-            item.doubt({score for score in item.scores if score in two_digits} | _marks(item))
+            item.doubt({score for score in item.scores if two_digits and score > 9} | _marks(item))
         n_items = Counter(score for item in free for score in item.scores)
         chosen = {score for item in free if item.recoded for score in item.scores}
         answers = answer_range(n_items, signed or -1 in chosen)

@@ -38,7 +38,7 @@ from irtcore.data.coding.sampling import likely_role, sampling_suggestions
 from irtcore.data.files.codes import Code
 from irtcore.data.files.source import Source, load_table
 from irtcore.data.files.table import Column, Table
-from irtcore.data.limits import check_size
+from irtcore.data.limits import MAX_CATEGORIES, check_size
 from irtcore.data.responses import MISSING_KINDS, OMITTED, Responses
 from irtcore.data.selection import select
 from irtcore.errors import DataError
@@ -261,8 +261,9 @@ def _sort(
     if scales and (outside := [name for name in free if name not in in_scales]):
         raise DataError(f"The items {listing(outside)} belong to no scale. Add them to one, or drop them.")
 
-    rules = resolve_rules(coding, free, table.names, key)
     columns = [table.by_name[name] for name in free]
+    keyed = [c.name for c in columns if chosen or len(c.used) <= 2 * MAX_CATEGORIES] if coding.key else []
+    rules = resolve_rules(coding, keyed, table.names, key)
     sorting = named_items(columns, rules) if chosen else sort_columns(columns, rules, included)
     kept = set(free)
     sorting.set_aside |= {name: reason for name, reason in added.items() if name not in kept}

@@ -40,11 +40,8 @@ def usual_missing(code: Code, label: str = "") -> str | None:
 def two_digit_scores(codes: Collection[Code]) -> dict[Code, int]:
     """Return the scores of the codes that follow the scheme of TIMSS and PIRLS: 2x, 1x, and 7x for wrong."""
     tens = {code: code // 10 for code in codes if isinstance(code, int) and code // 10 in (1, 2, 3, 7)}
-    return (
-        {code: ten % 7 for code, ten in tens.items()}
-        if 7 in tens.values() and {1, 2} & {*tens.values()}
-        else {}
-    )
+    follows = 7 in tens.values() and not tens.keys().isdisjoint({10, 11, 20, 21})
+    return {code: ten % 7 for code, ten in tens.items()} if follows else {}
 
 
 def worded_scores(counts: Mapping[Code, int]) -> dict[Code, int]:
