@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import median_high
 
+import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
 from irtcore.data.files.header import SAMPLE_ROWS, find_header
 from irtcore.data.files.layout import is_prose, tidy
-from irtcore.data.files.table import Column, Table, column_names, stack_chunks
+from irtcore.data.files.table import Column, Levels, Table, column_names, stack_chunks
 from irtcore.data.limits import check_table
 from irtcore.errors import DataError
 from irtcore.messages import Message, Remedy
@@ -149,7 +150,9 @@ def _check_widths(content: bytes, start: int, separator: str, width: int) -> int
     stream = io.BytesIO(content)
     stream.seek(start)
     mark = separator.encode()
-    if all(line.count(mark) == width - 1 and not line.count(b'"') for line in stream if line != b"\n"):
+    if content.find(b'"', start) < 0 and {line.count(mark) for line in stream if line != b"\n"} <= {
+        width - 1
+    }:
         return width
     widest, short, has_blanks, writes_last_blank = width, None, False, False
     for row, end in _records(content, start, separator):
@@ -194,4 +197,9 @@ def _chunks(stream: io.BytesIO, separator: str, names: Sequence[str]) -> Iterato
             low_memory=False,
             chunksize=max(1, _CHUNK_CELLS // len(names)),
         ):
-            yield [Column.of(name, cells) for name, cells in zip(names, chunk.to_numpy().T, strict=True)]
+            yield [_column(name, cells) for name, cells in zip(names, chunk.to_numpy().T, strict=True)]
+
+
+def _column(name: str, cells: np.ndarray) -> Column:
+    index, texts = pd.factorize(cells)  # Every cell is text, so none is missing.
+    return Column(name, index.astype(np.min_scalar_type(len(texts))), Levels(pd.Index(texts, dtype="str")))
