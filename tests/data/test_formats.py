@@ -27,6 +27,7 @@ PERSONS = pd.DataFrame(
 FRAME = PERSONS.join(ANSWERS.astype("Int64"))
 ROLES = {"id": "id", "group": "land", "weights": "w"}
 CSV = FRAME.to_csv(index=False, lineterminator="\n")
+SAMPLES = Path(__file__).with_name("formats")
 HEADER, BODY = CSV.split("\n", 1)
 
 
@@ -149,9 +150,18 @@ def test_a_wrong_encoding_is_named_as_the_cause(tmp_path):
             read_responses(source, encoding="klingon")
 
 
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "xpt", "parquet"])
+def test_the_sample_of_each_format(kind):
+    data = read_responses(SAMPLES / f"answers.{kind}", **ROLES)
+    expected = answers(40, 4).to_numpy(copy=True)
+    expected[0, 0] = -1
+    np.testing.assert_array_equal(data.values, expected)
+    assert (list(data.ids), list(data.groups)) == (list(range(1, 41)), ["Öst", "Süd"] * 20)
+
+
 def test_a_sas_file_keeps_its_kinds_of_missing_value():
     """ReadStat wrote the file from these answers, and the first two of q1 were then marked .A and .B."""
-    path = Path(__file__).with_name("answers.sas7bdat")
+    path = SAMPLES / "answers.sas7bdat"
     expected = answers(40, 4).to_numpy(copy=True)
     expected[:2, 0] = -1, -2
     np.testing.assert_array_equal(read_responses(path, omitted=".A", not_reached=".B").values, expected)
