@@ -82,7 +82,7 @@ def _coding(content: bytes) -> object:
 
 def _archive(content: bytes) -> object:
     results = from_zip(content)
-    return results.summary, results.failures, results.status()
+    return results.summary, results.failures, results.status
 
 
 def _files(*paths: Path) -> dict[str, bytes]:

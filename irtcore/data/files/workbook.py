@@ -75,7 +75,7 @@ def _opened(content: bytes) -> Iterator[_Workbook]:
             yield _Workbook(content, archive)
         except DataError:
             raise
-        except (CalamineError, ExpatError, LookupError, ValueError) as error:
+        except (CalamineError, ExpatError, LookupError, OSError, ValueError) as error:
             raise DataError(
                 "The workbook cannot be opened: it is damaged, cut short, protected by a password "
                 "or no workbook."
