@@ -19,6 +19,7 @@ from .errors import DataError as DataError
 from .errors import ModelError as ModelError
 from .fitting.fit import Fit as Fit
 from .fitting.fitting import fit as fit
+from .fitting.likelihood_ratio import likelihood_ratio as likelihood_ratio
 from .models.catalogue import CATALOGUE as CATALOGUE
 from .models.catalogue import RATING_MODELS as RATING_MODELS
 from .models.catalogue import TREATMENTS as TREATMENTS

@@ -18,6 +18,7 @@ from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
 from irtcore.fitting.diagnosis import boundary_notes
 from irtcore.fitting.fit_display import fit_html, fit_text
+from irtcore.fitting.likelihood_ratio import same_data
 from irtcore.fitting.person_scores import METHODS, PersonScores
 from irtcore.fitting.points import ExpectedScore
 from irtcore.fitting.sampling_errors import SamplingErrors
@@ -63,6 +64,10 @@ class Fit:
             float(np.log(np.count_nonzero(self.specification.observations.weights))) * self.n_parameters
             - 2 * self.loglik
         )
+
+    def comparable_with(self, other: "Fit") -> bool:
+        """Return whether the two likelihoods are of the same data, so that their AIC and BIC compare."""
+        return same_data(self, other)
 
     @property
     def converged(self) -> bool:
@@ -114,6 +119,11 @@ class Fit:
     def _flat_items(self, solution: Solution) -> Floats:
         return np.concatenate(list(self._item_columns(solution).values()))
 
+    @property
+    def fixed_items(self) -> tuple[str, ...]:
+        """The items whose parameters were given."""
+        return self.specification.fixed_items
+
     @cached_property
     def indicators(self) -> pd.DataFrame:
         index = pd.Index(list(self.specification.indicators), name="item")
@@ -151,6 +161,14 @@ class Fit:
     @property
     def abilities(self) -> tuple[str, ...]:
         return self.dimensions[: len(self.specification.abilities)]
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        return tuple(self.dimensions[d] for d in self.specification.styles)
+
+    @property
+    def propensities(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.specification.dimensions if each.is_propensity)
 
     @property
     def units(self) -> dict[str, Unit]:
@@ -262,11 +280,11 @@ class Fit:
     def scoring_weights(self) -> pd.DataFrame:
         """Each style's weights by category, with 0 for the first, and slopes averaged over the items."""
         self._check_shifts()
-        slopes = self._solution.slopes[..., len(self.abilities) :].mean(axis=0).T
-        codes = max(self.data.categories, key=len)
-        return pd.DataFrame(
-            slopes, pd.Index(self.dimensions[len(self.abilities) :], name="style"), list(codes)
+        slopes = (
+            self._solution.slopes[self.specification.item_rows][..., self.specification.styles].mean(axis=0).T
         )
+        codes = max(self.data.categories, key=len)
+        return pd.DataFrame(slopes, pd.Index(self.styles, name="style"), list(codes))
 
     # Persons
 

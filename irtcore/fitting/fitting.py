@@ -8,10 +8,10 @@ import pandas as pd
 from irtcore.data.responses import Responses
 from irtcore.engine.estimation import Progress, estimate
 from irtcore.engine.threads import numerics
-from irtcore.errors import DataError
+from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.models.catalogue import find_model
-from irtcore.models.entries import RatingModel, Treatment
+from irtcore.models.entries import Model, RatingModel, Treatment
 from irtcore.models.options import checked_options
 from irtcore.models.ratings.specify import specify_rating_model
 from irtcore.models.specification import Specification
@@ -37,13 +37,20 @@ def responses_of(data: "Responses | Sample | pd.DataFrame") -> Responses:
 @numerics
 def fit(
     data: "Responses | Sample | pd.DataFrame",
-    model: str,
+    model: str | Model,
     *,
     start: Fit | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Fit:
     """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
+
+    `model` is a name from the catalogue, or a `Treatment` or `RatingModel` of your own. The options are in
+    its `all_options`. Every model takes `slopes` ("equal" or "free"), and `fixed_items` (a fit, a table or a
+    file) with its `scaling_constant`. Treatments take `score_not_reached`, and rating models `omissions`
+    ("ignore", "midpoint" or "between"):
+
+        irtcore.fit(ratings, "mpcm", styles=["ers", "mrs"], omissions="between")
 
     `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is
     called with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is
@@ -52,18 +59,34 @@ def fit(
     entry, responses = find_model(model), responses_of(data)
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(given.get("fixed_items"), Fit):
-        given["fixed_items"] = given["fixed_items"].items
+        given["fixed_items"] = _bank_of(given["fixed_items"], entry, given.get("scaling_constant", 1))
     if isinstance(entry, RatingModel):
         specification = specify_rating_model(entry, responses, checked_options(entry, given))
     else:
         assert isinstance(entry, Treatment)
         specification = specify_treatment(entry, responses, checked_options(entry, given), progress)
     starts = specification.starts
-    if start is not None and start.model is entry and _suits(start, specification):
+    if start is not None and start.model == entry and _suits(start, specification):
         # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
         starts = [start.estimate.free + starts[0] - start.specification.starts[0]]
     found = estimate(specification.structure, specification.observations, starts, progress)
     return Fit(entry, given, responses, specification, found)
+
+
+def _bank_of(anchor: Fit, entry: Model, scaling_constant: float) -> pd.DataFrame:
+    """Return a fit's items for another model to keep. One whose parameters are not all finite is left out."""
+    if scaling_constant != 1:
+        raise ModelError("A fit's parameters are in logits, so they take no scaling_constant.")
+    if anchor.model.has_thresholds != entry.has_thresholds:
+        raise ModelError(f"The items of {anchor.model.name} have another form than those of {entry.name}.")
+    items = anchor.items
+    if not entry.slopes_by_style:
+        items = items.drop(columns=[f"discrimination_{name}" for name in anchor.styles], errors="ignore")
+    n_steps = pd.Series(anchor.data.n_categories - 1, anchor.data.items)[items.index]
+    defined = np.isfinite(items["difficulty"]) & ~np.isinf(items).any(axis=1)
+    if (thresholds := items.filter(regex=r"^threshold_\d+$")).shape[1]:
+        defined &= thresholds.count(axis=1) == n_steps
+    return items[defined]
 
 
 def _suits(earlier: Fit, specification: Specification) -> bool:

@@ -64,7 +64,7 @@ def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, F
             "intercept": intercept
         }
     for d, dimension in enumerate(specification.dimensions):
-        if model.slopes_by_style and not dimension.is_ability and dimension.direction is not None:
+        if model.slopes_by_style and d in specification.styles and dimension.direction is not None:
             weights = dimension.direction - dimension.direction[0]
             columns[f"discrimination_{dimension.name}"] = slopes[..., d] @ weights / (weights @ weights)
     if all_intercepts.shape[1] > n_scores:

@@ -136,14 +136,15 @@ class PersonScores:
     def shifts(self) -> Floats:
         """Return each threshold's expected shift in logits, averaged over items: (person, threshold)."""
         solution, specification = self.solution, self.solution.specification
-        possible = specification.structure.possible
+        rows, styles = specification.item_rows, specification.styles
+        possible = specification.structure.possible[rows]
         exists = possible[:, 1:] & possible[:, :-1]
         shares = exists / np.maximum(exists.sum(axis=0), 1)
-        (means, variances), n = self.eap, len(specification.abilities)
+        means, variances = self.eap
         features = means.copy()
         for d in specification.structure.exponentiated:
             features[:, d] = np.expm1(means[:, d] + variances[:, d] / 2)
-        by_style = np.einsum("ik,ikd->dk", shares, np.diff(solution.slopes[..., n:], axis=1))
-        by_class = np.einsum("ik,cik->ck", shares, np.diff(solution.class_intercepts))
+        by_style = np.einsum("ik,ikd->dk", shares, np.diff(solution.slopes[rows][..., styles], axis=1))
+        by_class = np.einsum("ik,cik->ck", shares, np.diff(solution.class_intercepts[:, rows]))
         classes = self.moments.class_probabilities - solution.raw.class_shares[0]
-        return features[:, n:] @ by_style + classes @ by_class
+        return features[:, styles] @ by_style + classes @ by_class

@@ -84,6 +84,8 @@ class Solution:
         for d, dimension in enumerate(self.specification.dimensions):
             if dimension.standardised:
                 scale[d] = max(covariance[d, d], 1e-12) ** -0.5
+            if dimension.given_unit:
+                continue
             if dimension.direction is not None and (dimension.direction * self.raw.slopes[..., d]).sum() < 0:
                 scale[d] *= -1
         rotation, n = np.eye(len(scale)), len(self.specification.abilities)

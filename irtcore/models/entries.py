@@ -59,7 +59,7 @@ class Model:
 
     @property
     def all_options(self) -> tuple[str, ...]:
-        return ("slopes", *self.options)
+        return ("slopes", *self.options, "fixed_items", "scaling_constant")
 
     @property
     def of_ratings(self) -> bool:
@@ -155,7 +155,7 @@ class Treatment(Model):
 
     @property
     def all_options(self) -> tuple[str, ...]:
-        return (*super().all_options, "score_not_reached", "fixed_items")
+        return (*super().all_options, "score_not_reached")
 
     @property
     def has_indicators(self) -> bool:
@@ -265,6 +265,10 @@ class RatingModel(Model):
             ),
             'style_slopes="item" needs shifts="fixed"': self.style_slopes_by_item and not self.names_styles,
         }
+
+    @property
+    def all_options(self) -> tuple[str, ...]:
+        return (*super().all_options, "omissions")
 
     @property
     def of_ratings(self) -> bool:

@@ -9,14 +9,17 @@ import pandas as pd
 
 from irtcore.data.selection import Patterns
 from irtcore.errors import ModelError
+from irtcore.models.banks import bank_table
 from irtcore.models.entries import Model
 from irtcore.models.styles import Styles
 from irtcore.wording import listing
 
 NOT_REACHED_RULES = ("like-omitted", "ignore", "incorrect")
+OMISSIONS = ("ignore", "midpoint", "between")
 _CHOICES = {
     "slopes": ("equal", "free"),
     "score_not_reached": NOT_REACHED_RULES,
+    "omissions": OMISSIONS,
     "regress_on": ("response-rate", "propensity", "covariates"),
 }
 _WHOLE_NUMBERS = {
@@ -35,6 +38,8 @@ class Options:
     slopes: str = "equal"
     score_not_reached: str | None = None
     fixed_items: pd.DataFrame | None = None
+    scaling_constant: float = 1.0
+    omissions: str = "ignore"
     credit: Any = 0.5
     propensities: Mapping[str, Patterns] | None = None
     regress_on: str = "response-rate"
@@ -60,7 +65,7 @@ def checked_options(model: Model, given: Mapping[str, Any]) -> Options:
     for name, value in given.items():
         if name not in model.all_options:
             raise ModelError(
-                f"{model.name} has no option {name}. It takes {listing(model.all_options, most=9)}."
+                f"{model.name} has no option {name}. It takes {listing(model.all_options, most=12)}."
             )
         if name in _CHOICES:
             check_choice(name, value, _CHOICES[name])
@@ -72,6 +77,10 @@ def checked_options(model: Model, given: Mapping[str, Any]) -> Options:
             raise ModelError(f"dependence must be a number within ±{MOST_DEPENDENCE}, not {value!r}.")
         elif name == "propensities" and not (isinstance(value, Mapping) and value):
             raise ModelError('propensities must name each propensity with its items, as in {"early": "I0*"}.')
-        elif name == "fixed_items" and not isinstance(value, pd.DataFrame):
-            raise ModelError("fixed_items must be a fit, or a table like a fit's items.")
+        elif name == "scaling_constant" and not (isinstance(value, Real) and 0 < float(value) <= 10):
+            raise ModelError(f"scaling_constant must be a positive number such as 1 or 1.7, not {value!r}.")
+    if "fixed_items" in given:
+        return Options(**{**given, "fixed_items": bank_table(given["fixed_items"])})
+    if given.get("scaling_constant", 1) != 1:
+        raise ModelError("scaling_constant describes a bank's parameters, so it needs fixed_items.")
     return Options(**given)

@@ -32,8 +32,9 @@ class Dimension:
     """Whether its unit is reported as the first group's SD."""
     direction: Floats | None = None
     """Broadcasts to (item, category). Where the sign is arbitrary, Σ direction · slopes is made positive."""
+    is_propensity: bool = False
     given_unit: bool = False
-    """Whether fixed items with slopes other than 1 set its unit."""
+    """Whether the slopes of fixed items set its unit and its sign. Slopes of 1 on an ability do not count."""
 
     @property
     def unit(self) -> Unit:
@@ -73,6 +74,10 @@ class Specification:
     levels: Floats | None = None
     """For classes that are the levels of a style, its value in each."""
     has_local_optima: bool = False
+    fixed_items: tuple[str, ...] = ()
+    missing_as: tuple[str, str]
+    """What the likelihood makes of a cell that is omitted, and of one not reached. Likelihoods that differ
+    in this are of different data."""
     rotation: Rotation | None = None
     notes: tuple[str, ...] = ()
 
@@ -84,6 +89,10 @@ class Specification:
     @property
     def abilities(self) -> list[int]:
         return [index for index, dimension in enumerate(self.dimensions) if dimension.is_ability]
+
+    @property
+    def styles(self) -> list[int]:
+        return [d for d, each in enumerate(self.dimensions) if not (each.is_ability or each.is_propensity)]
 
     @property
     def is_pseudo_likelihood(self) -> bool:

@@ -77,8 +77,7 @@ def _shift_factors(fit: "Fit", model: RatingModel) -> Floats:
         thresholds = fit.class_thresholds.replace([np.inf, -np.inf], np.nan)
         by_class, shares = thresholds.groupby("class").mean().to_numpy(), fit.classes["share"].to_numpy()
         return np.sqrt(shares)[:, None] * np.nan_to_num(shares @ by_class - by_class)
-    n_traits = len(fit.abilities)
-    covariance = fit.covariance.to_numpy()[n_traits:, n_traits:]
+    covariance = fit.covariance.loc[list(fit.styles), list(fit.styles)].to_numpy()
     shifts = threshold_shifts(fit.scoring_weights.to_numpy(float))
     if model.stretches_thresholds:
         covariance = np.expm1(covariance) * np.exp(covariance)
@@ -110,7 +109,7 @@ def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
     targets = true_shifts(design, sample.seed)
     if targets is None:
         return None
-    names = fit.dimensions[len(fit.abilities) :] if model.names_styles else [None] * len(factors)
+    names = fit.styles if model.names_styles else [None] * len(factors)
     shifts = np.zeros_like(targets)
     for name, factor in zip(names, factors, strict=True):
         if name in axes:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.parameters import ONE, Parameters
 from irtcore.engine.structure import Structure
+from irtcore.models.anchors import Anchors
 from irtcore.models.entries import RatingModel
 from irtcore.models.options import Options
 from irtcore.models.specification import Dimension
@@ -19,7 +20,19 @@ class RatingItems(NamedTuple):
     keying: Floats
     """-1 for a reverse-keyed item, else 1."""
     counts: Floats
-    """(item, category)"""
+    """(item, category). A fixed item has every category at least once."""
+    anchors: Anchors | None = None
+
+    @property
+    def fixed(self) -> Bools:
+        return np.zeros(len(self.trait), bool) if self.anchors is None else self.anchors.fixed
+
+    @property
+    def given_slopes(self) -> Floats:
+        """(item, category): the slopes on the trait before any reversal, or NaN where they are not given."""
+        if self.anchors is None:
+            return np.full(self.counts.shape, np.nan)
+        return np.where(self.fixed[:, None], self.anchors.slopes.sum(axis=2), np.nan)
 
     @property
     def trait_weights(self) -> Floats:
@@ -38,6 +51,8 @@ class RatingParameters(NamedTuple):
     """(engine's item, category): what each answer is to the engine, or -1 if nothing."""
     levels: Floats | None = None
     notes: tuple[str, ...] = ()
+    given: Bools | None = None
+    """The free parameters that start at a bank's values, and are to be held there."""
 
 
 def has_free_slopes(model: RatingModel, options: Options) -> bool:
@@ -45,9 +60,13 @@ def has_free_slopes(model: RatingModel, options: Options) -> bool:
 
 
 def add_slopes(
-    parameters: Parameters, rows: Ints, dimension: Ints | int, weights: Floats, *, free: bool
+    parameters: Parameters, rows: Ints, dimension: Ints, weights: Floats, given: Floats, *, free: bool
 ) -> Ints:
-    """Load each of `rows` on its dimension by `weights` times a slope, and return the slopes: (row, 1)."""
-    slopes = (parameters.free(1.0, item=rows) if free else np.full(len(rows), ONE))[:, None]
-    parameters.add(parameters.slots.slopes[rows, :, dimension], weights, slopes)
-    return slopes
+    """Load each of `rows` on its dimension by `weights` times a slope, and return the slopes: (row, 1).
+
+    A slope that is `given`, and not NaN, starts there.
+    """
+    own, slopes = free | ~np.isnan(given), np.full(len(rows), ONE)
+    slopes[own] = parameters.free(np.nan_to_num(given[own], nan=1.0), item=rows[own])
+    parameters.add(parameters.slots.slopes[rows, :, dimension], weights, slopes[:, None])
+    return slopes[:, None]

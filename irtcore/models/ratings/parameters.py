@@ -5,6 +5,8 @@ import numpy as np
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.parameters import ONE, Parameters
 from irtcore.engine.structure import Structure
+from irtcore.errors import ModelError
+from irtcore.models.anchors import ROUNDING
 from irtcore.models.entries import RatingModel
 from irtcore.models.latent import add_means, add_roots
 from irtcore.models.margins import add_intercepts, free_categories, starting_intercepts
@@ -41,11 +43,13 @@ def rating_parameters(
 
     possible = _add_thresholds(parameters, model, items, n_classes)
     trait_slopes = _add_traits(parameters, model, options, items)
+    n_of_items = parameters.n_free
     # Slopes that also act on the styles cannot take up a trait's unit, so there the fit itself holds it.
     tied, free_slopes = model.style_slopes == "trait", has_free_slopes(model, options)
     direction = items.trait_weights - items.trait_weights.mean(axis=1, keepdims=True) if free_slopes else None
     dimensions = tuple(Dimension(name, True, True, free_slopes, direction) for name in items.traits)
-    dimensions += _add_styles(parameters, model, styles, trait_slopes)
+    style_dimensions, given_style_slopes = _add_styles(parameters, model, items, styles, trait_slopes)
+    dimensions += style_dimensions
     n_held = _add_distribution(parameters, model, items, styles, n_groups)
 
     unit_variance = None
@@ -67,7 +71,11 @@ def rating_parameters(
         )
         moves[trait_slopes[trait_slopes > ONE] - 1] = False
         starts += list(mapping.start + noise * moves)
+    # What the items share, their steps in `rsm`, is given with any of them.
+    given = np.append(items.fixed, True)[mapping.item] & (np.arange(parameters.n_free) < n_of_items)
+    given[given_style_slopes - 1] = True
     return RatingParameters(
+        given=given,
         structure=Structure(mapping, possible, exponentiated),
         dimensions=dimensions,
         n_parameters=parameters.n_free - n_redundant,
@@ -82,6 +90,8 @@ def rating_parameters(
 def _add_thresholds(parameters: Parameters, model: RatingModel, items: RatingItems, n_classes: int) -> Bools:
     """Return the possible categories."""
     possible, start = items.counts > 0, starting_intercepts(items.counts, items.trait_weights)
+    if items.anchors is not None:
+        start[items.fixed] = np.nan_to_num(items.anchors.intercepts[items.fixed], neginf=0)
     spreads = np.linspace(-0.5, 0.5, n_classes)
     if model.thresholds == "shared":
         return thresholds.add_shared_steps(parameters, items, start)
@@ -103,20 +113,30 @@ def _add_traits(parameters: Parameters, model: RatingModel, options: Options, it
     if model.slopes != "category":
         rows = np.arange(len(items.trait))
         return add_slopes(
-            parameters, rows, items.trait, items.trait_weights, free=has_free_slopes(model, options)
+            parameters,
+            rows,
+            items.trait,
+            items.trait_weights,
+            items.given_slopes[:, 1],
+            free=has_free_slopes(model, options),
         )
     possible = items.counts > 0
     item, category = np.nonzero(free_categories(possible))
-    slopes = parameters.free(items.keying[item] * (category - possible.argmax(axis=1)[item]), item=item)
+    start = np.where(
+        items.fixed[item], items.given_slopes[item, category], category - possible.argmax(axis=1)[item]
+    )
+    slopes = parameters.free(items.keying[item] * start, item=item)
     parameters.add(parameters.slots.slopes[item, category, items.trait[item]], 1.0, slopes)
     return slopes
 
 
 def _add_styles(
-    parameters: Parameters, model: RatingModel, styles: StyleSet, trait_slopes: Ints
-) -> tuple[Dimension, ...]:
+    parameters: Parameters, model: RatingModel, items: RatingItems, styles: StyleSet, trait_slopes: Ints
+) -> tuple[tuple[Dimension, ...], Ints]:
+    """Return the styles' dimensions, and the parameters of the slopes on them that a bank gives."""
+    held: Ints = np.empty(0, np.intp)
     if not styles.names or model.shifts == "dispersion":
-        return tuple(Dimension(name) for name in styles.names)
+        return tuple(Dimension(name) for name in styles.names), held
     (n_styles, n_categories), slots = styles.weights.shape, parameters.slots
     has_levels, estimated = model.style_distribution.startswith("levels"), model.shifts == "estimated"
     # Both have the axes (class, item, style, category).
@@ -134,12 +154,8 @@ def _add_styles(
         slopes: Ints | int = ONE
         if model.style_slopes == "trait":
             slopes = trait_slopes[..., None]
-        elif model.style_slopes == "common":
-            slopes = parameters.free(1 / np.ptp(styles.weights))
-        elif model.style_slopes == "item":
-            slopes = parameters.free(
-                np.full((n_styles, 1), 0.8), item=np.arange(targets.shape[1])[:, None, None]
-            )
+        elif model.slopes_by_style:
+            slopes, held = _free_style_slopes(parameters, model, items, styles)
         parameters.add(targets, levels * styles.weights, slopes)
 
     own_unit = not has_levels and (estimated or model.style_slopes == "item")
@@ -148,7 +164,26 @@ def _add_styles(
     return tuple(
         Dimension(name, False, not has_levels, own_unit, weights - weights.mean() if signed else None)
         for name, weights in zip(styles.names, pointing, strict=True)
-    )
+    ), held
+
+
+def _free_style_slopes(
+    parameters: Parameters, model: RatingModel, items: RatingItems, styles: StyleSet
+) -> tuple[Ints, Ints]:
+    """Return the parameters, which broadcast to (item, style, 1), and those among them that are given."""
+    given = np.full((len(items.trait), len(styles.names), 1), np.nan)
+    if items.anchors is not None:
+        given[..., 0] = np.transpose(
+            [items.anchors.column(f"discrimination_{name}") for name in styles.names]
+        )
+    known = ~np.isnan(given)
+    if model.style_slopes_by_item:
+        slopes = parameters.free(np.where(known, given, 0.8), item=np.arange(len(given))[:, None, None])
+        return slopes, slopes[known]
+    if known.any() and np.ptp(given[known]) > ROUNDING:
+        raise ModelError(f"{model.name} has one slope on its style, and fixed_items gives several. Keep one.")
+    slope = parameters.free([given[known].mean() if known.any() else 1 / np.ptp(styles.weights)])
+    return slope, slope[: int(known.any())]
 
 
 def _add_distribution(

@@ -1,6 +1,7 @@
 """From a rating model, and a questionnaire's responses, to what the engine fits."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import SKIPPED, Observations
 from irtcore.errors import DataError, ModelError
+from irtcore.models.anchors import Anchors, read_anchors
 from irtcore.models.entries import RatingModel
 from irtcore.models.identification import (
     booklet_notes,
@@ -17,14 +19,19 @@ from irtcore.models.identification import (
     check_links,
     check_size,
 )
+from irtcore.models.indicators import indicator_counts, indicator_notes
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
 from irtcore.models.persons import columns_of, group_names, group_numbers, weights_of
-from irtcore.models.ratings.items import RatingItems, has_free_slopes
+from irtcore.models.ratings.fixing import bank_columns, with_items_held
+from irtcore.models.ratings.items import RatingItems, RatingParameters, has_free_slopes
 from irtcore.models.ratings.parameters import rating_parameters
+from irtcore.models.ratings.skipping import responded, with_midpoints, with_propensity
 from irtcore.models.ratings.tree import TreeLayout, tree_parameters
 from irtcore.models.specification import Specification
+
+_OMITTED_AS = {"ignore": "ignored", "midpoint": "midpoint", "between": "indicator"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +42,15 @@ class RatingCoding:
     codes: tuple[tuple[int, ...], ...]
     outcomes: Ints
     """(engine's item, category): what each answer is to the engine. The last column is for missing ones."""
+    midpoint: bool
+    """Whether an omitted answer counts as the middle category."""
+    indicated: tuple[str, ...]
+    """The items whose response indicators follow the engine's other items."""
 
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
         codes = dict(zip(data.items, data.categories, strict=True))
-        values = np.maximum(columns_of(data, data.values, self.items), np.int8(SKIPPED))
+        given = with_midpoints(data) if self.midpoint else data.values
+        values = np.maximum(columns_of(data, given, self.items), np.int8(SKIPPED))
         if other := [item for item, own in zip(self.items, self.codes, strict=True) if codes[item] != own]:
             raise DataError(
                 f"Item {other[0]} has other categories here than in the fit. Name them with categories."
@@ -46,62 +58,76 @@ class RatingCoding:
         plain = np.append(np.arange(self.outcomes.shape[1] - 1), SKIPPED)
         for item in np.flatnonzero((self.outcomes != plain).any(axis=1)):
             values[:, item] = self.outcomes[item, values[:, item]]
+        if self.indicated:
+            values = np.hstack([values, responded(columns_of(data, data.values, self.indicated))])
         return Observations(
             values, weights_of(data), group_numbers(data, self.groups), np.empty((len(values), 0))
         )
 
 
-def _coding(data: Responses, columns: Ints, outcomes: Ints, possible: Bools) -> RatingCoding:
+def _coding(
+    data: Responses, columns: Ints, made: RatingParameters, options: Options, indicated: tuple[str, ...]
+) -> RatingCoding:
     """An answer that the fit holds impossible can come only from a person outside it, and is skipped."""
-    outcomes = np.where(
-        np.take_along_axis(possible, outcomes.clip(0, possible.shape[1] - 1), axis=1), outcomes, SKIPPED
-    )
+    columns, possible = columns[made.sources], made.structure.possible[: len(made.sources)]
+    held_possible = np.take_along_axis(possible, made.outcomes.clip(0, possible.shape[1] - 1), axis=1)
+    outcomes = np.where(held_possible, made.outcomes, SKIPPED)
     outcomes = np.pad(outcomes, [(0, 0), (0, 1)], constant_values=SKIPPED).astype(np.int8)
     items = tuple(data.items[column] for column in columns)
     codes = tuple(data.categories[column] for column in columns)
-    return RatingCoding(group_names(data), items, codes, outcomes)
+    return RatingCoding(group_names(data), items, codes, outcomes, options.omissions == "midpoint", indicated)
 
 
 def specify_rating_model(model: RatingModel, data: Responses, options: Options) -> Specification:
     n_categories, groups, weights = int(data.n_categories.max()), group_names(data), weights_of(data)
+    _check_categories(model, data)
     traits, trait = _traits(data)
-    has_styles = model.shifts != "none" or model.thresholds != "item"
-    if has_styles and np.ptp(data.n_categories):
-        raise ModelError(
-            f"{model.name} needs one response scale for all items, and these have "
-            f"{data.n_categories.min()} to {n_categories} categories. "
-            "Fit the items of each response scale separately."
-        )
-    if n_categories < 3 and (model.shifts != "none" or model.thresholds == "class-scaled"):
-        raise ModelError(f"{model.name} needs at least 3 categories to tell a style from the trait. Use pcm.")
-
-    population = group_numbers(data, groups)
-    counts = category_counts(Observations(data.values, weights, population, np.empty((0, 0))), n_categories)
+    free_slopes, population = has_free_slopes(model, options), group_numbers(data, groups)
+    values = with_midpoints(data) if options.omissions == "midpoint" else data.values
+    counts = category_counts(Observations(values, weights, population, np.empty((0, 0))), n_categories)
+    anchors = _anchors(model, options, data, {name: trait == t for t, name in enumerate(traits)})
+    fixed = np.zeros(data.n_items, bool) if anchors is None else anchors.fixed
+    counts += fixed[:, None] & (np.arange(n_categories) < data.n_categories[:, None])
     usable = ((counts > 0).sum(axis=1) > 1) & (trait >= 0)
-    lengths = {name: int((usable & (trait == t)).sum()) for t, name in enumerate(traits)}
-    check_lengths(lengths, free_slopes=has_free_slopes(model, options))
+    on = {name: usable & (trait == t) for t, name in enumerate(traits)}
+    lengths = {name: int(own.sum()) for name, own in on.items() if not fixed[own].any()}
+    check_lengths(lengths, free_slopes=free_slopes)
     if model.shifts != "none" and usable.sum() < 3:
         raise ModelError("There are too few items: with fewer than 3, a style is not identified. Add items.")
-    on = {name: usable & (trait == t) for t, name in enumerate(traits)}
     if len(groups) > 1:
-        check_links((data.values >= 0) & (weights > 0)[:, None], population, groups, on)
+        check_links((values >= 0) & (weights > 0)[:, None], population, groups, on, fixed)
 
     # Items with the same trait and keying come together, since the engine shares work between neighbours.
     keying = np.array([-1.0 if item in data.reverse else 1.0 for item in data.items])
     fitted = np.flatnonzero(usable)
     columns = fitted[np.lexsort([keying[fitted], trait[fitted]])]
-    items = RatingItems(traits, trait[columns], keying[columns], counts[columns])
+    items = RatingItems(
+        traits, trait[columns], keying[columns], counts[columns], anchors and anchors.rows(columns)
+    )
     made = (rating_parameters if model.has_thresholds else tree_parameters)(
         model, options, items, len(groups)
     )
-    check_dimensions([dimension.name for dimension in made.dimensions])
+    possible = counts > 0
+    if model.shares_steps:
+        possible[columns] = made.structure.possible
+    notes = [*category_notes(data.items, list(data.categories), counts, usable, possible), *made.notes]
+    notes += [*booklet_notes(data, on, fixed), *group_notes(data)]
+    if anchors is not None:
+        made = with_items_held(made, model, options, items)
+        notes += anchors.notes(usable, free_slopes=free_slopes)
     check_size(made.n_parameters, (items.counts > 0).sum(axis=1), len(groups))
 
-    possible = counts > 0
-    if model.thresholds == "shared":
-        possible[columns] = made.structure.possible
-    coding = _coding(data, columns[made.sources], made.outcomes, made.structure.possible)
-    rows = np.argsort(columns)
+    indicated: tuple[str, ...] = ()
+    if options.omissions == "between":
+        by_outcome = indicator_counts(responded(data.values), weights)
+        varies = by_outcome.all(axis=1) & (trait >= 0)
+        indicated = tuple(compress(data.items, varies))
+        notes += indicator_notes(len(indicated), {"propensity": len(indicated)})
+        if indicated:
+            made = with_propensity(made, by_outcome[varies], free_slopes=free_slopes)
+    check_dimensions([dimension.name for dimension in made.dimensions])
+
+    coding, rows = _coding(data, columns, made, options, indicated), np.argsort(columns)
     return Specification(
         structure=made.structure,
         observations=coding.observe(data),
@@ -114,14 +140,33 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
         layout=ItemLayout(rows) if model.has_thresholds else TreeLayout(rows, made.outcomes, len(traits)),
         keying=keying[fitted],
         n_scores=made.structure.possible.shape[1],
+        indicators={item: row for row, item in enumerate(indicated, start=len(made.sources))},
         levels=made.levels,
         has_local_optima=len(made.starts) > 1 or model.slopes == "category" or model.shifts == "estimated",
-        notes=(
-            *category_notes(data.items, list(data.categories), counts, usable, possible),
-            *made.notes,
-            *booklet_notes(data, on),
-            *group_notes(data),
-        ),
+        fixed_items=tuple(compress(data.items, fixed)),
+        missing_as=(_OMITTED_AS[options.omissions], "ignored"),
+        notes=tuple(notes),
+    )
+
+
+def _check_categories(model: RatingModel, data: Responses) -> None:
+    fewest, most = data.n_categories.min(), data.n_categories.max()
+    if (model.has_styles or model.shares_steps) and fewest < most:
+        raise ModelError(
+            f"{model.name} needs one response scale for all items, and these have {fewest} to {most} "
+            "categories. Fit the items of each response scale separately."
+        )
+    if most < 3 and (model.shifts != "none" or model.thresholds == "class-scaled"):
+        raise ModelError(f"{model.name} needs at least 3 categories to tell a style from the trait. Use pcm.")
+
+
+def _anchors(model: RatingModel, options: Options, data: Responses, on: dict[str, Bools]) -> Anchors | None:
+    if options.fixed_items is None:
+        return None
+    # In a tree, the difficulty and the discrimination are those of one decision: the direction.
+    top = np.maximum(data.n_categories - 1, 1) if model.has_thresholds else np.ones(data.n_items, int)
+    return read_anchors(
+        model, options, data, top, on, bank_columns(model, options, int(data.n_categories.max()))
     )
 
 

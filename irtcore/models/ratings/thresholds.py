@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.parameters import Parameters
+from irtcore.errors import ModelError
+from irtcore.models.anchors import ROUNDING
 from irtcore.models.margins import add_intercepts, free_categories
 from irtcore.models.ratings.items import RatingItems
 
@@ -55,7 +57,13 @@ def add_shared_steps(parameters: Parameters, items: RatingItems, start: Floats) 
     tilt, bends, _ = locations_and_bends(start, items.counts > 0)
     inner = locations_and_bends(np.zeros((1, len(chosen))), chosen[None])[2][0]
     add_locations(parameters, tilt)
-    shared = parameters.free(mirrored(bends, items).mean(axis=0)[inner])
+    bends = mirrored(bends, items)
+    if items.fixed.any() and np.ptp(np.diff(bends := bends[items.fixed]), axis=0).max() > 3 * ROUNDING:
+        raise ModelError(
+            "In a rating scale model the items share their steps, and those of fixed_items differ. "
+            "Choose a model with thresholds for each item, such as pcm."
+        )
+    shared = parameters.free(bends.mean(axis=0)[inner])
     parameters.add(mirrored(parameters.slots.intercepts[0], items)[:, inner], 1.0, shared)
     return mirrored(chosen, items) > 0
 

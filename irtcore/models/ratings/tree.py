@@ -8,6 +8,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.engine.parameters import Parameters
 from irtcore.engine.structure import Structure
 from irtcore.errors import ModelError
+from irtcore.models.anchors import Anchors
 from irtcore.models.entries import RatingModel
 from irtcore.models.latent import add_means, add_roots
 from irtcore.models.layout import ItemLayout, StyleNode
@@ -15,6 +16,7 @@ from irtcore.models.margins import add_intercepts, free_categories, starting_int
 from irtcore.models.options import Options
 from irtcore.models.ratings.items import RatingItems, RatingParameters, add_slopes, has_free_slopes
 from irtcore.models.specification import Dimension
+from irtcore.wording import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +92,14 @@ def tree_parameters(
     weights = np.concatenate([items.keying, np.ones(len(possible) - n_items)])[:, None] * np.arange(
         n_outcomes
     )
-    add_intercepts(parameters, starting_intercepts(node_counts, weights), free_categories(possible))
-    add_slopes(parameters, rows, node_dimension[rows], weights[rows], free=free_slopes)
+    start, slopes = starting_intercepts(node_counts, weights), np.full(len(possible), np.nan)
+    fixed = np.tile(items.fixed, 1 + len(styles))
+    if items.anchors is not None:
+        slopes[fixed], start[fixed] = _given_nodes(
+            items.anchors.rows(np.flatnonzero(items.fixed)), styles, n_outcomes
+        )
+    add_intercepts(parameters, start, free_categories(possible))
+    add_slopes(parameters, rows, node_dimension[rows], weights[rows], slopes[rows], free=free_slopes)
     add_means(parameters, np.arange(n_groups), np.eye(len(names)))
     add_roots(parameters, np.arange(n_groups), np.eye(len(names)), np.ones((len(names),) * 2, bool))
     dimensions = tuple(
@@ -102,5 +110,29 @@ def tree_parameters(
     n_parameters = parameters.n_free - len(names) * (1 + free_slopes)
     structure = Structure(mapping, possible)
     return RatingParameters(
-        structure, dimensions, n_parameters, [mapping.start], np.concatenate(sources), np.vstack(outcomes)
+        structure,
+        dimensions,
+        n_parameters,
+        [mapping.start],
+        np.concatenate(sources),
+        np.vstack(outcomes),
+        given=np.append(fixed, False)[mapping.item],
     )
+
+
+def _given_nodes(anchors: Anchors, styles: list[str], n_outcomes: int) -> tuple[Floats, Floats]:
+    """Return the fixed items' slopes (node,) and intercepts (node, outcome)."""
+    slopes = [anchors.slopes[:, 1].sum(axis=1)]
+    intercepts = [np.pad(anchors.intercepts, [(0, 0), (0, n_outcomes - 2)])]
+    for name in styles:
+        columns = [
+            f"{name}_slope",
+            *(f"{name}_step_{k}" for k in range(1, 2 if name == "mrs" else n_outcomes)),
+        ]
+        given = np.column_stack([anchors.column(column) for column in columns])
+        if not np.isfinite(given).all():
+            raise ModelError(f"For a response tree, every row of fixed_items needs {listing(columns)}.")
+        steps = np.pad(-given[:, :1] * given[:, 1:], [(0, 0), (0, n_outcomes - len(columns))])
+        slopes.append(given[:, 0])
+        intercepts.append(np.cumulative_sum(steps, axis=1, include_initial=True))
+    return np.concatenate(slopes), np.vstack(intercepts)

@@ -27,6 +27,14 @@ def default_rule(treatment: Treatment) -> str:
     return "like-omitted" if treatment.indicators == "none" else "ignore"
 
 
+def missing_as(treatment: Treatment, rule: str) -> tuple[str, str]:
+    """Name what becomes of an omitted cell, and of one not reached."""
+    omitted = "indicator" if treatment.has_indicators else treatment.omitted
+    if treatment.needs_truth:
+        return omitted, omitted
+    return omitted, {"like-omitted": omitted, "ignore": "ignored", "incorrect": "wrong"}[rule]
+
+
 def treated_cells(treatment: Treatment, values: Ints, rule: str, omission_category: int) -> Cells:
     """Apply the treatment to omitted cells, and `rule` to those not reached."""
     fill = {"wrong": 0, "category": omission_category, **dict.fromkeys(_FRACTIONAL, FRACTION)}

@@ -125,7 +125,7 @@ def _abilities(items: TestItems, n_rows: int) -> tuple[Dimension, ...]:
             True,
             not anchored,
             items.free_slopes and not anchored,
-            direction if items.free_slopes else None,
+            direction if items.free_slopes and not anchored else None,
             given_unit=anchored and items.anchors is not None and not items.anchors.has_unit_slopes,
         )
         for name, anchored in zip(items.abilities, items.anchored.tolist(), strict=True)
@@ -135,19 +135,15 @@ def _abilities(items: TestItems, n_rows: int) -> tuple[Dimension, ...]:
 def _add_test_items(parameters: Parameters, items: TestItems) -> None:
     fitted, slots = items.fitted, parameters.slots
     loads, estimated = items.loads[fitted], np.ones(len(fitted), bool)
+    free = free_categories(items.possible[fitted])
     if items.anchors is not None:
         estimated = ~items.anchors.fixed[fitted]
-        rows = np.flatnonzero(~estimated)
-        parameters.add(slots.slopes[rows, :, : loads.shape[1]], items.anchors.slopes[fitted[rows]])
-        parameters.add(
-            slots.intercepts[:, rows], np.nan_to_num(items.anchors.intercepts[fitted[rows]], neginf=0)
-        )
+        free &= ~_add_fixed_items(parameters, items, items.anchors.rows(fitted))
 
     scores = np.arange(items.possible.shape[1], dtype=float)
     if items.nominal:
         scores[-1] = _OMISSION_SLOPE
-    free = free_categories(items.possible[fitted]) & estimated[:, None]
-    counts = np.where(estimated[:, None], items.counts[fitted], 1.0)
+    counts = items.counts[fitted] + (items.possible[fitted] & ~estimated[:, None])
     add_intercepts(parameters, starting_intercepts(counts, np.broadcast_to(scores, counts.shape)), free)
     if items.nominal:
         item, category, ability = np.nonzero(free[..., None] & loads[:, None])
@@ -158,6 +154,22 @@ def _add_test_items(parameters: Parameters, items: TestItems) -> None:
     item, ability = np.nonzero(loads & estimated[:, None])
     slopes = parameters.free(1.0, item=item)[:, None] if items.free_slopes else 0
     parameters.add(slots.slopes[item, :, ability], scores, slopes)
+
+
+def _add_fixed_items(parameters: Parameters, items: TestItems, anchors: Anchors) -> Bools:
+    """Return the categories that are given: (item, category). An omission category may be estimated."""
+    slopes, intercepts = anchors.slopes, anchors.intercepts
+    given = np.broadcast_to(anchors.fixed[:, None], (len(slopes), items.possible.shape[1])).copy()
+    if items.nominal:
+        slope, intercept = anchors.column("omission_slope"), anchors.column("omission_intercept")
+        given[:, -1] &= np.isfinite(intercept)
+        on_abilities = np.nan_to_num(slope)[:, None] * items.loads[items.fitted]
+        slopes = np.concatenate([slopes, on_abilities[:, None]], axis=1)
+        intercepts = np.column_stack([intercepts, intercept])
+    item, category = np.nonzero(given)
+    parameters.add(parameters.slots.slopes[item, category, : slopes.shape[2]], slopes[given])
+    parameters.add(parameters.slots.intercepts[:, item, category], np.nan_to_num(intercepts[given], neginf=0))
+    return given
 
 
 def _add_indicators(
@@ -199,7 +211,7 @@ def _add_indicators(
     load(indicators.loads, n_abilities, free, 1.0)
     answering = np.arange(items.possible.shape[1]) == 1
     return tuple(
-        Dimension(name, standardised=own, direction=1.0 * answering if own else None)
+        Dimension(name, is_propensity=True, standardised=own, direction=1.0 * answering if own else None)
         for name, own in zip(indicators.propensities, free.tolist(), strict=True)
     )
 

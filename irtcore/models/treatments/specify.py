@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from irtcore.models.identification import (
     check_links,
     check_loadings,
 )
+from irtcore.models.indicators import indicator_counts, indicator_notes
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
@@ -30,7 +32,7 @@ from irtcore.models.persons import group_names, weights_of
 from irtcore.models.specification import Specification
 from irtcore.models.treatments.background import Propensities, make_background
 from irtcore.models.treatments.coding import CellCoding, TreatmentCoding
-from irtcore.models.treatments.missing_cells import default_rule, item_credit
+from irtcore.models.treatments.missing_cells import default_rule, item_credit, missing_as
 from irtcore.models.treatments.parameters import Indicators, TestItems, treatment_parameters
 from irtcore.wording import counted, listing
 
@@ -73,11 +75,12 @@ def specify_treatment(
     if credit is not None:
         counts[~(cells.responded > 0).any(axis=0)] = 0  # Credit alone says nothing about an item.
     abilities, loads = _loadings(data.scales, data.items, "ability")
-    possible, anchors = counts > 0, None
+    possible = counts > 0
     usable = (possible[:, :n_scores].sum(axis=1) > 1) & loads.any(axis=1)
-    if options.fixed_items is not None:
-        anchors = read_anchors(options.fixed_items, data.items, top, loads, abilities, omission=nominal)
-        possible[anchors.fixed] = np.isfinite(anchors.intercepts[anchors.fixed])
+    anchors = read_anchors(treatment, options, data, top, dict(zip(abilities, loads.T, strict=True)))
+    if anchors is not None:
+        possible[anchors.fixed, :n_scores] = np.isfinite(anchors.intercepts[anchors.fixed])
+        possible[anchors.fixed & np.isfinite(anchors.column("omission_intercept")), n_scores:] = True
         usable |= anchors.fixed
     fitted = np.flatnonzero(usable)
     notes = category_notes(data.items, list(data.categories), counts, usable, possible[:, :n_scores])
@@ -89,7 +92,11 @@ def specify_treatment(
     )
 
     indicators = _indicators(treatment, options, data, cells.responded, weights, items)
-    notes += _indicator_notes(treatment, indicators)
+    if treatment.has_indicators:
+        by_propensity = dict(zip(indicators.propensities, indicators.loads.sum(axis=0).tolist(), strict=True))
+        notes += indicator_notes(len(indicators.items), by_propensity)
+    if anchors is not None:
+        notes += anchors.notes(usable, free_slopes=free_slopes)
     check_dimensions([*abilities, *indicators.propensities])
     if not items.anchored.all():
         check_loadings(abilities, loads[fitted], free_slopes=free_slopes and anchors is None)
@@ -128,6 +135,8 @@ def specify_treatment(
         predictors=background.predictors.names,
         to_predictors=background.whitening.matrices,
         has_local_optima=nominal,
+        fixed_items=tuple(compress(data.items, anchors.fixed)) if anchors else (),
+        missing_as=missing_as(treatment, cell_coding.rule),
         rotation=_ROTATIONS.get(treatment.coordinates),
         notes=tuple(notes),
     )
@@ -155,7 +164,7 @@ def _indicators(
     """An item has an indicator if somebody answered it and somebody omitted it."""
     if treatment.indicators == "none":
         return Indicators(np.empty(0, np.intp), np.empty((0, 2)), [], np.empty((0, 0), bool))
-    counts = np.stack([np.einsum("n,ni->i", weights, responded == outcome) for outcome in (0, 1)], axis=1)
+    counts = indicator_counts(responded, weights)
     varies = counts.all(axis=1)
     names, loads = _loadings(options.propensities, data.items, "propensity")
     if (orphans := varies & ~loads.any(axis=1)).any():
@@ -166,19 +175,6 @@ def _indicators(
     in_use = (loads[varies].sum(axis=0) > 0) & (treatment.indicators != "ability")
     names = [name for name, used in zip(names, in_use, strict=True) if used]
     return Indicators(np.flatnonzero(varies), counts[varies], names, loads[varies][:, in_use])
-
-
-def _indicator_notes(treatment: Treatment, indicators: Indicators) -> list[str]:
-    if treatment.indicators != "none" and not len(indicators.items):
-        return [
-            "No item has both answers and omissions, so there are no response indicators and no propensity."
-        ]
-    return [
-        f"Only {counted(count, 'item')} with omissions measure{'s' * (count == 1)} {name}, so its variance "
-        "and correlations are poorly determined, and its slopes are held equal."
-        for name, count in zip(indicators.propensities, indicators.loads.sum(axis=0).tolist(), strict=True)
-        if count < 3
-    ]
 
 
 @dataclass(frozen=True, eq=False)
