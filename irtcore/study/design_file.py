@@ -88,7 +88,7 @@ def from_table(table: Mapping[str, Any], *, stored: bool = False, most_cells: fl
 
     One with more than `most_cells` conditions × models is refused before its conditions are checked.
     """
-    if table.get("format", FORMAT) != FORMAT:
+    if table.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise DataError(
             f"The design has format {table['format']!r}, and this version reads format = {FORMAT}."
         )

@@ -51,6 +51,7 @@ TEXTS = {
     "titles": "Reading test, wave 2\n\nExported:,today,,,,,,,\n" + CSV,
     "blank rows": CSV.replace("\n7,", "\n\n,,,,,,,,\n7,") + ",,,,,,,,\n",
     "footer": CSV + "Total,,237,1,2,3,4,5,6\n\nSource: our survey\n",
+    "fenced": f"```csv\n{CSV}```\n",
     "trailing separators": CSV.replace("\n", ",\n"),
     "trimmed ends": "\n".join(line.rstrip(",") for line in CSV.split("\n")),
     "pasted together": CSV.replace("\n61,", f"\n{HEADER}\n61,"),
@@ -299,3 +300,18 @@ def test_a_coding_file_is_utf_8_whatever_encoding_it_names():
     assert coding_from_toml(coding_to_toml(coding).encode()) == coding
     with pytest.raises(DataError, match="Save it as UTF-8"):
         coding_from_toml(coding_to_toml(coding).encode("utf-16"))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("omitted =\xa09", "no-break"),
+        ("id = “id”", "curly"),
+        ("omitted = [−9]", "dash"),
+        ("omitted = 9\rid = 'id'", "carriage return"),
+        ("id,q1,q2", "reads 'id,q1,q2'"),
+    ],
+)
+def test_a_mistake_in_toml_is_named(line, cause):
+    with pytest.raises(DataError, match=f"line 2.*{cause}"):
+        coding_from_toml(f"format = 1\r\n{line}\r\n")
