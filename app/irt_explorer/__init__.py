@@ -1,1 +1,8 @@
-"""The dashboard, the command line and the reports of IRT Explorer."""
+"""The dashboard, the command line and the reports of IRT Explorer.
+
+The pages are listed in `__init__.pyi`, and each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

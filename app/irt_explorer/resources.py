@@ -1,5 +1,6 @@
 """Where the bundled files are."""
 
+from functools import cache
 from pathlib import Path
 
 
@@ -8,3 +9,9 @@ def asset(*parts: str) -> Path:
     package = Path(__file__).resolve().parent
     installed = package / "assets"
     return (installed if installed.is_dir() else package.parents[1] / "assets").joinpath(*parts)
+
+
+@cache
+def stylesheet(*names: str) -> str:
+    """Return the text of some files of `assets/web`."""
+    return "\n".join(asset("web", name).read_text(encoding="utf-8") for name in names)

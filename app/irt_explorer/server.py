@@ -4,6 +4,7 @@ import errno
 import gc
 import importlib
 import ipaddress
+import re
 import signal
 import socket
 import webbrowser
@@ -17,6 +18,8 @@ from irt_explorer.pages.listing import PAGES, first_page
 from irtcore.errors import DataError
 
 USUAL_PORT = 5006
+KEPT_MINUTES = 5
+"""How long a visit outlives a dropped connection. `page.html` tells the visitor."""
 
 
 def is_loopback(address: str) -> bool:
@@ -77,6 +80,43 @@ def _preload(page: str) -> None:
     gc.enable()
 
 
+def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
+    """Return Panel's application on an HTTP server that answers only to these host names.
+
+    Otherwise a web page could reach it by pointing a name of its own at this machine (DNS rebinding).
+    """
+    from bokeh.server.server import BaseServer
+    from bokeh.server.tornado import BokehTornado
+    from panel.io.application import build_applications
+    from panel.io.server import get_static_routes
+    from tornado.httpserver import HTTPServer
+    from tornado.ioloop import IOLoop
+    from tornado.routing import AnyMatches, HostMatches, Rule, RuleRouter
+    from tornado.web import Application, ErrorHandler
+
+    from irt_explorer.shell import dashboard
+
+    class PromptTornado(BokehTornado):
+        def new_connection(self, protocol: Any, socket: Any, *others: Any) -> Any:  # type: ignore[override]
+            # Bokeh writes a message in parts, and TCP would hold the later ones back for up to 40 ms.
+            socket.set_nodelay(True)
+            return super().new_connection(protocol, socket, *others)
+
+    application = PromptTornado(
+        build_applications({"/": lambda: dashboard(options)}, title="IRT Explorer", location=False),
+        extra_patterns=get_static_routes({}),
+        extra_websocket_origins=[f"{host}:{port}" for host in hosts],
+        check_unused_sessions_milliseconds=1000,
+        unused_session_lifetime_milliseconds=KEPT_MINUTES * 60_000,
+        session_token_expiration=7 * 24 * 3600,  # A browser reconnects with the token that it came with.
+    )
+    own = HostMatches("(" + "|".join(re.escape(host.lower()) for host in hosts) + ")$")
+    refusal = Application([(".*", ErrorHandler, {"status_code": 403})])
+    http = HTTPServer(RuleRouter([Rule(own, application), Rule(AnyMatches(), refusal)]))
+    http.listen(port, address)
+    return BaseServer(IOLoop.current(), application, http)
+
+
 def run(
     file: Path | None,
     lessons: Path | None,
@@ -90,23 +130,10 @@ def run(
     port = _free_port(address, port)
 
     gc.disable()  # Until `_preload` ends.
-    from panel.io.server import get_server
-
-    from irt_explorer.shell import dashboard, end_visits
-    from irt_explorer.visit import Options
+    from irt_explorer.live.visit import Options, end_visits
 
     hosts = host_names(address)
-    options = Options(file and file.resolve(), lessons and lessons.resolve())
-    server = get_server(
-        {"/": lambda: dashboard(options)},
-        port=port,
-        address=address,
-        websocket_origin=[f"{host}:{port}" for host in hosts],
-        title="IRT Explorer",
-        location=False,
-        check_unused_sessions_milliseconds=1000,
-        unused_session_lifetime_milliseconds=3000,
-    )
+    server = _server(Options(file and file.resolve(), lessons and lessons.resolve()), address, port, hosts)
     server.start()
     url = f"http://{hosts[0]}:{port}/"
     announce(f"IRT Explorer is at {url} (Ctrl+C stops it)")

@@ -1,95 +1,129 @@
-"""The Panel application: a template, and one component that carries a visit's messages both ways."""
+"""The dashboard: the pages under one navigation, with the browser's address as their link."""
 
-import atexit
-import json
-from functools import cache
+import importlib
+import sys
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
-import numpy as np
 import panel as pn
-from panel.custom import JSComponent
+from markupsafe import Markup
 
-from irt_explorer.chrome import DIALOGS
-from irt_explorer.pages.listing import PAGES
-from irt_explorer.resources import asset
-from irt_explorer.visit import Options, Visit
+from irt_explorer.components.custom import Address
+from irt_explorer.components.frame import copyable, framed, panes, toggle, tools
+from irt_explorer.components.layout import bound, html, region, switch
+from irt_explorer.live.visit import Options, Visit
+from irt_explorer.pages.base import Page
+from irt_explorer.pages.listing import PAGES, first_page
+from irt_explorer.resources import stylesheet
+from irt_explorer.ui.markup import Content, tag, text
+from irt_explorer.ui.settings import apply_settings, written
 
-STYLES = ("page.css", "controls.css", "results.css")
-SCRIPTS = ("morph.js", "controls.js", "charts.js", "saving.js", "page.js")
-
-_VISITS: set[Visit] = set()
-
-
-def as_json(message: dict[str, Any]) -> str:
-    return json.dumps(message, separators=(",", ":"), default=np.generic.item, allow_nan=False)
-
-
-def _send_without_delay(document: Any) -> None:
-    """Bokeh writes a message in three parts, and TCP would hold the later ones back for up to 40 ms."""
-    for connection in document.session_context.session._subscribed_connections:
-        connection._socket.set_nodelay(True)
+_LOGO = Markup(
+    '<svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6"/>'
+    '<path d="M4 18c9 0 7-12 16-12"/></svg>'
+)
 
 
-class Bridge(JSComponent):
-    """Messages are JSON text, which Bokeh passes on without looking inside."""
+class Shell(pn.viewable.Viewer):
+    """One visitor's pages. Each is imported and built when it is first opened."""
 
-    _esm = "export function render({model, view}) { window.irtExplorer.connect(model, view.model.document) }"
+    def __init__(self, query: str = "", options: Options | None = None) -> None:
+        super().__init__()
+        self.visit = Visit(options)
+        self.visit.open = self.open
+        self.current = first_page()
+        self._pages: dict[str, Page] = {}
+        self.follow(query)
 
-    def __init__(self, query: str, options: Options) -> None:
-        super().__init__(width=0, height=0, margin=0)
-        self.visit = Visit(self._send_json, query, options)
+    def page(self, name: str) -> Page:
+        if name not in self._pages:
+            entry = PAGES[name]
+            kind = getattr(importlib.import_module(entry.module), entry.class_name)
+            self._pages[name] = kind(self.visit, name)
+        return self._pages[name]
 
-    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
-        # It needs none of Panel's stylesheets. If a browser is so slow to connect that its session has to be
-        # made again, their addresses point to the web.
-        return {**super()._process_param_change(params), "stylesheets": []}
+    def open(self, name: str, settings: Mapping[str, Any] | None = None) -> Page:
+        """Go to a page. With settings, it starts from its defaults, and those that it refuses are named."""
+        self._go(name)
+        page = self.page(name)
+        if settings:
+            page.reset()
+            self.visit.notices = apply_settings(page.state, settings)
+        return page
 
-    def _send_json(self, message: dict[str, Any]) -> None:
-        self._send_msg(as_json(message))
+    @property
+    def address(self) -> str:
+        return "?" + urlencode({"page": self.current, **self._linked(self.current)}, safe=",")
 
-    def _handle_msg(self, data: str) -> None:
-        message = json.loads(data)
-        if message["number"] == 1:
-            _send_without_delay(pn.state.curdoc)
-        self.visit.receive(message)
+    def follow(self, query: str) -> None:
+        """Go to an address."""
+        visit, settings = self.visit, dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
+        name = settings.pop("page", first_page(visit.options.file is not None))
+        if name not in PAGES:
+            self._go(first_page())
+            visit.notices = [f"There is no page “{name[:30]}”."]
+        elif settings and settings != self._linked(name):
+            visit.attempt(self.open, name, settings)
+        else:
+            self._go(name)  # To the page as it was left, with what its address does not hold.
+        if visit.notices:
+            visit.notices = ["Part of this link could not be used, and keeps its usual value.", *visit.notices[:5]]
 
+    def _go(self, name: str) -> None:
+        self.visit.pins = self.visit.pins if name == self.current else None
+        self.current, self.visit.dialog, self.visit.notices, self.visit.highlights = name, None, [], set()
 
-def _end(visit: Visit) -> None:
-    _VISITS.discard(visit)
-    visit.close()
+    def _linked(self, name: str) -> dict[str, str]:
+        settings = self._pages[name].linked() if name in self._pages else {}
+        return {setting: written(value) for setting, value in settings.items()}
 
+    def _imported(self) -> str | None:
+        """Return the present page's name once its module is there, or None meanwhile."""
+        module, runner = PAGES[self.current].module, self.visit.runner
+        if module in sys.modules and not runner.result(f"import/{module}").pending:
+            return self.current
+        # In a worker, as other visitors' sliders would stand still meanwhile.
+        loaded = runner.compute(f"import/{module}", importlib.import_module, (module,), "Opening", "slow")
+        self.visit.notices = [loaded.error] if loaded.error else self.visit.notices
+        return None
 
-def _leave(visit: Visit) -> None:
-    import pyarrow
+    def _navigation(self) -> Content:
+        links = [
+            tag("a", entry.title, href=f"?page={name}", aria_current=name == self.current and "page")
+            for name, entry in PAGES.items()
+        ]
+        return tag("div", tag("h1", _LOGO, "IRT Explorer"), tag("nav", links, aria_label="Pages"), class_="top")
 
-    _end(visit)
-    # The C library keeps freed memory for itself unless it is asked to give it back.
-    pyarrow.system_memory_pool().release_unused()
+    def _place(self) -> dict[str, str]:
+        step = self._pages[self.current].step if self.current in self._pages else ""
+        return {"page": self.current, "title": PAGES[self.current].title, "query": self.address, "step": step}
 
+    def __panel__(self) -> Any:
+        address, projector = Address(margin=0), toggle("Projector")
+        address.on_msg(lambda event: self.follow(str(event.data)))
+        address.param.watch(lambda event: projector.param.update(value=event.new), "projector")
+        projector.link(address, value="projector")
 
-@atexit.register
-def end_visits() -> None:
-    """Stop the visitors' work and remove their folders."""
-    for visit in list(_VISITS):
-        _end(visit)
+        def link(_: Page) -> Any:
+            words = "This address holds the page, its settings and the seed. It holds nothing from your own files."
+            return [text(words), html(copyable(address.origin + self.address, "link"))]
 
+        def build(name: str | None) -> Any:
+            return self.page(name).layout() if name else panes(None, text("Opening…", muted=True))
 
-@cache
-def _read(*names: str) -> str:
-    return "\n".join(asset("web", name).read_text(encoding="utf-8") for name in names)
+        large = region(projector, help="Large type, for a room.", classes="wide-only")
+        shown = tools(self, lambda: self.page(self.current).shown(), large, Link=link)
+        top = region(html(self._navigation, css="top.css"), shown, role="banner", classes="top")
+        body = switch(self._imported, build, keep=True)
+        body.css_classes = ["body"]
+        return framed(self, top, body, bound(address, place=self._place))
 
 
 def dashboard(options: Options | None = None) -> pn.Template:
     """Return the dashboard for the visitor who is arriving."""
+    pn.extension("filedropper", reconnect=True)
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
-    bridge = Bridge(urlencode(arguments), options or Options())
-    _VISITS.add(bridge.visit)
-    pn.state.on_session_destroyed(lambda _: _leave(bridge.visit))
-    template = pn.Template(_read("page.html"))
-    template.add_panel("bridge", bridge)
-    template.add_variable("pages", PAGES)
-    template.add_variable("dialogs", list(DIALOGS))
-    template.add_variable("styles", _read(*STYLES, *sorted(p.name for p in asset("web").glob("page-*.css"))))
-    template.add_variable("scripts", _read(*SCRIPTS))
+    template = pn.Template(stylesheet("page.html"))
+    template.add_panel("dashboard", Shell(urlencode(arguments), options))
     return template

@@ -75,13 +75,40 @@ def serving(*arguments, command=SERVE):
                 process.kill()
 
 
+_PLOT = """canvas => {
+  const view = [...Bokeh.index.all_views()].find((one) => one.el === canvas.firstElementChild)
+  const plot = view.model
+  return (%s)
+}"""
+_TEXT = """element => {
+  const words = (node) => {
+    if (node.nodeType === Node.TEXT_NODE) return node.data
+    if (!(node instanceof Element) || node.matches("style, select")) return ""
+    const {display} = getComputedStyle(node)
+    if (display === "none") return ""
+    const inside = [...(node.shadowRoot ?? node).childNodes].map(words).join("")
+    return display === "inline" ? inside : ` ${inside} `
+  }
+  return words(element).replace(/\\s+/g, " ").trim()
+}"""
+_SECTIONS = {
+    "main": ("main", None),
+    "sidebar": ("complementary", "Settings"),
+    "guide": ("region", "Lesson"),
+    "notices": ("region", "Notices"),
+    "status": ("region", "Work in progress"),
+    "dialog": ("dialog", None),
+}
+
+
 class Dashboard:
     """One visitor. Every method that acts returns when the result of the present settings is drawn."""
 
-    def __init__(self, browser, url, size=(1366, 768)):
+    def __init__(self, browser, url, size=(1366, 768), **context):
+        """`context` goes to Playwright: `color_scheme="dark"`, or `has_touch=True, is_mobile=True`."""
         self.problems = []
         self.context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce"
+            viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce", **context
         )
         self.context.set_default_timeout(PATIENCE)
         outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(url).netloc)}/|blob:|data:))")
@@ -104,14 +131,15 @@ class Dashboard:
         return self
 
     def find(self, role, name):
-        """Find a control whose name is this, or this followed by a symbol, and open the folds around it."""
-        named = {"exact": True, "include_hidden": True}
-        found = self.page.get_by_role(role, name=name, **named)
-        if not found.count():
-            start = re.escape(name).replace("/", r"\/")
-            found = found.or_(self.page.get_by_role(role, name=re.compile(f"^{start} "), include_hidden=True))
-        found.evaluate("e => { for (let d = e; (d = d.parentNode.closest('details')); ) d.open = true }")
-        return found
+        """Find a control whose name is this, or this followed by a symbol. Folds are opened until it shows."""
+        start = re.escape(name).replace("/", r"\/")
+        exact = self.page.get_by_role(role, name=name, exact=True)
+        longer = self.page.get_by_role(role, name=re.compile(f"^{start} "))
+        closed = self.page.locator("details:not([open]) > summary").filter(visible=True)
+        while not exact.count() and not longer.count() and closed.count():
+            closed.first.click()
+            self.wait()
+        return longer if longer.count() and not exact.count() else exact
 
     def slide(self, label, value):
         """Move a slider. A percentage is given as it is shown."""
@@ -129,11 +157,11 @@ class Dashboard:
 
     def choose(self, label, option):
         """Choose from a list or from segmented buttons."""
-        group = self.page.get_by_role("radiogroup", name=label, exact=True, include_hidden=True)
-        if group.count():
-            self.find("radiogroup", label).get_by_role("radio", name=option, exact=True).check()
-        else:
+        group = self.page.get_by_role("radiogroup", name=label, exact=True)
+        if not group.count() and self.find("combobox", label).count():
             self.find("combobox", label).select_option(label=option)
+        else:
+            group.get_by_role("radio", name=option, exact=True).check()
         return self.wait()
 
     def check(self, label, on=True):
@@ -153,39 +181,48 @@ class Dashboard:
         return self.wait()
 
     def upload(self, label, path):
-        self.page.get_by_label(label, exact=True).set_input_files(path)
-        return self.wait()
+        """Begin an upload. It has no marker of its own, so wait for the text that follows from it."""
+        self.find("group", label).locator("input[type=file]").set_input_files(path)
+        return self
+
+    def section(self, name):
+        role, label = _SECTIONS[name]
+        return self.page.get_by_role(role, name=label)
 
     def text(self, section="main"):
-        return self.page.locator(f"#{section}").inner_text()
+        """The words of "main", "sidebar", "guide", "notices", "status" or "dialog"."""
+        return " ".join(one.evaluate(_TEXT) for one in self.section(section).all())
+
+    def plot(self, chart, expression):
+        """Evaluate JavaScript in which `plot` is a chart's Bokeh model, `view` its view, and `canvas` its box."""
+        return self.page.locator(f'[data-chart="{chart}"]').evaluate(_PLOT % expression)
 
     def series(self, chart):
-        """The data that Bokeh holds for a plot: {key: {column: values}}."""
-        return self.page.evaluate(
-            """name => Object.fromEntries([...irtExplorer.charts.get(name).layers].map(([key, layer]) => {
-                 const data = layer.source?.data ?? {location: [layer.renderer.location]}
-                 return [key, Object.fromEntries(Object.entries(data).map(([c, values]) => [c, [...values]]))]
-               }))""",
+        """The data that Bokeh holds for a plot: {key: {column: values}}. Ghosts' keys begin with "pinned"."""
+        return self.plot(
             chart,
+            """Object.fromEntries(plot.renderers.map(({name, data_source: {data}}) =>
+                 [name, Object.fromEntries(Object.entries(data).map(([key, all]) => [key, [...all]]))]))""",
         )
 
     def point(self, chart, x, y):
         """Where in the window a plot has these coordinates."""
-        return self.page.evaluate(
-            """([name, x, y]) => {
-                 const {host, view} = irtExplorer.charts.get(name)
-                 host.scrollIntoView({block: "nearest"})
-                 const {left, top} = host.getBoundingClientRect()
-                 return [left + view.frame.x_scale.compute(x), top + view.frame.y_scale.compute(y)]
-               }""",
-            [chart, x, y],
+        return self.plot(
+            chart,
+            f"""canvas.scrollIntoView({{block: "nearest"}}),
+                [canvas.getBoundingClientRect().left + view.frame.x_scale.compute({x}),
+                 canvas.getBoundingClientRect().top + view.frame.y_scale.compute({y})]""",
         )
 
     def _dialog_code(self, title):
-        self.page.locator("#top").get_by_role("button", name=title).click()
-        text = self.wait().page.locator("dialog code").inner_text()
-        self.press("Close")
+        text = self.press(title).section("dialog").locator("code").inner_text()
+        self.close_dialog()
         return text
+
+    def close_dialog(self):
+        self.section("dialog").get_by_role("button", name="close").click()
+        self.section("dialog").wait_for(state="detached")
+        return self.wait()
 
     def link(self):
         return self._dialog_code("Link")
@@ -195,16 +232,15 @@ class Dashboard:
 
     def download(self, name):
         """Press a button that saves a file, on the page or in the Download dialog, and return its path."""
-        in_dialog = not self.page.get_by_role("button", name=name, exact=True, include_hidden=True).count()
-        if in_dialog:
-            self.page.locator("#top").get_by_role("button", name="Download").click()
-            self.wait()
+        found = self.page.get_by_role("button", name=name, exact=True)
+        if in_dialog := not found.count():
+            self.press("Download")
         with self.page.expect_download() as started:
-            self.find("button", name).click()
+            found.click()
         path = Path(started.value.path())
         path = Path(shutil.copy(path, path.with_name(started.value.suggested_filename)))
         if in_dialog:
-            self.press("Close")
+            self.close_dialog()
         return path
 
     def violations(self):
@@ -220,13 +256,8 @@ class Dashboard:
         ]
 
     def screenshot(self, path, full=False):
-        """With `full`, the whole length of the page, with plots as high as they are now."""
+        """With `full`, the whole length of the page."""
         if full:
-            self.page.evaluate("""() => {
-                for (const plot of document.querySelectorAll(".canvas")) {
-                  plot.style.height = `${plot.offsetHeight}px`
-                }
-                document.documentElement.style.fontSize = getComputedStyle(document.documentElement).fontSize
-                document.getElementById("app").style.height = "auto"
-            }""")
+            self.page.evaluate("document.documentElement.style.setProperty('--frame-height', 'auto')")
+            self.page.evaluate("document.body.style.overflow = 'visible'")
         self.page.screenshot(path=path, full_page=full)

@@ -6,9 +6,9 @@ from typing import Any
 
 from irt_explorer.lessons.lesson import Scene
 from irt_explorer.pages.base import Page
-from irt_explorer.pages.missing.page import MissingPage
-from irt_explorer.pages.styles.page import StylesPage
-from irt_explorer.pages.thresholds.page import ThresholdsPage
+from irt_explorer.pages.missing.page import MissingResponses
+from irt_explorer.pages.styles.page import ResponseStyles
+from irt_explorer.pages.thresholds.page import Thresholds
 from irt_explorer.ui.settings import apply_settings, setting_names
 from irtcore.errors import DataError
 
@@ -34,7 +34,7 @@ class Stage:
 _GROUPS = "group-gap group-means gap-table"
 STAGES = {
     "missing": Stage(
-        MissingPage,
+        MissingResponses,
         {
             None: "headline item-curve ability-error difficulty* scoreboard",
             "data": "response-matrix ability-propensity missing-by-item item-means who-answers scree "
@@ -48,7 +48,7 @@ STAGES = {
         },
     ),
     "thresholds": Stage(
-        ThresholdsPage,
+        Thresholds,
         {
             None: "headline threshold-curves category-curves expected-score inferred-trait",
             "weights": "shift-table weights-table",
@@ -57,7 +57,7 @@ STAGES = {
         },
     ),
     "styles": Stage(
-        StylesPage,
+        ResponseStyles,
         {
             None: "headline category-shares expected-rating focus-weights focus-gap focus-correlation error* "
             "scoreboard",

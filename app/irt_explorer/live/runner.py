@@ -10,7 +10,9 @@ from typing import Any
 
 from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import QUICK_SECONDS, SCHEDULER, Job, Pace
+from irtcore.cancelling import cancellable
 from irtcore.errors import Cancelled, DataError, ModelError
+from irtcore.messages import worded
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +20,7 @@ log = logging.getLogger(__name__)
 def explain(error: Exception) -> str:
     """Return the sentence to show for an error. One that is not the user's doing is logged too."""
     if isinstance(error, DataError | ModelError):
-        return str(error)
+        return worded(str(error))
     log.error("Unexpected error", exc_info=error)
     return f"This could not be computed ({type(error).__name__}). The server's log has the details."
 
@@ -82,7 +84,6 @@ class Runner:
         self.tasks: dict[str, Task] = {}
         self.dragging = False
         self._changed = changed
-        self._loop = asyncio.get_running_loop()
         self._asked: set[str] = set()
 
     def compute(
@@ -134,10 +135,15 @@ class Runner:
         for name in [name for name in self.tasks if name.startswith(prefix)]:
             self._stop(self.tasks.pop(name))
 
+    @property
+    def in_use(self) -> dict[str, Task]:
+        """The tasks that have been asked for since the last `commit`, and those that are kept."""
+        return {name: task for name, task in self.tasks.items() if task.kept or name in self._asked}
+
     def commit(self) -> dict[str, Task]:
-        """End a rendering: stop what it did not ask for, start what it did, and return the tasks in use."""
-        used = {name: task for name, task in self.tasks.items() if task.kept or name in self._asked}
-        self._asked = set()
+        """End a refresh: stop what it did not ask for, start what it did, and return the tasks in use."""
+        self._loop = asyncio.get_running_loop()
+        used, self._asked = self.in_use, set()
         held = self.dragging and SCHEDULER.crowded(self)
         for name, task in self.tasks.items():
             if name not in used and task.result.pending:
@@ -177,11 +183,14 @@ class Runner:
         assert job is not None
         task.running = request
 
+        def check() -> None:
+            if request.stopped:
+                raise Cancelled
+
         def progress(step: int = 0, total: int | None = None) -> None:
             request.step, request.fraction = step, step / total if total else request.fraction
             SCHEDULER.give_way(job)
-            if request.stopped:
-                raise Cancelled
+            check()
 
         def publish(value: Any) -> None:
             self._tell(self._published, task, request, value)
@@ -189,7 +198,8 @@ class Runner:
         supplied = {"progress": progress, "publish": publish, "previous": task.result.value}
         began = time.thread_time()
         try:
-            result = Result(call(request.function, *request.args, **supplied))
+            with cancellable(check):
+                result = Result(call(request.function, *request.args, **supplied))
         except Cancelled:
             result = Result(cancelled=True)
         except Exception as error:

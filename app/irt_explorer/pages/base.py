@@ -1,46 +1,95 @@
-"""What every page is: a state, and views that are functions of that state and of the results so far.
+"""What every page is: a Panel `Viewer` over a state, whose components follow that state and the results.
 
-The views are called again after every change, on the event loop, so they only arrange things. Whatever takes
-time goes through `compute`. Only what differs from the last rendering is sent to the browser.
+`sidebar` and `main` build the components once. The functions that they are given run after every change, on
+the event loop, so they only arrange things. Whatever takes time goes through `compute`.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
 
+import panel as pn
+
+from irt_explorer.components.controls import Download, button
+from irt_explorer.components.frame import framed, panes, tools
+from irt_explorer.components.layout import row
 from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import Pace
-from irt_explorer.ui.frame import Download
-from irt_explorer.ui.markup import Content
-from irt_explorer.ui.settings import setting_names
-
-if TYPE_CHECKING:
-    from irt_explorer.visit import Visit
+from irt_explorer.live.visit import Visit
+from irt_explorer.ui.markup import text
+from irt_explorer.ui.settings import apply_settings, setting_names
+from irtcore.errors import DataError
 
 T = TypeVar("T")
 
 
-class Page:
-    State: ClassVar[type]
+class Page(pn.viewable.Viewer):
+    """A page, for a notebook or an app of your own. Its keywords are settings of its `state`.
+
+        page = irt_explorer.MissingResponses(correlation=0.5)
+        page.state.missing = 0.2
+        pn.Column("# My class", page).servable()
+
+    Pages that are given the same `visit` and different names share their workers, notices and Pin.
+    """
+
+    State: ClassVar[Any]
     state: Any
 
-    def __init__(self, visit: "Visit", name: str) -> None:
-        self.visit = visit
-        self.name = name
+    def __init__(self, visit: Visit | None = None, name: str | None = None, **settings: Any) -> None:
+        super().__init__(name=name or type(self).__name__.lower())
+        self._inherited = {*vars(self), "_inherited", "visit"}
+        self.visit = visit or Visit()
+        self.visit.pages.append(self)
+        self.resets = 0
         self.state = self.State()
+        if refused := apply_settings(self.state, settings):
+            raise DataError(" ".join(refused))
 
-    def sidebar(self) -> Content:
-        """Return the controls. Without any, the main view takes the whole width."""
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "state":
+            value.param.watch(self.visit.changed, list(value.param))
+            self.visit.changed()
+
+    def __panel__(self) -> Any:
+        return self._root
+
+    @cached_property
+    def _root(self) -> Any:
+        return framed(self, tools(self, self.shown), self.layout())
+
+    # What a page may define
+
+    def sidebar(self) -> Any:
+        """Build the controls. Without any, the results take the whole width."""
         return None
 
-    def main(self) -> Content:
+    def main(self) -> Any:
+        """Build the results."""
         raise NotImplementedError
 
-    def guest(self) -> "Page | None":
-        """Return another page to show in place of this one's views, beside `guide`."""
-        return None
+    def layout(self) -> Any:
+        return panes(self.sidebar(), self.main())
 
-    def guide(self) -> Content:
-        return None
+    def shown(self) -> "Page":
+        """Return the page that Code and Download speak of: this one, unless it embeds another."""
+        return self
+
+    @property
+    def idle(self) -> Collection[str]:
+        """The settings that have no effect, given the others. Their controls are disabled."""
+        return ()
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether the page holds work that its address does not, so that the browser asks before leaving."""
+        return False
+
+    @property
+    def step(self) -> str:
+        """Where the visitor is in the page. Each change is an entry in the browser's history."""
+        return ""
 
     def script(self) -> str | None:
         """Return Python code that prints the page's numbers."""
@@ -54,7 +103,17 @@ class Page:
         return {name: getattr(self.state, name) for name in setting_names(self.state)}
 
     def reset(self) -> None:
-        self.state = self.State()
+        """Return to the opening view. The state stays the same object, so that watchers of it go on."""
+        self.resets += 1
+        opening = self.State()
+        for name in opening.param:
+            if name != "name":
+                setattr(self.state, name, getattr(opening, name))
+
+    def close(self) -> None:
+        """Free what the garbage collector would not, such as folders. Called when the visitor has left."""
+
+    # What a page may use
 
     def new_sample(self) -> None:
         self.state.seed = self.state.seed % self.state.param.seed.bounds[1] + 1
@@ -64,15 +123,23 @@ class Page:
     ) -> Result[T]:
         """Return `function(*args)` as far as it is known, computing it in a worker if the arguments are new.
 
-        The work stops when a rendering no longer asks for it. If the function has these parameters, it gets
+        The work stops when no component in view asks for it. If the function has these parameters, it gets
         `progress(step, total=None)`, which raises Cancelled when it should stop; `publish(value)`, to show
         a value part-way; and `previous`, the last value under this name.
         """
         return self.visit.runner.compute(self._task(name), function, args, label or name, pace)
 
+    def once(self, name: str, function: Callable[[], T]) -> T:
+        """Return `function()`, calling it only once in a refresh however many components ask."""
+        key, seen = (self.name, "once", name), self.visit.seen
+        if key not in seen:
+            seen[key] = function()
+        return seen[key]
+
     def start(self, name: str, function: Callable[..., Any], *args: Any, label: str = "") -> None:
         """Begin background work, which goes on while other pages are open. `result` tells how it stands."""
         self.visit.runner.start(self._task(name), function, args, label or name, "background")
+        self.visit.changed()
 
     def result(self, name: str) -> Result[Any]:
         return self.visit.runner.result(self._task(name))
@@ -84,8 +151,30 @@ class Page:
         """Stop the computations whose names begin so, and free their results."""
         self.visit.runner.forget(self._task(prefix))
 
-    def close(self) -> None:
-        """Free what the garbage collector would not, such as folders. Called when the visitor has left."""
+    def pinned(self, name: str, value: T) -> T | None:
+        """Return the value that was passed under this name when Pin was pressed, while it is on."""
+        self.visit.seen[self.name, name] = value
+        return (self.visit.pins or {}).get((self.name, name))
+
+    def confirm(self, title: str, question: str, label: str, action: Callable[[], object]) -> None:
+        """Ask in a dialog before doing something that discards work."""
+
+        def answer(agreed: bool) -> None:
+            self.visit.dialog = None
+            if agreed:
+                action()
+
+        def build() -> Any:
+            agree = button(self, label, lambda: answer(True), primary=True)
+            return [text(question), row(agree, button(self, "Keep my work", lambda: answer(False)))]
+
+        self.visit.dialog = title, build
+
+    def end(self) -> None:
+        """Close the page and drop its data. Its components refer back to it, and data must not wait for them."""
+        self.close()
+        for name in vars(self).keys() - self._inherited:
+            del vars(self)[name]
 
     def _task(self, name: str) -> str:
         return f"{self.name}/{name}"

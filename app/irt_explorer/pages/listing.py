@@ -11,12 +11,12 @@ class Entry:
 
 
 PAGES = {
-    "missing": Entry("Missing responses", "irt_explorer.pages.missing.page", "MissingPage"),
-    "thresholds": Entry("Thresholds", "irt_explorer.pages.thresholds.page", "ThresholdsPage"),
-    "styles": Entry("Response styles", "irt_explorer.pages.styles.page", "StylesPage"),
-    "studies": Entry("Studies", "irt_explorer.pages.studies.page", "StudiesPage"),
-    "data": Entry("Your data", "irt_explorer.pages.your_data.page", "YourDataPage"),
-    "lessons": Entry("Lessons", "irt_explorer.pages.lessons.page", "LessonsPage"),
+    "missing": Entry("Missing responses", "irt_explorer.pages.missing.page", "MissingResponses"),
+    "thresholds": Entry("Thresholds", "irt_explorer.pages.thresholds.page", "Thresholds"),
+    "styles": Entry("Response styles", "irt_explorer.pages.styles.page", "ResponseStyles"),
+    "studies": Entry("Studies", "irt_explorer.pages.studies.page", "Studies"),
+    "data": Entry("Your data", "irt_explorer.pages.your_data.page", "YourData"),
+    "lessons": Entry("Lessons", "irt_explorer.pages.lessons.page", "Lessons"),
 }
 
 

@@ -12,7 +12,7 @@ from irt_explorer.ui.markup import Content, note, tag, text
 from irtcore.wording import counted
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import LessonsPage
+    from irt_explorer.pages.lessons.page import Lessons
 
 _WELCOME = (
     "Each step asks you to predict, then moves the sliders of a real page and explains what happened. "
@@ -21,7 +21,7 @@ _WELCOME = (
 )
 
 
-def _progress(page: "LessonsPage", name: str, lesson: Lesson) -> Content:
+def _progress(page: "Lessons", name: str, lesson: Lesson) -> Content:
     made = [
         page.predictions[name, count] == step.answer
         for count, step in enumerate(lesson.steps, 1)
@@ -32,7 +32,7 @@ def _progress(page: "LessonsPage", name: str, lesson: Lesson) -> Content:
     return tag("span", ", ".join(told).capitalize(), class_="done") if told else None
 
 
-def _card(page: "LessonsPage", name: str, lesson: Lesson) -> Content:
+def _card(page: "Lessons", name: str, lesson: Lesson) -> Content:
     facts = [counted(len(lesson.steps), "step"), lesson.minutes and f"{lesson.minutes} min", lesson.reading]
     return tag(
         "li",
@@ -42,14 +42,14 @@ def _card(page: "LessonsPage", name: str, lesson: Lesson) -> Content:
     )
 
 
-def _course(page: "LessonsPage", title: str, lessons: Mapping[str, Lesson]) -> Content:
+def _course(page: "Lessons", title: str, lessons: Mapping[str, Lesson]) -> Content:
     minutes = [lesson.minutes or 0 for lesson in lessons.values()]
     length = counted(len(lessons), "lesson") + (f", about {sum(minutes)} minutes" if all(minutes) else "")
     cards = [_card(page, name, lesson) for name, lesson in lessons.items()]
     return [tag("h2", title, tag("span", length, class_="muted")), tag("ol", cards, class_="cards")]
 
 
-def contents(page: "LessonsPage", library: Library) -> Content:
+def contents(page: "Lessons", library: Library) -> Content:
     unknown = page.state.lesson and note(f"There is no lesson “{page.state.lesson[:60]}”.", "warning")
     glossary = button(
         "Glossary", partial(setattr, page.state, "glossary", True), "Terms, symbols and sources."

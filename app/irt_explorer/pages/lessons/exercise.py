@@ -17,7 +17,7 @@ from irt_explorer.ui.tables import number
 from irtcore.wording import listing
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import LessonsPage
+    from irt_explorer.pages.lessons.page import Lessons
 
 _VIEW_ONLY = {"seed", "tab", "score", "explained", "model_view", "focus", "form", "dragged"}
 """Settings that may always change. No number in a lesson depends on them, except through the sample."""
@@ -39,7 +39,7 @@ def _decisive(settings: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in settings.items() if name == "seed" or name not in _VIEW_ONLY}
 
 
-def _forbidden(page: "LessonsPage", exercise: Exercise) -> list[str]:
+def _forbidden(page: "Lessons", exercise: Exercise) -> list[str]:
     """Make the allowed changes afresh, with all that follows from them, and see what still differs."""
     if not page.strayed or exercise.options:
         return []
@@ -55,13 +55,13 @@ def _forbidden(page: "LessonsPage", exercise: Exercise) -> list[str]:
 
 
 def _submit(
-    page: "LessonsPage", exercise: Exercise, chosen: int | None = None, given_up: bool = False
+    page: "Lessons", exercise: Exercise, chosen: int | None = None, given_up: bool = False
 ) -> None:
     typed = page.state._typed
     page.attempt = Attempt(_decisive(page.settings), typed, chosen, _forbidden(page, exercise), given_up)
 
 
-def _give_up(page: "LessonsPage", exercise: Exercise) -> None:
+def _give_up(page: "Lessons", exercise: Exercise) -> None:
     page.restage(**exercise.solution)
     _submit(page, exercise, exercise.answer, given_up=True)
 
@@ -89,7 +89,7 @@ def fault(exercise: Exercise, attempt: Attempt, numbers: Numbers) -> str | None:
     return None if all(goal.holds(numbers) for goal in exercise.goals) else "Not yet."
 
 
-def _inputs(page: "LessonsPage", exercise: Exercise, right: bool) -> Content:
+def _inputs(page: "Lessons", exercise: Exercise, right: bool) -> Content:
     state: Any = page.driven.state
     check = button("Check", partial(_submit, page, exercise), primary=not right)
     reveal = button("Show the solution", partial(_give_up, page, exercise))
@@ -122,7 +122,7 @@ def _verdict(exercise: Exercise, attempt: Attempt, live: Live) -> tuple[bool, Co
     return True, note([text(tag("strong", "Right.")), filled(exercise.explanation, live)], "good")
 
 
-def exercise_view(page: "LessonsPage", exercise: Exercise) -> tuple[Content, Content]:
+def exercise_view(page: "Lessons", exercise: Exercise) -> tuple[Content, Content]:
     """Return the task, and the means of answering it."""
     live = page.live(exercise.names)
     if page.attempt and (page.attempt.settings, page.attempt.typed) != (

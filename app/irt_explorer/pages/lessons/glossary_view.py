@@ -11,7 +11,7 @@ from irt_explorer.ui.markup import Content, empty, equation, joined, tag, text
 from irt_explorer.ui.tables import table, table_row
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import LessonsPage
+    from irt_explorer.pages.lessons.page import Lessons
 
 _ABOUT = (
     "The two main sources use θ for different things: Rose (2013) for the propensity to answer, and "
@@ -63,7 +63,7 @@ def _sections(search: str) -> Markup:
     return joined(tag("section", tag("h2", title), body, data_key=title) for title, body in sections.items())
 
 
-def glossary_view(page: "LessonsPage") -> Content:
+def glossary_view(page: "Lessons") -> Content:
     back = "Back to the lesson" if page.lesson else "All lessons"
     return tag(
         "div",

@@ -14,10 +14,10 @@ from irt_explorer.ui.controls import button
 from irt_explorer.ui.markup import Content, note, tag
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import LessonsPage
+    from irt_explorer.pages.lessons.page import Lessons
 
 
-def _forward(page: "LessonsPage", lesson: Lesson) -> Content:
+def _forward(page: "Lessons", lesson: Lesson) -> Content:
     state = page.state
     if state.step <= len(lesson.steps):
         to = (state.step + 1, False) if state.revealed else (state.step, True)
@@ -28,7 +28,7 @@ def _forward(page: "LessonsPage", lesson: Lesson) -> Content:
     return button(label, partial(page.open, following or ""), primary=state.lesson in page.solved)
 
 
-def _header(page: "LessonsPage", lesson: Lesson) -> Content:
+def _header(page: "Lessons", lesson: Lesson) -> Content:
     state = page.state
     stops = [
         tag(
@@ -59,7 +59,7 @@ def _header(page: "LessonsPage", lesson: Lesson) -> Content:
     )
 
 
-def _caveat(page: "LessonsPage", claims: tuple[Claim, ...], live: Live) -> Content:
+def _caveat(page: "Lessons", claims: tuple[Claim, ...], live: Live) -> Content:
     """The numbers follow the sliders and the words cannot, so say when the two have parted."""
     untrue = live.current and not all(claim.holds(live.numbers) for claim in claims)
     if not page.strayed:
@@ -72,12 +72,12 @@ def _caveat(page: "LessonsPage", claims: tuple[Claim, ...], live: Live) -> Conte
     return note([tag("span", words), restore], "warning" if untrue or live.problem else "info")
 
 
-def _predict(page: "LessonsPage", position: int) -> None:
+def _predict(page: "Lessons", position: int) -> None:
     page.predictions[page.state.lesson, page.state.step] = position
     page.go(page.state.step, revealed=True)
 
 
-def _step_view(page: "LessonsPage", step: Step) -> tuple[Content, Content]:
+def _step_view(page: "Lessons", step: Step) -> tuple[Content, Content]:
     revealed, chosen = page.state.revealed, page.predictions.get((page.state.lesson, page.state.step))
     if revealed:
         live = page.live(step.names)
@@ -93,7 +93,7 @@ def _step_view(page: "LessonsPage", step: Step) -> tuple[Content, Content]:
     return told, [tag("p", tag("span", "Predict", class_="label"), step.question, class_="question"), options]
 
 
-def guide(page: "LessonsPage", lesson: Lesson) -> Content:
+def guide(page: "Lessons", lesson: Lesson) -> Content:
     part = page.part
     told, asked = _step_view(page, part) if isinstance(part, Step) else exercise_view(page, part)
     return tag(

@@ -26,7 +26,7 @@ _NO_CHANGE = {"seed", "tab"}
 """Drawing another sample or opening another tab leaves a step as it is meant."""
 
 
-class LessonsPage(Page):
+class Lessons(Page):
     State = LessonsState
     state: LessonsState
 

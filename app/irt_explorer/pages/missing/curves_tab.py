@@ -17,7 +17,7 @@ from irtcore.results.curves import item_curves, target_curve
 from irtcore.simulation.missing import MissingDesign
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 _TARGETS = Plot("target-curves", "The exact curve that each treatment aims at", ABILITY, SOLVING, 33)
 _CATEGORIES = Plot(
@@ -71,7 +71,7 @@ def _categories(exact: Exact) -> Drawn:
     return [_truth(exact), [line(ABILITIES, exact.curves[name], style) for name, style in styles.items()]]
 
 
-def curves_tab(page: "MissingPage") -> Content:
+def curves_tab(page: "MissingResponses") -> Content:
     state = page.state
     settings = state.item - 1, list(state.models), state.credit, state.options.get("score_not_reached")
     exact = page.compute("curves", exact_curves, state.design, *settings, label="Exact curves", pace="exact")

@@ -33,7 +33,7 @@ from irtcore.simulation.sample import Sample
 from irtcore.wording import counted, listing
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 _PARTLY, _CORRECT = 1, 2
 _CELLS = {
@@ -113,7 +113,7 @@ def _told(facts: Facts) -> Content:
     return text(f"Of this sample's cells, {listing(shares)}.{lost}")
 
 
-def facts_view(page: "MissingPage") -> Content:
+def facts_view(page: "MissingResponses") -> Content:
     return page.compute("facts", facts_of, page.draw, label="Sample").show(_told)
 
 
@@ -237,7 +237,7 @@ def _chart(plot: Plot, result: Result[Any], title: Content = None) -> Content:
     return chart(plot, drawn, title=title, message=reason(result))
 
 
-def data_tab(page: "MissingPage") -> Content:
+def data_tab(page: "MissingResponses") -> Content:
     drawn = page.compute("data", pictures_of, page.draw, label="Data")
     scree = page.compute("scree", scree_of, page.draw, label="Scree plot")
     count = f"Scree of skipping: {counted(scree.value.n_dimensions, 'dimension')}" if scree.value else None

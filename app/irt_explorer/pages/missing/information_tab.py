@@ -22,7 +22,7 @@ from irtcore.results.recovery import error_along, finite_scores, recovery
 from irtcore.simulation.missing import MissingDesign
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 HEADINGS = {
     "reliability_claimed": "Claimed reliability",
@@ -91,7 +91,7 @@ def _claimed_and_real(value: Precision, style: Style) -> Drawn:
     ]
 
 
-def information_tab(page: "MissingPage") -> Content:
+def information_tab(page: "MissingResponses") -> Content:
     state = page.state
     truth = page.compute(
         "true information", true_information, state.design, label="Information", pace="exact"

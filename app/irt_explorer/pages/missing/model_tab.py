@@ -21,7 +21,7 @@ from irtcore.models.catalogue import TREATMENTS
 from irtcore.models.entries import Treatment
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 FORMS = ("between", "within-difference", "within-residual")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_")
@@ -93,7 +93,7 @@ def agreement(*accounts: Account) -> str:
     )
 
 
-def _account(page: "MissingPage", model: str) -> Result[Account]:
+def _account(page: "MissingResponses", model: str) -> Result[Account]:
     request = Request.of(page.draw, model, page.state.options)
     return page.compute(f"account {model}", account_of, request, label=TREATMENTS[model].label, pace="slow")
 
@@ -102,7 +102,7 @@ def _estimates(account: Account) -> Content:
     return [account.totals, account.loadings, account.latent, account.notes]
 
 
-def _one(page: "MissingPage") -> Content:
+def _one(page: "MissingResponses") -> Content:
     treatment = TREATMENTS[page.state.explained]
     estimates = _account(page, treatment.name).show(_estimates, "Fitting…")
     shown = columns(
@@ -126,7 +126,7 @@ def _form(model: str, result: Result[Account]) -> Content:
     return tag("section", heading, path_diagram(treatment), equations(treatment), estimates, class_="card")
 
 
-def _forms(page: "MissingPage") -> Content:
+def _forms(page: "MissingResponses") -> Content:
     results = {model: _account(page, model) for model in FORMS}
     accounts = [result.value for result in results.values() if result.value]
     said: Content = None
@@ -137,7 +137,7 @@ def _forms(page: "MissingPage") -> Content:
     return tag("div", cards, said, class_="stack forms", data_name="forms")
 
 
-def model_tab(page: "MissingPage") -> Content:
+def model_tab(page: "MissingResponses") -> Content:
     state = page.state
     alone = state.model_view == "one"
     chosen = controls(state, "model_view", *(["explained"] if alone else []), bare=True)

@@ -25,7 +25,7 @@ from irtcore.results.recovery import error_along
 from irtcore.simulation.missing import MissingDesign
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 _ITEM_PLOT = Plot("item-curve", "One item's curve", SCALE, SOLVING, 27)
 _ERROR_PLOT = Plot(
@@ -141,7 +141,7 @@ def item_title(state: MissingState, item: TrueItem | None) -> Content:
     )
 
 
-def overview(page: "MissingPage") -> Content:
+def overview(page: "MissingResponses") -> Content:
     state = page.state
     item = page.compute("item", true_item, state.design, state.item - 1, label="Item curve", pace="exact")
     outcomes = page.fit_models(seen_by, state.item - 1, state.person_ability, state.person_shift)

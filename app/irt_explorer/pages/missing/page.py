@@ -38,7 +38,7 @@ _SECOND_GROUPS = {
 }
 
 
-class MissingPage(SimulationPage):
+class MissingResponses(SimulationPage):
     State = MissingState
     state: MissingState
     YARDSTICKS = (YARDSTICK,)

@@ -22,7 +22,7 @@ from irtcore.results.recovery import finite_scores, person_estimates, recovery
 from irtcore.simulation.sample import Sample
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 HEADINGS = {
     "ability_bias": "Bias of estimate",
@@ -122,7 +122,7 @@ def _simple_chart(simple: Result[Simple], plot: Plot) -> Content:
     return chart(plot, simple.series(lambda value: flattened(value.series[plot.name])), legend=False)
 
 
-def scores_tab(page: "MissingPage") -> Content:
+def scores_tab(page: "MissingResponses") -> Content:
     state = page.state
     simple = page.compute("simple scores", simple_scores, page.draw, label="Simple scores")
     results = page.details("scores", scored, state.score, state.rule_of_scoring)

@@ -8,7 +8,7 @@ from irt_explorer.pages.missing.sensitivity_tab import dependences, sensitivity_
 from irt_explorer.pages.simulation.script import call, measures_script
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 _PERSON = """
 from irtcore.results.marked_person import expected_estimate
@@ -40,11 +40,11 @@ for fit in irtcore.compare(sample, {models}, **options).fits.values():
 """
 
 
-def further_script(page: "MissingPage") -> str:
+def further_script(page: "MissingResponses") -> str:
     return _PERSON.format(state=page.state) + _for_tab(page)
 
 
-def _for_tab(page: "MissingPage") -> str:
+def _for_tab(page: "MissingResponses") -> str:
     state = page.state
     match state.tab:
         case "summary":

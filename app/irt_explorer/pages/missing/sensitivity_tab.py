@@ -21,7 +21,7 @@ from irtcore.results.recovery import unit
 from irtcore.simulation.sample import Sample
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingPage
+    from irt_explorer.pages.missing.page import MissingResponses
 
 _CURVE, _FAR_END = MODEL_STYLES["mislevy-wu"].named("Mislevy–Wu"), MODEL_STYLES["incorrect"]
 _FAR = 12.0
@@ -125,11 +125,11 @@ def _curve(request: Request, progress: Callable[..., None]) -> Curve:
 _shared_curve = shared(_curve)
 
 
-def sensitivity_request(page: "MissingPage") -> Request:
+def sensitivity_request(page: "MissingResponses") -> Request:
     return Request.of(page.draw, "between", page.state.options)
 
 
-def sensitivity_tab(page: "MissingPage") -> Content:
+def sensitivity_tab(page: "MissingResponses") -> Content:
     state = page.state
     work = _curve if state.private else _shared_curve
     curve = page.compute("sensitivity", work, sensitivity_request(page), label="Sensitivity", pace="slow")

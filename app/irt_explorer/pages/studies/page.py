@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _OUTDATED = "The results below belong to an earlier design. Running this one replaces them."
 
 
-class StudiesPage(Page):
+class Studies(Page):
     State = StudiesState
 
     def __init__(self, visit: "Visit", name: str) -> None:

@@ -19,7 +19,7 @@ from irt_explorer.ui.tables import number, table
 from irtcore.comparing.comparison import Comparison
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 HEADINGS = {"aic": "AIC", "bic": "BIC"}
 
@@ -76,7 +76,7 @@ def _marks(models: list[str], ranked: Ranking) -> list[Series]:
     return marks
 
 
-def fit_tab(page: "StylesPage") -> Content:
+def fit_tab(page: "ResponseStyles") -> Content:
     results = page.criteria
     pending = any(result.stale or result.pending for result in results.values())
     # Until all have arrived the last ranking stays, as likelihoods of different samples do not compare.

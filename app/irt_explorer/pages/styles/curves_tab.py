@@ -23,7 +23,7 @@ from irtcore.simulation.style import StyleDesign
 if TYPE_CHECKING:
     import pandas as pd
 
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _PROBABILITY = Axis("Probability", 0, 1, percent=True)
 _TRUE, _ESTIMATED = Axis("True threshold b (logits)", -4.5, 4.5), Axis("Estimated b (logits)", -4.5, 4.5)
@@ -64,7 +64,7 @@ def _true_categories(design: StyleDesign, position: int, seed: int) -> Floats:
     return unshifted_curves(design, position, TRAITS, seed)
 
 
-def curves_tab(page: "StylesPage") -> Content:
+def curves_tab(page: "ResponseStyles") -> Content:
     state = page.state
     true = page.compute(
         "categories", _true_categories, state.design, state.item - 1, state.seed, pace="exact"

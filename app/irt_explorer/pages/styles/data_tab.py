@@ -19,7 +19,7 @@ from irtcore.results.style_effects import true_styles
 from irtcore.simulation.sample import Sample
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _HEIGHT = 36
 _MOST_ROWS = 150
@@ -92,7 +92,7 @@ def pictures(draw: Draw, at: int, axis: Axis) -> Pictures:
     )
 
 
-def data_tab(page: "StylesPage") -> Content:
+def data_tab(page: "ResponseStyles") -> Content:
     result = page.compute(
         "pictures", pictures, page.draw, page.state.shown - 1, style_axis(page.state), label="Sample"
     )

@@ -15,7 +15,7 @@ from irt_explorer.ui.markup import Content
 from irt_explorer.ui.tables import number
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _GAP = Axis("Last group's trait minus first's (logits)", -1.5, 1.5)
 _CORRELATION = Axis("Correlation between traits", -1, 1)
@@ -41,7 +41,7 @@ def _marks(models: list[str], measure: str, axis: Axis, outcome: Outcome, style:
 
 
 def _chart(
-    page: "StylesPage", plot: Plot, measure: str, truth: float | None, heading: Content, absent: str
+    page: "ResponseStyles", plot: Plot, measure: str, truth: float | None, heading: Content, absent: str
 ) -> Content:
     drawn: Drawn = (
         None
@@ -54,13 +54,13 @@ def _chart(
     return chart(plot, drawn, legend=False, title=heading, message=absent if truth is None else None)
 
 
-def model_axis(page: "StylesPage", named: bool = True) -> Axis:
+def model_axis(page: "ResponseStyles", named: bool = True) -> Axis:
     names = [MODEL_STYLES[model].label for model in page.models] or [""]
     axis = Axis.of("", names, downward=True)
     return axis if named else Axis("", axis.low, axis.high, ())
 
 
-def gap_chart(page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None) -> Content:
+def gap_chart(page: "ResponseStyles", name: str, y: Axis, height: float, heading: Content = None) -> Content:
     design = page.state.design
     truth = float(design.ability_means[0, -1]) if design.group_count > 1 else None
     plot = Plot(name, "The gap between the groups", _GAP, y, height)
@@ -68,7 +68,7 @@ def gap_chart(page: "StylesPage", name: str, y: Axis, height: float, heading: Co
 
 
 def correlation_chart(
-    page: "StylesPage", name: str, y: Axis, height: float, heading: Content = None
+    page: "ResponseStyles", name: str, y: Axis, height: float, heading: Content = None
 ) -> Content:
     design = page.state.design
     truth = design.trait_correlation if design.n_traits > 1 else None

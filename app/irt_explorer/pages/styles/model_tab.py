@@ -16,7 +16,7 @@ from irtcore.models.catalogue import RATING_MODELS
 from irtcore.models.entries import RatingModel
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _SHORT = {"trait": "θ", "style": "η", "dispersion": "log w", "sd": "SD of θ", "share": "Share"}
 _SYMBOLS = {"shift": "δ", "preference": "η", "style": "η"}
@@ -66,7 +66,7 @@ def _notation(model: RatingModel) -> str:
     )
 
 
-def model_tab(page: "StylesPage") -> Content:
+def model_tab(page: "ResponseStyles") -> Content:
     state = page.state
     model = RATING_MODELS[state.explained]
     request = Request.of(page.draw, model.name, state.options)

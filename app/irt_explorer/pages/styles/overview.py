@@ -21,7 +21,7 @@ from irtcore.results.style_effects import StyleEffect, style_effect
 from irtcore.results.style_recovery import ErrorByStyle, error_by_style, estimated_weights
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _HEIGHT, _ERROR_HEIGHT = 24, 26
 _SHARE = Axis("Share of answers", 0, 0.6, percent=True)
@@ -89,7 +89,7 @@ def _error_key() -> Content:
     return tag("span", keys, class_="legend")
 
 
-def _focus(page: "StylesPage") -> Content:
+def _focus(page: "ResponseStyles") -> Content:
     state = page.state
     heading = tag("span", controls(state, "focus", bare=True), class_="plot-title")
     name = f"focus-{state.focus}"
@@ -104,7 +104,7 @@ def _titled(plot: Plot, *drawn: Drawn, message: str | None) -> Content:
     return chart(plot, drawn, legend=False, title=title, message=message)
 
 
-def overview(page: "StylesPage") -> Content:
+def overview(page: "ResponseStyles") -> Content:
     state, design = page.state, page.state.design
     effect = page.compute(
         "effect", _effect, design, state.shown - 1, state.seed, label="Answers", pace="exact"

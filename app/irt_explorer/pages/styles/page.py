@@ -43,7 +43,7 @@ _SECOND_GROUPS = {
 }
 
 
-class StylesPage(SimulationPage):
+class ResponseStyles(SimulationPage):
     State = StylesState
     state: StylesState
 

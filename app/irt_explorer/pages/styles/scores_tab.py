@@ -21,7 +21,7 @@ from irtcore.results.style_effects import true_styles
 from irtcore.results.style_recovery import error_along_style
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 HEADINGS = {
     "ability_bias": "Bias",
@@ -78,7 +78,7 @@ def _precision_series(one: Scored, style: Style) -> Drawn:
     ]
 
 
-def scores_tab(page: "StylesPage") -> Content:
+def scores_tab(page: "ResponseStyles") -> Content:
     state = page.state
     results = page.details("scores", scored, state.score, state.shown - 1)
     estimate = Axis(f"{SCORES[state.score]} (logits)", -4, 4)

@@ -20,7 +20,7 @@ from irtcore.arrays import Floats
 from irtcore.errors import ModelError
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def _weight_cells(at: int, count: int, weights: Floats | None) -> list[float]:
     return weights[at].tolist() if weights is not None and known else [math.nan] * count
 
 
-def _weights(page: "StylesPage", at: int, label: str) -> Content:
+def _weights(page: "ResponseStyles", at: int, label: str) -> Content:
     count, true = page.state.design.n_categories, true_weights(page)
     cells = partial(_weight_cells, at, count)
 
@@ -76,7 +76,7 @@ def _weights(page: "StylesPage", at: int, label: str) -> Content:
     )
 
 
-def shifts_tab(page: "StylesPage") -> Content:
+def shifts_tab(page: "ResponseStyles") -> Content:
     state = page.state
     if state.design.entry.shifts == "tree":
         return empty("There are no shifts to recover", text(NO_WEIGHTS))

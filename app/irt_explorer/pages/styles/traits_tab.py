@@ -14,7 +14,7 @@ from irt_explorer.ui.markup import Content, columns, empty, row, tag, text
 from irtcore.results.style_effects import true_styles
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 HEADINGS = {"trait_correlation": "Estimated correlation", "trait_correlation_bias": "Bias"}
 
@@ -27,7 +27,7 @@ def _shared_errors(fitted: Fitted, at: int) -> list[Series]:
     return [shaded_persons(errors[0], errors[1], styles[:, min(at, styles.shape[1] - 1)])]
 
 
-def traits_tab(page: "StylesPage") -> Content:
+def traits_tab(page: "ResponseStyles") -> Content:
     state = page.state
     if state.design.n_traits == 1:
         add = button("Add a second trait", partial(state.param.update, n_traits=2))

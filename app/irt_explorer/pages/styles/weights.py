@@ -19,7 +19,7 @@ from irtcore.results.style_effects import centred_weights, true_shifts
 from irtcore.simulation.style import StyleDesign
 
 if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import StylesPage
+    from irt_explorer.pages.styles.page import ResponseStyles
 
 _WEIGHT = Axis("Weight at 1 SD (logits)", -1.7, 1.7)
 NO_WEIGHTS = "A response tree generates these answers, and a tree has no threshold shifts or scoring weights."
@@ -30,7 +30,7 @@ def _true_weights(design: StyleDesign, seed: int) -> Floats:
     return np.zeros((0, design.n_categories)) if shifts is None else centred_weights(shifts)
 
 
-def true_weights(page: "StylesPage") -> Result[Floats]:
+def true_weights(page: "ResponseStyles") -> Result[Floats]:
     """Return (style, category), with no rows under a tree."""
     state = page.state
     return page.compute(
@@ -50,7 +50,7 @@ def _profile(weights: Floats | None, at: int, style: Style) -> list[Series]:
 
 
 def weights_chart(
-    page: "StylesPage", name: str, title: str, at: int, height: float, heading: Content = None
+    page: "ResponseStyles", name: str, title: str, at: int, height: float, heading: Content = None
 ) -> Content:
     """Return the weights of one style."""
     outcomes: Mapping[str, Result[Outcome]] = page.outcomes

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from irt_explorer.plots.chart import legend_of
+from irt_explorer.components.charts import legend_of
 from irt_explorer.plots.palette import ACCENT, GUIDE, INK, TRUTH, Style, shades
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, diagonal, handle, labels, line, points, rule, segments

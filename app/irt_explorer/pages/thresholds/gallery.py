@@ -1,13 +1,18 @@
 """Several respondents drawn under one model, all answering the item on the page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from irt_explorer.live.result import Result
 from irt_explorer.pages.thresholds.curves import PROBABILITY, TRAIT, TRAIT_AXIS, category_curves
-from irt_explorer.plots.chart import chart
+from irt_explorer.components.charts import chart
+from irt_explorer.components.layout import grid, html, named
+from irt_explorer.pages.base import Page
+from irt_explorer.plots.description import Chart
 from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series
-from irt_explorer.ui.markup import Content, columns, equation, stack, tag, text
+from irt_explorer.ui.markup import Content, equation, stack, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.models.catalogue import RATING_MODELS
 from irtcore.results.rating_curves import Gallery, gallery, rating_curves
@@ -23,10 +28,10 @@ PLOTS = [
 class Respondents:
     drawn: Gallery
     curves: list[list[Series]]
-    covariances: Content
+    covariances: dict[str, Content]
 
 
-def _covariances(drawn: Gallery) -> Content:
+def _covariances(drawn: Gallery) -> dict[str, Content]:
     names = {name: name.replace("_", " ") for name in drawn.covariance}
     names |= {name: name.upper() for name in ("ers", "mrs", "ars")}
     names |= {f"shift_{k}": f"shift {k}" for k in range(1, drawn.shifts.shape[1] + 1)}
@@ -34,11 +39,11 @@ def _covariances(drawn: Gallery) -> Content:
         "The model's covariance matrix Σ": drawn.covariance,
         "What it implies for the shifts": drawn.shift_covariance,
     }
-    return [
-        stack(tag("h2", title), frame_table(title, matrix.rename_axis(None), labels=names, name=name))
+    return {
+        name: stack(tag("h2", title), frame_table(title, matrix.rename_axis(None), labels=names, name=name))
         for (title, matrix), name in zip(tables.items(), ("covariance", "shift-covariance"), strict=True)
         if matrix is not None
-    ]
+    }
 
 
 def respondents(model: str, thresholds: tuple[float, ...], style_sd: float, seed: int) -> Respondents:
@@ -49,20 +54,25 @@ def respondents(model: str, thresholds: tuple[float, ...], style_sd: float, seed
     )
 
 
-def gallery_view(result: Result[Respondents], model: str) -> Content:
-    def respondent(n: int) -> Content:
-        drawn = result.value.drawn.shifts[n] if result.value else ()
-        shifts = ", ".join(number(shift, 1) for shift in drawn)
-        title = [PLOTS[n].title, shifts and tag("span", f"\N{EN SPACE}δ = {shifts}", class_="muted")]
-        return chart(PLOTS[n], result.series(lambda value: value.curves[n]), legend=False, title=title)
+def gallery_view(page: Page, result: Callable[[], Result[Respondents]]) -> Any:
+    def respondent(n: int) -> Any:
+        def title() -> Content:
+            drawn = value.drawn.shifts[n] if (value := result().value) else ()
+            shifts = ", ".join(number(shift, 1) for shift in drawn)
+            return [PLOTS[n].title, shifts and tag("span", f"δ = {shifts}", class_="muted")]
 
-    entry = RATING_MODELS[model]
+        return chart(page, lambda: Chart.of(PLOTS[n], result().series(lambda all: all.curves[n]), legend=False), title)
+
+    def about() -> Content:
+        entry = RATING_MODELS[page.state.model]
+        return text(f"{entry.summary} {entry.source}. Grey is the item without shifts, and its slope is 1.", muted=True)
+
+    def matrix(name: str) -> Any:
+        return named(page, name, html(lambda: result().show(lambda value: value.covariances.get(name))))
+
     return [
-        text(
-            f"{entry.summary} {entry.source}. Grey is the item without shifts, and its slope is 1.",
-            muted=True,
-        ),
-        columns(map(respondent, range(N_RESPONDENTS)), widths="repeat(3, minmax(0, 1fr))"),
-        equation(entry.equation),
-        result.show(lambda value: columns(value.covariances)),
+        html(about),
+        grid(map(respondent, range(N_RESPONDENTS)), widths="repeat(3, minmax(0, 1fr))"),
+        html(lambda: equation(RATING_MODELS[page.state.model].equation)),
+        grid(matrix("covariance"), matrix("shift-covariance")),
     ]

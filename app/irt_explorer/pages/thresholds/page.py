@@ -1,20 +1,22 @@
 """The Thresholds page: one rating item, and one person who shifts its thresholds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.controls import Download, button, controls, tabs
+from irt_explorer.components.layout import fold, grid, html, named, row, stack, switch
 from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.thresholds import curves, weights
 from irt_explorer.pages.thresholds.gallery import N_RESPONDENTS, gallery_view, respondents
 from irt_explorer.pages.thresholds.state import SHIFTS, STYLES, THRESHOLDS, ThresholdsState
-from irt_explorer.plots.chart import chart
-from irt_explorer.ui.controls import button, controls, tabs
-from irt_explorer.ui.frame import Download
-from irt_explorer.ui.markup import Content, columns, fold, headline, row, stack, tag
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.plot import Plot
+from irt_explorer.ui.markup import Content, headline, tag
 
 _SCRIPT = """\
 import numpy as np
@@ -57,7 +59,9 @@ def _respondent_table(*settings: Any) -> pd.DataFrame:
     return respondents(*settings).drawn.persons
 
 
-class ThresholdsPage(Page):
+class Thresholds(Page):
+    """One rating item, and one person who shifts its thresholds: `Thresholds(ers=1.5, n_categories=7)`."""
+
     State = ThresholdsState
     state: ThresholdsState
 
@@ -69,63 +73,77 @@ class ThresholdsPage(Page):
     def _gallery_settings(self) -> tuple[Any, ...]:
         return self.state.model, self.state.thresholds, self.state.style_sd, self.state.seed
 
-    def sidebar(self) -> Content:
-        state = self.state
+    @property
+    def idle(self) -> set[str]:
+        return set(STYLES) - set(self.state.style_names)
+
+    def item(self) -> Result[curves.Item]:
+        return self.compute("item", curves.item_for, *self._item_settings, label="Curves", pace="exact")
+
+    def sidebar(self) -> Any:
+        def each(names: Callable[[], tuple[str, ...]]) -> Any:
+            return switch(names, lambda shown: controls(self, *shown))
+
         return [
-            tag("h2", "The person"),
-            controls(state, "trait", *STYLES, disabled=set(STYLES) - set(state.style_names)),
-            fold("Shift of each threshold", controls(state, *state.shift_names)),
-            tag("h2", "The item"),
-            controls(state, "n_categories", "location"),
-            fold("Slope and thresholds", controls(state, "slope", *state.threshold_names)),
-            controls(state, "dragged"),
+            tag("h2", "The person", class_="group"),
+            controls(self, "trait", *STYLES),
+            fold(self, "Shift of each threshold", lambda: each(lambda: self.state.shift_names), holds=SHIFTS),
+            tag("h2", "The item", class_="group"),
+            controls(self, "n_categories", "location"),
+            fold(
+                self,
+                "Slope and thresholds",
+                lambda: each(lambda: ("slope", *self.state.threshold_names)),
+                holds=("slope", *THRESHOLDS),
+            ),
+            controls(self, "dragged"),
             row(
-                button("No style", self._remove_style, "Sets every shift to 0."),
-                button("Reset", self.reset, "Returns to the opening view."),
+                button(self, "No style", self._remove_style, "Sets every shift to 0."),
+                button(self, "Reset", self.reset, "Returns to the opening view."),
             ),
         ]
 
-    def main(self) -> Content:
-        state = self.state
-        item = self.compute("item", curves.item_for, *self._item_settings, label="Curves", pace="exact")
-        thresholds = item.series(partial(curves.threshold_series, drag=state.drag))
+    def main(self) -> Any:
+        def drawn(plot: Callable[[], Plot], draw: Callable[[curves.Item], Any]) -> Any:
+            return chart(self, lambda: Chart.of(plot(), self.item().series(draw), legend=False))
+
+        sentence = html(lambda: self.item().show(lambda item: headline(curves.sentence(item))))
         return [
-            item.show(lambda value: headline(curves.sentence(value))),
-            columns(
-                chart(curves.THRESHOLD_PLOT, thresholds, legend=False),
-                chart(
-                    curves.expected_plot(state.n_categories),
-                    item.series(curves.expected_series),
-                    legend=False,
-                ),
-                chart(curves.CATEGORY_PLOT, item.series(curves.category_series), legend=False),
-                chart(curves.INFERRED_PLOT, item.series(curves.inferred_series), legend=False),
+            named(self, "headline", sentence),
+            grid(
+                drawn(lambda: curves.THRESHOLD_PLOT, lambda item: curves.threshold_series(item, self.state.drag)),
+                drawn(lambda: curves.expected_plot(self.state.n_categories), curves.expected_series),
+                drawn(lambda: curves.CATEGORY_PLOT, curves.category_series),
+                drawn(lambda: curves.INFERRED_PLOT, curves.inferred_series),
                 widths="minmax(0, 3fr) minmax(0, 2fr)",
             ),
             curves.LEGEND,
-            tabs(state, "tab", {"weights": partial(self._weights, item), "gallery": self._gallery}),
+            tabs(self, "tab", {"weights": self._weights, "gallery": self._gallery}),
         ]
 
-    def _weights(self, item: Result[curves.Item]) -> Content:
-        state = self.state
-        found = self.compute(
-            "weights", weights.weights_for, state.shifts, state.form, state.style_names, pace="exact"
-        )
-        shifts = item.show(
-            lambda one: weights.shift_table(one.plain.locations, one.shifts, one.shifted.locations)
-        )
-        return columns(
-            stack(shifts, controls(state, "form", bare=True), found.show(weights.remainder_note)),
-            found.show(weights.matrix_table),
+    def _weights(self) -> Any:
+        def found() -> Result[weights.Weights]:
+            given = self.state.shifts, self.state.form, self.state.style_names
+            return self.compute("weights", weights.weights_for, *given, pace="exact")
+
+        def shifts(item: curves.Item) -> Content:
+            return weights.shift_table(item.plain.locations, item.shifts, item.shifted.locations)
+
+        return grid(
+            stack(
+                named(self, "shift-table", html(lambda: self.item().show(shifts))),
+                controls(self, "form", bare=True),
+                html(lambda: found().show(weights.remainder_note)),
+            ),
+            named(self, "weights-table", html(lambda: found().show(weights.matrix_table))),
         )
 
-    def _gallery(self) -> Content:
-        drawn = self.compute("gallery", respondents, *self._gallery_settings, label="Gallery")
-        again = row(
-            button("New respondents", self.new_sample, "Draws other respondents under the same model.")
-        )
-        chosen = controls(self.state, "model", "style_sd", "seed")
-        return [tag("div", chosen, again, class_="toolbar"), gallery_view(drawn, self.state.model)]
+    def _gallery(self) -> Any:
+        again = button(self, "New respondents", self.new_sample, "Draws other respondents under the same model.")
+        return [
+            stack(controls(self, "model", "style_sd", "seed"), row(again), classes="toolbar"),
+            gallery_view(self, lambda: self.compute("gallery", respondents, *self._gallery_settings, label="Gallery")),
+        ]
 
     def _remove_style(self) -> None:
         self.state.param.update(dict.fromkeys(SHIFTS, 0.0))

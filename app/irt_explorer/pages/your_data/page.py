@@ -44,7 +44,7 @@ FORMATS = (
 _CODING_BYTES = 5_000_000
 
 
-class YourDataPage(Page):
+class YourData(Page):
     State = YourDataState
 
     def __init__(self, visit: "Visit", name: str) -> None:

@@ -1,0 +1,1 @@
+"""The Panel components that pages are made of."""

@@ -1,0 +1,76 @@
+"""Charts on a page, each with its title, key and save buttons."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+from markupsafe import Markup
+
+from irt_explorer.components.custom import Figure, look
+from irt_explorer.components.layout import components, named, update
+from irt_explorer.components.live_figure import LiveFigure, ghosts
+from irt_explorer.live.visit import live
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.plot import Drawn, flattened
+from irt_explorer.ui.markup import Content, joined, tag
+
+_ENTRY = '<span class="keyed">{}{}</span>'
+
+
+def legend_of(*drawn: Drawn) -> Markup:
+    """Return the key of some series, to show once for several charts."""
+    entries = {label: picture for one in flattened(drawn) for label, picture in one.legend}
+    keyed = (_ENTRY.format(picture, Markup.escape(label)) for label, picture in entries.items())
+    return tag("div", Markup("".join(keyed)), class_="legend")
+
+
+def chart(
+    page: Any,
+    view: Callable[[], Chart],
+    title: Callable[[], Content] | None = None,
+    beside: Any = None,
+    static: bool = False,
+) -> Figure:
+    """Return a figure that follows `view`. `title` replaces the plot's own, and `beside` is a control after it.
+
+    A `static` one is drawn through HoloViews, and anew whenever `view` returns another object.
+    """
+    drawing = None if static else LiveFigure()
+    figure = Figure(objects=list(components(beside)), **look("figure.css"))
+    figure.plot = drawing and pn.pane.Bokeh(drawing.model, margin=0)
+    figure.chart = None
+
+    def described() -> tuple[Chart, Chart | None, Content]:
+        now = view()
+        pinned = page.pinned(f"chart {now.plot.name}", now)
+        if static or (pinned and (pinned.plot.x.label, pinned.plot.y.label) != (now.plot.x.label, now.plot.y.label)):
+            pinned = None
+        figure.filename = now.plot.name
+        return now, pinned, title() if title else now.plot.title
+
+    def draw(found: tuple[Chart, Chart | None, Content]) -> None:
+        now, pinned, heading = found
+        faint = ghosts(pinned) if pinned else {}
+        if drawing:
+            drawing.draw(now.plot, faint | now.layers, page.visit.type_size)
+        elif now is not figure.chart:
+            bare = now.holoviews(responsive=True).opts(title="", show_legend=False, toolbar=None)
+            figure.plot = pn.pane.HoloViews(bare, sizing_mode="stretch_both", margin=0, linked_axes=False)
+        figure.chart = now
+        words = {"label": now.plot.title, "heading": str(joined(heading)), "key": str(legend_of(now.series))}
+        state = {"keyed": now.legend, "size": now.plot.height, "pinned": bool(faint), "resets": page.resets}
+        update(figure, words | state | {"message": "" if static else now.message or ""})
+
+    def receive(message: dict[str, Any]) -> None:
+        one = figure.chart.layers.get(message.get("series"))
+        if message["kind"] == "table":
+            from irt_explorer.exports import csv_bytes
+
+            figure.save_table(csv_bytes(figure.chart.table()).decode())
+        elif one and one.on_drag:
+            one.on_drag(float(figure.chart.plot.x.clip(float(message["at"]))))
+        elif one and one.on_click:
+            one.on_click(int(message["at"]))
+
+    figure.on_msg(lambda event: page.visit.act(receive, event.data))
+    return named(page, lambda: figure.filename, live(figure, described, draw))

@@ -1,0 +1,94 @@
+"""The components of our own. Each says what the stock one lacks."""
+
+from typing import Any
+
+import param
+from panel.custom import Child, Children, JSComponent
+
+from irt_explorer.resources import asset, stylesheet
+
+
+def look(*sheets: str, classes: str = "") -> dict[str, Any]:
+    """Return the parameters that give any component our styles, from the named files of `assets/web`."""
+    return {"stylesheets": [stylesheet("base.css", *sheets)], "css_classes": classes.split(), "margin": 0}
+
+
+class Slider(JSComponent):
+    """A slider with a typed value. A stock one sends every position, where this waits for the last answer."""
+
+    value = param.Number(0)
+    start = param.Number(0)
+    end = param.Number(1)
+    step = param.Number(0.01)
+    label = param.String()
+    symbol = param.String()
+    help = param.String()
+    percent = param.Boolean()
+    typed = param.Boolean(doc="Whether the value can only be typed.")
+    disabled = param.Boolean()
+
+    _esm = asset("web", "slider.js")
+
+
+class Text(JSComponent):
+    """HTML that reports a click on any element with `data-value`, and keeps the focus when it is replaced."""
+
+    html = param.String()
+
+    _esm = asset("web", "text.js")
+
+
+class Region(JSComponent):
+    """Components under a role, a name and a line of help, which Panel's layouts cannot have.
+
+    With a `summary` it folds, and unlike the stock folds it does so by keyboard and says whether it is open.
+    """
+
+    objects = Children()
+    role = param.String()
+    label = param.String()
+    help = param.String()
+    summary = param.String()
+    open = param.Boolean()
+
+    _esm = asset("web", "region.js")
+
+
+class Figure(JSComponent):
+    """A Bokeh plot with its title, key and save buttons. Bokeh's own drag fails after a long press."""
+
+    plot = Child()
+    objects = Children(doc="Controls beside the title.")
+    filename = param.String()
+    label = param.String()
+    heading = param.String()
+    key = param.String()
+    keyed = param.Boolean(doc="Whether the key is shown. A saved image always has it.")
+    message = param.String()
+    size = param.Number(30, doc="The plot's height, as a percentage of the window's.")
+    pinned = param.Boolean()
+    resets = param.Integer(doc="A change ends the zoom.")
+
+    _esm = asset("web", "figure.js")
+
+    def save_table(self, text: str) -> None:
+        self._send_msg(text)
+
+
+class Monitor(JSComponent):
+    """Asks for a refresh after each thing that the visitor does, and sets `<body data-state>`."""
+
+    status = param.Dict({"answered": 0, "pending": True, "background": False, "unsaved": False})
+    served = param.Boolean(doc="Whether the visit ends with the browser's tab.")
+
+    _esm = asset("web", "monitor.js")
+
+
+class Address(JSComponent):
+    """The browser's address and connection. `pn.state.location` would add a history entry for each change."""
+
+    place = param.Dict({"page": "", "title": "", "query": "", "step": ""})
+    origin = param.String()
+    projector = param.Boolean()
+
+    _esm = asset("web", "address.js")

@@ -1,0 +1,133 @@
+"""What surrounds every page: its two panes, the tools, notices, dialogs, and the progress of slow work."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from irt_explorer.components.controls import Download, button, download_button
+from irt_explorer.components.custom import Monitor, look
+from irt_explorer.components.layout import bound, html, region, row, stack, switch, update, when
+from irt_explorer.live.runner import Task
+from irt_explorer.live.visit import Visit, live
+from irt_explorer.resources import stylesheet
+from irt_explorer.ui.markup import Content, code, note, progress_bar, tag, text
+
+SLOW_SECONDS = 1.0
+_DIALOG = {
+    "& .MuiPaper-root": {"background": "var(--paper)", "color": "var(--ink)", "width": "min(64rem, 92vw)", "m": 0},
+    "& .MuiDialogTitle-root": {"font": "600 1.2rem var(--sans)", "p": "1rem"},
+    "& .MuiIconButton-root": {"color": "var(--muted)", "m": 1},
+}
+
+
+def toggle(label: str, classes: str = "") -> Any:
+    return pn.widgets.Toggle(label=label, **look("widgets.css", classes=classes))
+
+
+def panes(sidebar: Any, main: Any, guide: Any = None) -> Any:
+    """Return the controls beside the results. On a narrow page they are in a drawer under them."""
+    guided = guide and region(guide, role="region", label="Lesson", classes="guide")
+    results = region(guided, stack(main, classes="stack results"), role="main", classes="main")
+    if not sidebar:
+        return stack(results, classes="panes")
+    handle, settings = toggle("Controls", "handle"), stack(sidebar, classes="stack settings")
+    bound(settings, css_classes=lambda: ["stack", "settings", *["open"] * handle.value])
+    side = region(handle, settings, role="complementary", label="Settings", classes="side")
+    return stack(results, side, classes="panes")
+
+
+def copyable(source: str, what: str) -> Content:
+    copy = tag("button", f"Copy the {what}", type="button", class_="primary", data_copy=True)
+    return tag("div", code(source), tag("div", copy), class_=f"stack {what}")
+
+
+def _code(page: Any) -> Any:
+    script = page.script()
+    if script is None:
+        return text("This view has no results yet, so there is no script for it.")
+    save = download_button(page, Download("Save the script", f"{page.name}.py", lambda: script))
+    return [text("This Python script computes the numbers on the page."), html(copyable(script, "script")), row(save)]
+
+
+def _downloads(page: Any) -> Any:
+    files = [row(download_button(page, one), text(one.filename, muted=True)) for one in page.downloads()]
+    return [
+        files or text("This view has no files to download yet."),
+        text("Point at a plot to save it as PNG, SVG or CSV, by the buttons beside its title.", muted=True),
+    ]
+
+
+def tools(owner: Any, shown: Callable[[], Any], *more: Any, **dialogs: Callable[[Any], Any]) -> Any:
+    """Return Pin, and a button for each dialog on the page that is `shown`."""
+    visit, pin = owner.visit, toggle("Pin")
+    pin.param.watch(lambda event: setattr(visit, "pins", dict(visit.seen) if event.new else None), "value")
+    bound(pin, value=lambda: visit.pins is not None)
+
+    def open_dialog(title: str, build: Callable[[Any], Any]) -> None:
+        visit.dialog = title, partial(build, shown())
+
+    dialogs |= {"Code": _code, "Download": _downloads}
+    buttons = [button(owner, title, partial(open_dialog, title, build)) for title, build in dialogs.items()]
+    helped = region(pin, help="Keep the present result as a ghost, to compare against.")
+    return stack(helped, more, buttons, classes="row tools")
+
+
+def _dialog(visit: Visit, wanted: Any) -> Any:
+    content = stack(wanted[1]())
+    given = {"show_close_button": True, "close_on_click": True, "width_option": False, "margin": 0}
+    dialog = pmui.Dialog(content, title=wanted[0], open=True, sx=_DIALOG, **given)
+    dialog.param.watch(lambda _: setattr(visit, "dialog", None) or visit.changed(), "open")
+    return dialog
+
+
+def _task(owner: Any, name: str, task: Task, cancelled: bool) -> Any:
+    runner = owner.visit.runner
+
+    def state() -> Content:
+        fraction, step = task.request.fraction, task.request.step
+        done = f"{fraction:.0%}" if fraction is not None else f"step {step}" if step else f"{task.waited:.0f} s"
+        return [f"{task.label}: {done if task.running else 'waiting'}", progress_bar(fraction, task.label)]
+
+    if cancelled:
+        return row(f"{task.label}: cancelled", button(owner, f"Run {task.label} again", partial(runner.restart, name)))
+    return row(html(state), button(owner, f"Cancel {task.label}", partial(runner.cancel, name)))
+
+
+def framed(owner: Any, *parts: Any) -> Any:
+    """Return the root of a visit: these parts, and after them all that depends on what their views did."""
+    visit, monitor = owner.visit, Monitor(margin=0, served=pn.state.curdoc is not None)
+
+    def slow() -> list[tuple[str, Task, bool]]:
+        tasks = [(k, one, one.result.cancelled and not one.kept) for k, one in visit.runner.in_use.items()]
+        return [one for one in tasks if one[2] or one[1].waited >= SLOW_SECONDS][:4]
+
+    def report(_: None) -> None:
+        paces = {task.pace for task in visit.pending}
+        work = {"pending": bool(paces - {"background"}), "background": "background" in paces}
+        unsaved = any(page.unsaved for page in visit.pages)
+        marked = " ".join(sorted(visit.highlights))
+        update(monitor, {"status": {"answered": visit.asked, "unsaved": unsaved, "highlights": marked, **work}})
+        pn.io.push_notebook(root)  # A notebook sends the changes of Bokeh models only when told to.
+
+    def notices() -> Any:
+        words = html(lambda: note(tag("span", " ".join(visit.notices), role="alert"), "warning"))
+        return region(row(words, button(owner, "Dismiss", bool)), role="region", label="Notices", classes="notices")
+
+    def status(tasks: list[tuple[str, Task, bool]]) -> Any:
+        lines = [_task(owner, *one) for one in tasks]
+        return lines and region(lines, role="region", label="Work in progress", classes="status")
+
+    monitor.on_msg(lambda event: visit.close() if event.data == "left" else visit.answer(**event.data))
+    root = stack(
+        parts,
+        switch(lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted), into=stack(classes="over")),
+        switch(slow, status, into=stack(classes="over")),
+        stack(when(lambda: visit.notices, notices), classes="stack told"),
+        live(monitor, lambda: None, report),
+        classes="frame",
+    )
+    root.stylesheets = [*root.stylesheets, stylesheet("theme.css")]
+    return visit.show(root)

@@ -1,0 +1,96 @@
+// One request is under way at a time. Meanwhile only the newest value of each slider or dragged line is kept.
+
+const RESTING_AFTER = 500
+const monitors = new Map()
+
+function markBody() {
+  const some = (name) => [...monitors.values()].some((one) => one[name])
+  const marks = {state: some("pending") ? "pending" : "current", background: some("background") ? "running" : "idle"}
+  for (const [name, mark] of Object.entries(marks)) if (document.body.dataset[name] !== mark) document.body.dataset[name] = mark
+}
+
+function find(root, selector) {
+  return [...root.querySelectorAll("*")].flatMap((one) =>
+    one.matches(selector) ? [one] : one.shadowRoot ? find(one.shadowRoot, selector) : [])
+}
+
+export function render({model, view}) {
+  const [frame, waiting, ending] = [view.parent.el, new Map(), new AbortController()]
+  const on = (target, type, listener) => target.addEventListener(type, listener, {signal: ending.signal, capture: true})
+  let asked = model.status.answered
+  let [drawn, wanted, pressed, dragging, resting, highlighted] = [0, true, false, false, null, null]
+
+  function mark() {
+    const pending = wanted || drawn !== asked || model.status.pending
+    monitors.set(view, {pending, background: model.status.background})
+    markBody()
+  }
+  function flush() {
+    if (wanted && view.model.document?.is_idle && model.status.answered >= asked) {
+      waiting.forEach((send) => send())
+      waiting.clear()
+      const size = Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize))
+      model.send_msg({asked: ++asked, dragging, type_size: size})
+      wanted = false
+    }
+    mark()
+  }
+  // The widget's own listeners come first, and Panel hands on their changes before this request.
+  function ask() {
+    wanted = true
+    mark()
+    setTimeout(flush)
+  }
+  function rest() {
+    clearTimeout(resting)
+    if (dragging) ask()
+    dragging = false
+  }
+  async function answered() {
+    const {status} = model
+    drawn = 0
+    await null // The rest of the message.
+    flush()
+    await new Promise(requestAnimationFrame)
+    for (let ready; ready !== view.root.ready; ) await (ready = view.root.ready)
+    if (status !== model.status) return
+    drawn = status.answered
+    mark()
+    if (status.pending || !status.highlights || status.highlights === highlighted) return
+    highlighted = status.highlights
+    find(frame.shadowRoot, ".highlight")[0]?.scrollIntoView({block: "nearest"})
+  }
+
+  on(frame, "act", ({detail}) => {
+    waiting.set(detail.key, detail.send)
+    ;[wanted, dragging] = [true, pressed]
+    clearTimeout(resting)
+    resting = setTimeout(rest, RESTING_AFTER)
+    flush()
+  })
+  for (const type of ["click", "input", "keyup"]) {
+    frame.addEventListener(type, ({key}) => (!key || key === "Enter" || key === "Escape") && ask(), {signal: ending.signal})
+  }
+  for (const type of ["pointerover", "focusin"]) {
+    on(frame, type, (event) => {
+      const path = event.composedPath()
+      const [helped, side] = [path.find((one) => one.dataset?.help), path.find((one) => one.role === "complementary")]
+      if (helped && side) side.dataset.told = helped.dataset.help
+      else if (helped) helped.title = helped.dataset.help
+    })
+  }
+  on(window, "resize", ask)
+  on(window, "pointerdown", () => (pressed = true))
+  for (const type of ["pointerup", "pointercancel"]) on(window, type, () => rest((pressed = false)))
+  on(window, "beforeunload", (event) => model.status.unsaved && event.preventDefault())
+  // A notebook's kernel outlives its tab, and shows the same page again.
+  if (model.served) on(window, "pagehide", () => model.send_msg("left"))
+  on(window, "pageshow", ({persisted}) => persisted && location.reload())
+  model.on("status", answered)
+  model.on("remove", () => {
+    ending.abort()
+    monitors.delete(view)
+  })
+  view.model.document.idle.connect(ask)
+  ask()
+}
