@@ -87,6 +87,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
     """
     from bokeh.server.server import BaseServer
     from bokeh.server.tornado import BokehTornado
+    from bokeh.settings import settings
     from panel.io.application import build_applications
     from panel.io.server import get_static_routes
     from tornado.httpserver import HTTPServer
@@ -102,6 +103,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
             socket.set_nodelay(True)
             return super().new_connection(protocol, socket, *others)
 
+    settings.perform_document_validation = False  # It would go through every model for each visitor.
     application = PromptTornado(
         build_applications({"/": lambda: dashboard(options)}, title="IRT Explorer", location=False),
         extra_patterns=get_static_routes({}),

@@ -68,7 +68,10 @@ class Shell(pn.viewable.Viewer):
         else:
             self._go(name)  # To the page as it was left, with what its address does not hold.
         if visit.notices:
-            visit.notices = ["Part of this link could not be used, and keeps its usual value.", *visit.notices[:5]]
+            visit.notices = [
+                "Part of this link could not be used, and keeps its usual value.",
+                *visit.notices[:5],
+            ]
 
     def _go(self, name: str) -> None:
         self.visit.pins = self.visit.pins if name == self.current else None
@@ -93,7 +96,9 @@ class Shell(pn.viewable.Viewer):
             tag("a", entry.title, href=f"?page={name}", aria_current=name == self.current and "page")
             for name, entry in PAGES.items()
         ]
-        return tag("div", tag("h1", _LOGO, "IRT Explorer"), tag("nav", links, aria_label="Pages"), class_="top")
+        return tag(
+            "div", tag("h1", _LOGO, "IRT Explorer"), tag("nav", links, aria_label="Pages"), class_="top"
+        )
 
     def _place(self) -> dict[str, str]:
         step = self._pages[self.current].step if self.current in self._pages else ""
@@ -106,7 +111,7 @@ class Shell(pn.viewable.Viewer):
         projector.link(address, value="projector")
 
         def link(_: Page) -> Any:
-            words = "This address holds the page, its settings and the seed. It holds nothing from your own files."
+            words = "This address holds the page, its settings and the seed, and nothing from your own files."
             return [text(words), html(copyable(address.origin + self.address, "link"))]
 
         def build(name: str | None) -> Any:

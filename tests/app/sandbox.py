@@ -7,21 +7,24 @@ import time
 import numpy as np
 import param
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.controls import button, controls, file_dropper, folded_controls, tabs
+from irt_explorer.components.layout import html, only
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, Entry
+from irt_explorer.pages.thresholds.page import Thresholds
 from irt_explorer.plots import series
-from irt_explorer.plots.chart import chart
+from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, nth_style
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.ui.controls import button, controls, tabs
-from irt_explorer.ui.file_drop import FileDrop
-from irt_explorer.ui.markup import text
+from irt_explorer.ui.markup import tag, text
 from irt_explorer.ui.settings import choice, choices, slider, switch
-from irtcore.errors import DataError
+from irtcore.errors import Cancelled, DataError
 
 ENTRY = Entry("Sandbox", "tests.app.sandbox", "SandboxPage")
 POINTS = Plot("points", "Points", Axis("x", 0, 10), Axis("y", 0, 10))
 NAMES = ["<b>A</b>", "$$B$$"]
+TABS = {"plain": "Plain", "glyphs": "Glyphs", "static": "Static", "guest": "Guest"}
 
 
 class State(param.Parameterized):
@@ -29,7 +32,8 @@ class State(param.Parameterized):
     share = slider(0.07, 0, 1, 0.01, "Share", "A share.", percent=True)
     endless = switch(False, "Endless", "Adds work that never ends.")
     models = choices(["ignore"], {"ignore": "Ignored", "between": "Two-dimensional"}, "Models", "Some.")
-    tab = choice("plain", {"plain": "Plain", "glyphs": "Glyphs"}, "Details", "Tabs.")
+    tab = choice("plain", TABS, "Details", "Tabs.")
+    _words = param.String("", label="Words")
 
 
 def doubled(size):
@@ -39,9 +43,13 @@ def doubled(size):
 
 
 def negated(size, endless, progress):
-    for step in itertools.count() if endless else ():
-        progress(step)
-        time.sleep(0.01)
+    try:
+        for step in itertools.count() if endless else ():
+            progress(step)
+            time.sleep(0.01)
+    except Cancelled:
+        print("Stopped")
+        raise
     return -size
 
 
@@ -65,38 +73,74 @@ GLYPHS = Plot("glyphs", "Glyphs", Axis.of("Group", NAMES), Axis("Height", 0, 3))
 class SandboxPage(Page):
     State = State
 
-    def __init__(self, visit, name):
-        super().__init__(visit, name)
-        self.said = "Nothing yet"
-        self.drop = FileDrop(self._received, limit=6_000_000)
+    said = "Nothing yet"
 
-    def _received(self, name, content):
-        self.said = f"{name} {hashlib.sha1(content).hexdigest()}"
+    @property
+    def unsaved(self):
+        return self.said.startswith("a.csv")
 
-    def _clicked(self, position):
-        self.said = f"Point {position}"
+    @property
+    def step(self):
+        return self.state.tab
+
+    def say(self, words):
+        self.said = words
 
     def sidebar(self):
-        return [controls(self.state, "size", "share", "endless", "models"), button("Reset", self.reset)]
-
-    def main(self):
-        state = self.state
-        slow = self.compute("slow", negated, state.size, state.endless, label="Slow work")
-        fast = self.compute("fast", doubled, state.size)
         return [
-            text(self.said),
-            fast.show(lambda value: text(f"Doubled: {value}")),
-            slow.show(lambda value: text(f"Negated: {value}")),
-            chart(
-                POINTS,
-                fast.series(lambda y: series.points([1, 5], [1, y], TRUTH, on_click=self._clicked)),
-                slow.series(lambda y: series.line([0, 10], [0, -y], MODEL_STYLES["ignore"])),
-            ),
-            tabs(state, "tab", {"plain": lambda: self.drop.render("File"), "glyphs": self._glyphs}),
+            controls(self, "size", "endless", "models", "_words"),
+            folded_controls(self, "More", "share"),
+            button(self, "Say", lambda: self.say(f"Said {self.state._words}")),
+            button(self, "Reset", lambda: self.confirm("Reset?", "Settings go.", "Reset them", self.reset)),
         ]
 
+    def slow(self):
+        return self.compute("slow", negated, self.state.size, self.state.endless, label="Slow work")
+
+    def fast(self):
+        return self.compute("fast", doubled, self.state.size)
+
+    def points(self):
+        return Chart.of(
+            POINTS,
+            self.fast().series(
+                lambda y: series.points([1, 5], [1, y], TRUTH, on_click=lambda n: self.say(f"Point {n}"))
+            ),
+            self.slow().series(lambda y: series.line([0, 10], [0, -y], MODEL_STYLES["ignore"])),
+        )
+
+    def main(self):
+        builders = {
+            "plain": self._plain,
+            "glyphs": self._glyphs,
+            "static": self._static,
+            "guest": self._guest,
+        }
+        return [
+            html(lambda: text(self.said)),
+            html(lambda: self.fast().show(lambda value: text(f"Doubled: {value}"))),
+            html(lambda: self.slow().show(lambda value: text(f"Negated: {value}"))),
+            chart(self, self.points),
+            tabs(self, "tab", builders),
+        ]
+
+    def _plain(self):
+        def received(name, content):
+            self.say(f"{name} {hashlib.sha1(content).hexdigest()}")
+
+        tile = html(tag("button", "Tile", data_value="<7>"), self.say)
+        return [tile, file_dropper(self, "File", received, megabytes=6)]
+
     def _glyphs(self):
-        return self.compute("glyphs", every_glyph).show(lambda drawn: chart(GLYPHS, drawn))
+        return chart(self, lambda: Chart.of(GLYPHS, self.compute("glyphs", every_glyph).value))
+
+    def _static(self):
+        drawn = Chart.of(GLYPHS, every_glyph()[1:])
+        return chart(self, lambda: drawn, static=True)
+
+    def _guest(self):
+        guest = Thresholds(self.visit, "guest", trait=-2)
+        return [controls(guest, "trait"), only(self.visit, guest.main(), lambda: "expected-score")]
 
 
 if __name__ == "__main__":

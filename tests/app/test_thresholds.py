@@ -68,7 +68,7 @@ def test_every_corner_gives_finite_curves_and_a_link_that_restores_them():
             for chart in ("category-curves", "expected-score", "inferred-trait"):
                 curves = [one for key, one in visitor.series(chart).items() if "Without" not in key]
                 assert curves and all(np.isfinite(one.columns.get("y", 0)).all() for one in curves)
-        with Visitor(**dict(parse_qsl(visitor.visit.address[1:]))) as other:
+        with Visitor(**dict(parse_qsl(visitor.address[1:]))) as other:
             assert (other.text(), other.text("notices")) == (visitor.text(), "")
 
 

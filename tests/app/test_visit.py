@@ -6,9 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import panel as pn
 import pytest
 
+import irt_explorer
 from irt_explorer import server
+from irt_explorer.components.custom import Figure, Slider
 from irt_explorer.pages.listing import PAGES
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH
 from irt_explorer.plots.plot import with_edge_marks
@@ -30,23 +33,90 @@ def sandbox_page(monkeypatch):
 )
 def test_an_impossible_value_in_a_link_is_named_and_the_rest_is_used(setting):
     with Visitor("sandbox", endless=False, tab="plain", **setting) as visitor:
-        assert (
-            visitor.visit.address == "?page=sandbox&size=2&share=0.07&endless=false&models=ignore&tab=plain"
-        )
+        assert visitor.address == "?page=sandbox&size=2&share=0.07&endless=false&models=ignore&tab=plain"
         assert len(visitor.visit.notices) == 2
         assert "Doubled: 4" in visitor.text()
 
 
-def test_a_message_holds_only_what_changed_and_hidden_tabs_compute_nothing():
+def test_a_change_sets_only_the_columns_that_differ_and_hidden_tabs_compute_nothing():
     with Visitor("sandbox") as visitor:
-        before = len(visitor.messages)
-        visitor.press("State.size", "3")
-        later = visitor.messages[before:]
-        assert {name for message in later for name in message["sections"]} == {"main"}
-        assert not any(message["charts"]["points"]["figure"] for message in later)
-        series = [one for message in later for one in message["charts"]["points"]["series"].values()]
-        assert [list(one["columns"]) for one in series] == [["y"], ["y"]]
+        plot = visitor.one(Figure).plot.object
+        before = [(one, dict(one.data_source.data)) for one in plot.renderers]
+        visitor.enter("Size", 3)
+        assert [one for one, _ in before] == plot.renderers
+        changed = [
+            [name for name in old if one.data_source.data[name] is not old[name]] for one, old in before
+        ]
+        assert changed == [["y"], ["y"]]
         assert "sandbox/glyphs" not in visitor.visit.runner.tasks
+
+
+def test_folds_are_built_when_opened_and_a_highlight_opens_them():
+    with Visitor("sandbox") as visitor:
+        assert not visitor.all(Slider, label="Share")
+        visitor.visit.highlights = {"share", "points"}
+        visitor.refresh()
+        marked = [part.known_as() for part in visitor.all() if "highlight" in part.css_classes]
+        assert sorted(marked) == ["points", "share"]
+        visitor.visit.highlights = set()
+        visitor.enter("Share", 0.5)
+        assert visitor.state.share == 0.5
+        assert not any("highlight" in part.css_classes or "outline" in part.styles for part in visitor.all())
+
+
+def test_a_page_can_show_one_plot_of_another():
+    with Visitor("sandbox", tab="guest") as visitor:
+        assert [one.filename for one in visitor.all(Figure)] == ["points", "expected-score"]
+        visitor.enter("Trait", 0)
+        assert visitor.series("expected-score")["Scatter This person"].columns["y"] == pytest.approx(2)
+
+
+def test_nothing_is_discarded_before_the_answer():
+    with Visitor("sandbox", size=5) as visitor:
+        for answer, size in (("Keep my work", 5), ("Reset them", 2)):
+            visitor.press("Reset")
+            assert "Settings go." in visitor.text("dialog")
+            visitor.press(answer)
+            assert (visitor.state.size, visitor.text("dialog")) == (size, "")
+        visitor.click("<7>")
+        assert "<7>" in visitor.text()
+
+
+def test_pinned_ghosts_outlast_another_tab_and_an_unticked_model():
+    def ghosts():
+        renderers = visitor.one(Figure, filename="item-curve").plot.object.renderers
+        return {one.name for one in renderers if one.name.startswith("pinned")}
+
+    with Visitor("missing", models="ignore,incorrect", n_persons=200, n_items=6) as visitor:
+        visitor.press("Pin")
+        pinned = ghosts()
+        visitor.set(tab="groups", models=["incorrect"])
+        assert ghosts() == pinned and "pinned Line Ignored" in pinned
+        visitor.press("Pin")
+        assert not ghosts()
+
+
+def test_pages_alone_take_settings_and_keep_separate_states():
+    first, second = irt_explorer.Thresholds(trait=0), irt_explorer.Thresholds()
+    assert isinstance(first, pn.viewable.Viewer) and second.state.trait == 1.5
+    with pytest.raises(DataError, match="Trait must be a number from -3 to 3"):
+        irt_explorer.Thresholds(trait=9)
+    with Visitor(first) as visitor:
+        visitor.call(setattr, first.state, "trait", -1.0)
+        visitor.until(lambda: "At a trait of −1.00" in visitor.text())
+
+
+def test_the_manuals_page_works():
+    manual = (Path(__file__).parents[2] / "docs" / "dashboard.md").read_text(encoding="utf-8")
+    source = manual.split("## Writing a page")[1].split("```python\n")[1].split("```")[0]
+    assert len(source.splitlines()) <= 50
+    exec(source, names := {})
+    with Visitor(names["page"]) as visitor:
+        low = visitor.series("recovery")["Scatter Ignored"].columns["y"]
+        visitor.enter("Share missing", 0.6)
+        assert (visitor.series("recovery")["Scatter Ignored"].columns["y"] != low).all()
+        assert "RMSE" in visitor.text() and not visitor.text("notices")
+        assert len(pd.read_csv(io.BytesIO(visitor.download("The items")[1]))) == len(low)
 
 
 def test_a_visitors_data_go_when_they_leave_without_the_cycle_collector():
@@ -56,11 +126,10 @@ def test_a_visitors_data_go_when_they_leave_without_the_cycle_collector():
         with Visitor("sandbox") as visitor:
             visitor.page.uploaded = data = np.zeros(10)
             visitor.call(visitor.page.start, "kept", np.copy, data)
-            visitor.send({})
+            visitor.refresh()
             visitor.wait(background=True)
             references = [weakref.ref(data), weakref.ref(visitor.page.result("kept").value)]
             del data
-        visitor.messages.clear()
         for worker in set(threading.enumerate()) - threads:
             worker.join(10)
         assert all(reference() is None for reference in references)
@@ -79,7 +148,7 @@ def test_points_beyond_the_axes_are_marked_and_saved_as_they_are():
         90,
     ]  # A triangle points up, and turns left.
     with Visitor("sandbox", size=20) as visitor:
-        saved = pd.read_csv(io.BytesIO(visitor.download("points CSV")[1]))
+        saved = visitor.chart("points").table()
     assert saved.query("series == 'Truth'")["y"].tolist() == [1, 40]
 
 

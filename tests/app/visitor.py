@@ -1,27 +1,52 @@
-"""A visit without a browser: the same messages, checked as the browser would get them."""
+"""A visit without a browser. It reads and sets the very components that a browser would show."""
 
 import asyncio
-import base64
 import html
-import json
 import re
 import time
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
-from irt_explorer.shell import as_json
+import panel as pn
+import panel_material_ui as pmui
+
+from irt_explorer.components.custom import Figure, Monitor, Region, Slider, Text
+from irt_explorer.shell import Shell
 from irt_explorer.ui.settings import written
-from irt_explorer.visit import Options, Visit
+
+_SECTIONS = {
+    "main": "results",
+    "sidebar": "settings",
+    "guide": "guide",
+    "notices": "notices",
+    "status": "status",
+}
+
+
+def under(part):
+    """A component and all those in it."""
+    yield part
+    for child in getattr(part, "objects", ()):
+        yield from under(child)
 
 
 class Visitor:
-    """Every method that acts returns when the page has settled, unless `wait=False`."""
+    """Opens the dashboard at a page's name, or shows a `Page` alone.
+
+    Every method that acts returns when the page has settled, unless `wait=False`.
+    """
 
     def __init__(self, page, options=None, **settings):
-        self.messages = []
         self._runner = asyncio.Runner()
-        query = urlencode({"page": page, **{name: written(value) for name, value in settings.items()}})
-        self.visit = self.call(Visit, self._record, query, options or Options())
-        self.send({"hello": None})
+        if isinstance(page, str):
+            query = urlencode({"page": page, **{name: written(value) for name, value in settings.items()}})
+            self.shown = self.call(Shell, query, options)
+        else:
+            self.shown = page
+        self.visit = self.shown.visit
+        self.root = self.call(self.shown.__panel__)
+        [self._monitor] = self.all(Monitor)
+        self.refresh()
 
     def __enter__(self):
         return self
@@ -29,9 +54,6 @@ class Visitor:
     def __exit__(self, *_):
         self.call(self.visit.close)
         self._runner.close()
-
-    def _record(self, message):
-        self.messages.append(json.loads(as_json(message)))
 
     def call(self, function, *args):
         """Call a function on the visit's event loop."""
@@ -43,11 +65,15 @@ class Visitor:
 
     @property
     def page(self):
-        return self.visit.page(self.visit.current)
+        return self.shown.page(self.shown.current) if isinstance(self.shown, Shell) else self.shown
 
     @property
     def state(self):
         return self.page.state
+
+    @property
+    def address(self):
+        return self.shown.address
 
     def until(self, condition, seconds=120):
         async def waiting():
@@ -60,19 +86,15 @@ class Visitor:
 
     def wait(self, background=False):
         def settled():
-            last = self.messages[-1] if self.messages else {}
-            answered = last.get("received") == self._number
-            return answered and not last["pending"] and not (background and last["background"])
+            status = self._monitor.status
+            busy = status["pending"] or (background and status["background"])
+            return status["answered"] == self.visit.asked and not busy
 
         self.until(settled)
 
-    _number = 0
-
-    def send(self, inputs, wait=True, dragging=False):
-        self._number += 1
-        self.call(
-            self.visit.receive, {"number": self._number, "dragging": dragging, "inputs": [*inputs.items()]}
-        )
+    def refresh(self, wait=True, dragging=False):
+        """Ask as the browser does after each thing that the visitor does."""
+        self.call(self.visit.answer, self.visit.asked + 1, dragging, 14)
         if wait:
             self.wait()
 
@@ -80,35 +102,88 @@ class Visitor:
         """Set the state's parameters directly, whether or not their controls are in view."""
         for name, value in settings.items():
             self.call(setattr, self.state, name, value)
-        self.send({}, wait)
+        self.refresh(wait)
 
-    def press(self, name, value="", wait=True):
-        """Press a button, or give a value to a `field`, by its name."""
-        assert name in self.visit.frame.handlers, (
-            f"There is no {name!r} among {list(self.visit.frame.handlers)}"
+    def follow(self, query):
+        self.call(self.shown.follow, query)
+        self.refresh()
+
+    def all(self, kind=object, **wanted):
+        """The components in view that are of this class and have these values."""
+        found = (part for part in under(self.root) if isinstance(part, kind))
+        return [one for one in found if all(getattr(one, k, None) == value for k, value in wanted.items())]
+
+    def one(self, kind, **wanted):
+        found = self.all(kind, **wanted)
+        assert found, f"No {wanted} among {[getattr(one, 'label', one) for one in self.all(kind)]}"
+        return found[0]
+
+    def open(self, title):
+        """Open a fold."""
+        self.call(setattr, self.one(Region, summary=title), "open", True)
+        self.refresh()
+
+    def press(self, label, wait=True):
+        button = self.one((pn.widgets.Button, pn.widgets.Toggle), label=label, disabled=False)
+        toggled = isinstance(button, pn.widgets.Toggle)
+        self.call(
+            setattr, button, *(("value", not button.value) if toggled else ("clicks", button.clicks + 1))
         )
-        self.send({name: value}, wait)
+        self.refresh(wait)
 
-    def download(self, name):
+    def enter(self, label, value, wait=True):
+        """Give a value to a slider, list, text box or segmented buttons, by its label."""
+        widget = self.one((Slider, pn.widgets.Select, pn.widgets.TextInput, Region), label=label)
+        if isinstance(widget, Region):
+            widget = next(part for part in under(widget) if isinstance(part, pn.widgets.RadioBoxGroup))
+        self.call(setattr, widget, "value", value if isinstance(widget, Slider) else written(value))
+        self.refresh(wait)
+
+    def click(self, value):
+        """Click the element with this `data-value` in a text."""
+        [pane, *_] = [one for one in self.all(Text) if f'data-value="{html.escape(value)}"' in one.html]
+        self.call(pane.clicked, SimpleNamespace(data=value))
+        self.refresh()
+
+    def download(self, label):
         """Press a download button, on the page or in the Download dialog, and return the name and bytes."""
-        if name not in self.visit.frame.handlers:
-            self.send({"dialog": "Download"})
-        before = len(self.messages)
-        self.press(name)
-        [file] = [file for message in self.messages[before:] for file in message["files"]]
-        self.send({"dialog": ""})
-        return file["name"], base64.b64decode(file["content"])
+        if in_dialog := not self.all(pn.widgets.FileDownload, label=label):
+            self.press("Download")
+        button = self.one(pn.widgets.FileDownload, label=label)
+        content = self._runner.run(button.callback()).getvalue()
+        if in_dialog:
+            self.visit.dialog = None
+        self.refresh()
+        return button.filename, content
 
-    def upload(self, label, name, content):
-        data = base64.b64encode(content).decode()
-        self.press(label, {"name": name, "size": len(content), "offset": 0, "data": data})
+    def upload(self, name, content):
+        self.call(setattr, self.one(pn.widgets.FileDropper), "value", {name: content})
+        self.refresh()
+
+    def _section(self, section):
+        if section == "dialog":
+            roots = self.all(pmui.Dialog)
+        else:
+            roots = [part for part in self.all() if _SECTIONS[section] in part.css_classes]
+        return [part for root in roots for part in under(root)]
 
     def html(self, section="main"):
-        return self.visit.sections[section]
+        def shown(part):
+            if isinstance(part, Figure):
+                return f"{part.heading} {part.key * part.keyed} {html.escape(part.message)}"
+            if isinstance(part, Region):
+                return html.escape(part.summary)
+            return part.html if isinstance(part, Text) else html.escape(getattr(part, "label", ""))
+
+        return " ".join(map(shown, self._section(section)))
 
     def text(self, section="main"):
         """The words of "main", "sidebar", "guide", "notices", "status" or "dialog"."""
         return " ".join(html.unescape(re.sub("<[^>]+>", " ", self.html(section))).split())
 
+    def chart(self, name):
+        """The `Chart` that is drawn under this name."""
+        return self.one(Figure, filename=name).chart
+
     def series(self, chart):
-        return {one.key: one for one in self.visit.frame.charts[chart].series}
+        return {one.key: one for one in self.chart(chart).series}

@@ -29,9 +29,9 @@ def dashboard(browser, server):
     """Open a page with some settings, or any `url`, and wait for its results."""
     opened = []
 
-    def open_page(page="missing", size=(1366, 768), url=None, **settings):
+    def open_page(page="missing", size=(1366, 768), url=None, context=None, **settings):
         query = urlencode({"page": page, **{name: written(value) for name, value in settings.items()}})
-        opened.append(Dashboard(browser, url or f"{server.url}?{query}", size))
+        opened.append(Dashboard(browser, url or f"{server.url}?{query}", size, **context or {}))
         return opened[-1].wait()
 
     yield open_page

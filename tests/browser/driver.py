@@ -104,14 +104,14 @@ _SECTIONS = {
 class Dashboard:
     """One visitor. Every method that acts returns when the result of the present settings is drawn."""
 
-    def __init__(self, browser, url, size=(1366, 768), **context):
+    def __init__(self, browser, url, size=(1366, 768), origin=None, **context):
         """`context` goes to Playwright: `color_scheme="dark"`, or `has_touch=True, is_mobile=True`."""
         self.problems = []
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce", **context
         )
         self.context.set_default_timeout(PATIENCE)
-        outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(url).netloc)}/|blob:|data:))")
+        outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(origin or url).netloc)}/|blob:|data:))")
         self.context.route(outside, self._block)
         self.page = self.context.new_page()
         self.page.on("console", lambda entry: entry.type == "error" and self.problems.append(entry.text))
@@ -131,7 +131,7 @@ class Dashboard:
         return self
 
     def find(self, role, name):
-        """Find a control whose name is this, or this followed by a symbol. Folds are opened until it shows."""
+        """Find a control whose name is this, or this followed by a symbol. Folds open until it shows."""
         start = re.escape(name).replace("/", r"\/")
         exact = self.page.get_by_role(role, name=name, exact=True)
         longer = self.page.get_by_role(role, name=re.compile(f"^{start} "))
@@ -194,7 +194,7 @@ class Dashboard:
         return " ".join(one.evaluate(_TEXT) for one in self.section(section).all())
 
     def plot(self, chart, expression):
-        """Evaluate JavaScript in which `plot` is a chart's Bokeh model, `view` its view, and `canvas` its box."""
+        """Evaluate JavaScript with a chart's Bokeh model as `plot`, its `view`, and its box as `canvas`."""
         return self.page.locator(f'[data-chart="{chart}"]').evaluate(_PLOT % expression)
 
     def series(self, chart):

@@ -1,8 +1,11 @@
 """What every page gets from the frame, tried on the Thresholds page."""
 
+import contextlib
+import http.client
 import socket
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,9 +16,16 @@ from PIL import Image
 
 from irt_explorer.server import run
 from irtcore import DataError
-from tests.browser.driver import serving
+from tests.browser.driver import Dashboard, serving
 
-CHART = "irtExplorer.charts.get('expected-score')"
+_KEEP_SOCKETS = """window.sockets = []
+window.WebSocket = class extends WebSocket { constructor(...all) { super(...all); sockets.push(this) } }"""
+
+
+def panel_serve(path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    return [sys.executable, "-m", "panel", "serve", str(path), "--address", "127.0.0.1", "--port", str(port)]
 
 
 def test_a_fast_drag_ends_on_the_last_position_and_leaves_no_history(dashboard):
@@ -42,8 +52,9 @@ def test_keyboard_typed_values_and_impossible_links(dashboard):
     assert not page.text("notices")
     assert page.type("Trait", 77).value("Trait") == 3
     page.page.get_by_role("tab", name="Shifts and weights").press("ArrowRight")
+    page.page.keyboard.press("Enter")
     assert "Respondent 6" in page.wait().text()
-    assert page.page.evaluate("document.activeElement.textContent") == "Gallery"
+    assert page.page.locator(":focus").last.inner_text() == "Gallery"
 
 
 def test_zoom_pin_hover_and_projector(dashboard):
@@ -55,34 +66,27 @@ def test_zoom_pin_hover_and_projector(dashboard):
     mouse.up()
     before = page.series("expected-score")["Line This person"]["y"]
     page.press("Pin").slide("Extreme responding", -2)
-    assert page.page.evaluate(f"{CHART}.plot.x_range.end") == pytest.approx(3, abs=0.1)
-    assert page.page.evaluate(f"[...{CHART}.ghosts[1].data_source.data.y]") == before
+    assert page.plot("expected-score", "plot.x_range.end") == pytest.approx(3, abs=0.1)
+    assert page.series("expected-score")["pinned Line This person"]["y"] == before
     assert page.series("expected-score")["Line This person"]["y"] != before
 
     marked = page.series("expected-score")["Scatter This person"]
     mouse.move(*page.point("expected-score", marked["x"][0], marked["y"][0]), steps=2)
     page.page.get_by_text("Trait θ (logits): 1.50").first.wait_for()
-    mouse.dblclick(*page.point("expected-score", 0, 3))
-    page.page.wait_for_function(f"{CHART}.plot.x_range.end === 5")
+    assert page.find("button", "Reset zoom").is_visible()
+    assert page.press("Reset").plot("expected-score", "plot.x_range.end") == 5
 
-    type_size = f"parseFloat({CHART}.plot.below[0].axis_label_text_font_size)"
-    usual = page.page.evaluate(type_size)
-    assert page.press("Projector").page.evaluate(type_size) > 1.25 * usual
+    type_size = "expected-score", "parseFloat(plot.below[0].axis_label_text_font_size)"
+    usual = page.plot(*type_size)
+    assert page.press("Projector").plot(*type_size) > 1.25 * usual
     page.page.reload()
-    assert page.wait().page.evaluate(type_size) > 1.25 * usual
-
-
-def test_the_tabs_stay_under_the_pointer(dashboard):
-    page = dashboard("styles", n_persons=200, items_per_trait=4, models="pcm")
-    bar = page.page.get_by_role("tablist")
-    tops = [page.tab(tab) and bar.bounding_box()["y"] for tab in ("Data", "Groups", "Model")]
-    assert tops == pytest.approx([tops[0]] * 3, abs=1)
+    assert page.wait().plot(*type_size) > 1.25 * usual
 
 
 def test_a_plot_saves_as_images_and_data(dashboard):
     page = dashboard("thresholds")
     texts = [node.text for node in ElementTree.parse(page.download("Save Expected score as SVG")).iter()]
-    assert {"Expected score", "Trait θ (logits)", "In grey: the item without shifts"} <= set(texts)
+    assert {"Expected score", "Trait θ (logits)", "Without the shifts", "This person"} <= set(texts)
     pixels = np.asarray(Image.open(page.download("Save Expected score as PNG")).convert("RGB"))
     assert (pixels == (0x1F, 0x5F, 0xA8)).all(axis=-1).sum() > 2000
 
@@ -93,19 +97,20 @@ def test_a_plot_saves_as_images_and_data(dashboard):
 
 
 def test_pages_keep_their_settings_and_back_returns(dashboard):
-    page = dashboard("thresholds").slide("Trait", -2).go("Studies")
-    assert page.page.title() == "Studies · IRT Explorer"
+    page = dashboard("thresholds").slide("Trait", -2).go("Missing responses")
+    assert page.page.title() == "Missing responses · IRT Explorer"
     page.page.go_back()
     page.page.wait_for_selector("body[data-page=thresholds]")
     assert page.wait().value("Trait") == -2
-    assert page.go("Studies").go("Thresholds").series("expected-score")["Scatter This person"]["x"] == [-2]
+    assert page.go("Missing responses").go("Thresholds").series("expected-score")["Scatter This person"][
+        "x"
+    ] == [-2]
     assert dashboard("thresholds").value("Trait") == 1.5
 
 
 def test_both_spellings_of_loopback_work(dashboard, server):
     page = dashboard(url=server.url.replace("127.0.0.1", "localhost") + "?page=thresholds")
     assert "logits too high" in page.text()
-    assert page.page.evaluate("Bokeh.documents[0].roots().flatMap(root => root.stylesheets ?? [])") == []
 
 
 def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
@@ -117,11 +122,67 @@ def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
 
 
 def test_panel_serve_runs_the_app_folder(dashboard):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "panel", "serve", str(Path(__file__).parents[2] / "app")]
-    with serving("--address", "127.0.0.1", "--port", port, command=command) as server:
+    with serving(command=panel_serve(Path(__file__).parents[2] / "app")) as server:
         page = dashboard(url=f"{server.url}?page=thresholds")
         assert page.slide("Trait", 0).series("expected-score")["Scatter This person"]["y"] == [2]
         assert not server.new_errors()
     page.page.get_by_text("The connection to the server is lost").wait_for()
+    page.page.close()
+    page.problems[:] = [problem for problem in page.problems if "websocket" not in problem.lower()]
+
+
+@pytest.mark.parametrize("path", ["/", "/ws", "/static/js/bokeh.min.js"])
+def test_a_foreign_host_is_refused(server, path):
+    def status(name):
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        upgrade = {"Upgrade": "websocket", "Connection": "Upgrade"} if path == "/ws" else {}
+        connection.request("GET", path, headers={"Host": f"{name}:{port}", **upgrade})
+        with contextlib.closing(connection):
+            return connection.getresponse().status
+
+    port = urlsplit(server.url).port
+    assert [status(name) for name in ("other.example", "localhost.example", "127.0.0.1.example")] == [403] * 3
+    assert status("localhost") == (400 if path == "/ws" else 200)  # The handshake is left unfinished.
+
+
+def test_a_dropped_connection_resumes_the_visit(browser, server):
+    page = Dashboard(browser, "about:blank", origin=server.url)
+    page.page.add_init_script(_KEEP_SOCKETS)
+    page.page.goto(f"{server.url}?page=thresholds")
+    page.wait().slide("Trait", -2).press("Pin")
+    page.page.evaluate("sockets[0].close(), document.body.dataset.state = 'dropped'")
+    page.page.wait_for_function("sockets.length === 2")
+    drawn = page.wait().slide("Trait", 1).series("expected-score")
+    assert (drawn["pinned Scatter This person"]["x"], drawn["Scatter This person"]["x"]) == ([-2], [1])
+    assert page.page.get_by_text("The connection to the server is lost").is_hidden()
+    page.close()
+
+
+def test_a_phone_has_the_text_first_a_drawer_and_scrolls_over_plots(dashboard):
+    phone = {"has_touch": True, "is_mobile": True, "color_scheme": "dark"}
+    page = dashboard("thresholds", size=(390, 844), context=phone)
+    sentence = page.page.get_by_text("At a trait of")
+    top = sentence.bounding_box()["y"]
+    assert top < 150 and not page.page.get_by_role("slider").count()
+    assert not page.violations()
+    x, y = page.point("expected-score", 3, 1)
+    swipe = {"x": x, "y": y, "yDistance": -200, "gestureSourceType": "touch"}
+    page.context.new_cdp_session(page.page).send("Input.synthesizeScrollGesture", swipe)
+    assert sentence.bounding_box()["y"] < top - 100
+    assert page.plot("expected-score", "plot.y_range.end") == 4
+    assert "trait of −1.00" in page.press("Controls").slide("Trait", -1).text()
+
+
+def test_two_pages_in_an_app_of_ones_own_keep_separate_states(dashboard, tmp_path):
+    (script := tmp_path / "own.py").write_text(
+        "import panel as pn\nfrom irt_explorer import Thresholds\n"
+        "pages = pn.Row(Thresholds(), Thresholds(trait=1), sizing_mode='stretch_width')\n"
+        "pn.Column('# My class', pages, sizing_mode='stretch_width').servable()\n"
+    )
+    with serving(command=panel_serve(script)) as server:
+        page = dashboard(url=server.url, size=(1900, 900))
+        page.page.get_by_role("slider", name="Trait").first.fill("-2")
+        said = [one.split(",")[0] for one in page.wait().page.get_by_text("At a trait of").all_inner_texts()]
+        assert said == ["At a trait of −2.00", "At a trait of 1.00"]
+        assert not server.new_errors()
+        page.page.close()

@@ -12,12 +12,14 @@ def person_thresholds(page):
 def drag(page, chart, start, end):
     page.page.mouse.move(*page.point(chart, *start))
     page.page.mouse.down()
+    page.page.wait_for_timeout(400)  # A long press.
     page.page.mouse.move(*page.point(chart, *end), steps=8)
 
 
 def test_sliders_move_the_curves_and_both_views_of_the_shifts(dashboard):
     page = dashboard("thresholds")
-    overflow = page.page.evaluate("[main, sidebar].map(part => part.scrollHeight - part.clientHeight)")
+    panes = page.page.locator(".results, .settings")
+    overflow = panes.evaluate_all("all => all.map(part => part.scrollHeight - part.clientHeight)")
     assert overflow == [0, 0]
     assert page.page.get_by_role("slider").count() == 5
 
@@ -36,7 +38,7 @@ def test_sliders_move_the_curves_and_both_views_of_the_shifts(dashboard):
 
 def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
     page = dashboard("thresholds")
-    drag(page, "threshold-curves", (1.1, 0.2), (3, 0.2))
+    drag(page, "threshold-curves", (1.2, 0.2), (3, 0.2))  # The line is at 1.1, five pixels away.
     assert page.wait().value("Threshold 4") == pytest.approx(4, abs=0.03)
     page.page.mouse.up()
     assert page.wait().value("Shift 4") == 1
@@ -46,7 +48,7 @@ def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
     page.page.mouse.up()
     assert page.wait().value("Shift 1") == pytest.approx(1, abs=0.03)
     assert page.value("Threshold 1") == -2.1
-    assert page.series("threshold-curves")["Span Threshold 1"]["location"] == pytest.approx([-3.1], abs=0.03)
+    assert page.series("threshold-curves")["Span Threshold 1"]["x"] == pytest.approx([-3.1], abs=0.03)
 
 
 def test_gallery_link_and_script(dashboard):

@@ -3,10 +3,10 @@
 from urllib.parse import parse_qsl
 
 import pytest
+from irt_explorer.visit import Options
 
 import irtcore
 from irt_explorer.ui.tables import number
-from irt_explorer.visit import Options
 from irtcore.simulation.presets import MISSING_PRESETS
 from tests.app.visitor import Visitor
 from tests.lessons.samples import saved, with_exercise

@@ -6,11 +6,11 @@ import weakref
 import openpyxl
 import pandas as pd
 import pytest
+from irt_explorer.visit import Options
 
 import irtcore
 from irt_explorer.pages.your_data import work
 from irt_explorer.pages.your_data.page import DROP
-from irt_explorer.visit import Options
 from tests.app.visitor import Visitor
 from tests.your_data import files
 

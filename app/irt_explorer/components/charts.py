@@ -31,7 +31,7 @@ def chart(
     beside: Any = None,
     static: bool = False,
 ) -> Figure:
-    """Return a figure that follows `view`. `title` replaces the plot's own, and `beside` is a control after it.
+    """Return a figure that follows `view`. `title` replaces the plot's own, and `beside` follows it.
 
     A `static` one is drawn through HoloViews, and anew whenever `view` returns another object.
     """
@@ -43,7 +43,9 @@ def chart(
     def described() -> tuple[Chart, Chart | None, Content]:
         now = view()
         pinned = page.pinned(f"chart {now.plot.name}", now)
-        if static or (pinned and (pinned.plot.x.label, pinned.plot.y.label) != (now.plot.x.label, now.plot.y.label)):
+        if static or (
+            pinned and (pinned.plot.x.label, pinned.plot.y.label) != (now.plot.x.label, now.plot.y.label)
+        ):
             pinned = None
         figure.filename = now.plot.name
         return now, pinned, title() if title else now.plot.title

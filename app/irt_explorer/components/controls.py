@@ -47,7 +47,9 @@ def field(
     hints, label = first.metadata or {}, first.label
     style = look("widgets.css", classes="bare" * bare)
 
-    def linked(widget: Any, values: Callable[[], dict[str, Any]], read: Callable[[Any], Any] = written) -> Any:
+    def linked(
+        widget: Any, values: Callable[[], dict[str, Any]], read: Callable[[Any], Any] = written
+    ) -> Any:
         drawing = False
 
         def draw(given: dict[str, Any]) -> None:
@@ -73,7 +75,9 @@ def field(
             return ",".join([*ticked, *{*map(written, get())} - {*own()}])
 
         keyed = style | {"stylesheets": [*style["stylesheets"], _swatches(offered(part).values())]}
-        return linked(pn.widgets.CheckBoxGroup(**keyed), lambda: {"options": offered(part), "value": own()}, whole)
+        return linked(
+            pn.widgets.CheckBoxGroup(**keyed), lambda: {"options": offered(part), "value": own()}, whole
+        )
 
     def chosen() -> dict[str, Any]:
         return {"options": offered(), "value": written(get())}
@@ -102,8 +106,10 @@ def field(
 
 def _swatches(values: Collection[str]) -> str:
     """Return the CSS that puts each model's swatch before its checkbox's label."""
-    rule = 'label:nth-child({}) span::before {{ content: ""; background-image: url("data:image/svg+xml,{}") }}'
-    pictures = {at: swatch(MODEL_STYLES[value]) for at, value in enumerate(values, 1) if value in MODEL_STYLES}
+    rule = ':nth-child({}) > span::before {{ content: ""; background-image: url("data:image/svg+xml,{}") }}'
+    pictures = {
+        at: swatch(MODEL_STYLES[value]) for at, value in enumerate(values, 1) if value in MODEL_STYLES
+    }
     space = '<svg xmlns="http://www.w3.org/2000/svg"'
     return "".join(rule.format(at, quote(str(svg).replace("<svg", space))) for at, svg in pictures.items())
 
@@ -145,7 +151,7 @@ def button(
 
 
 def tabs(page: Any, name: str, builders: Mapping[Any, Callable[[], Any]]) -> Any:
-    """Return tabs for a choice of the state. Each is built when first opened, and computes only while open."""
+    """Return tabs for a choice of the state. Each is built when opened, and computes only while open."""
     labels = {value: text for value, text in options_of(page.state.param[name]).items() if value in builders}
     values = list(labels)
 

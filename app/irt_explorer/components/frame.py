@@ -6,6 +6,8 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.core.validation import silence
+from bokeh.core.validation.warnings import EMPTY_LAYOUT, MISSING_RENDERERS
 
 from irt_explorer.components.controls import Download, button, download_button
 from irt_explorer.components.custom import Monitor, look
@@ -15,9 +17,18 @@ from irt_explorer.live.visit import Visit, live
 from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, code, note, progress_bar, tag, text
 
+# A layout or plot may be empty until its result comes.
+silence(EMPTY_LAYOUT)
+silence(MISSING_RENDERERS)
+
 SLOW_SECONDS = 1.0
 _DIALOG = {
-    "& .MuiPaper-root": {"background": "var(--paper)", "color": "var(--ink)", "width": "min(64rem, 92vw)", "m": 0},
+    "& .MuiPaper-root": {
+        "background": "var(--paper)",
+        "color": "var(--ink)",
+        "width": "min(64rem, 92vw)",
+        "m": 0,
+    },
     "& .MuiDialogTitle-root": {"font": "600 1.2rem var(--sans)", "p": "1rem"},
     "& .MuiIconButton-root": {"color": "var(--muted)", "m": 1},
 }
@@ -49,7 +60,11 @@ def _code(page: Any) -> Any:
     if script is None:
         return text("This view has no results yet, so there is no script for it.")
     save = download_button(page, Download("Save the script", f"{page.name}.py", lambda: script))
-    return [text("This Python script computes the numbers on the page."), html(copyable(script, "script")), row(save)]
+    return [
+        text("This Python script computes the numbers on the page."),
+        html(copyable(script, "script")),
+        row(save),
+    ]
 
 
 def _downloads(page: Any) -> Any:
@@ -88,11 +103,16 @@ def _task(owner: Any, name: str, task: Task, cancelled: bool) -> Any:
 
     def state() -> Content:
         fraction, step = task.request.fraction, task.request.step
-        done = f"{fraction:.0%}" if fraction is not None else f"step {step}" if step else f"{task.waited:.0f} s"
+        done = (
+            f"{fraction:.0%}" if fraction is not None else f"step {step}" if step else f"{task.waited:.0f} s"
+        )
         return [f"{task.label}: {done if task.running else 'waiting'}", progress_bar(fraction, task.label)]
 
     if cancelled:
-        return row(f"{task.label}: cancelled", button(owner, f"Run {task.label} again", partial(runner.restart, name)))
+        return row(
+            f"{task.label}: cancelled",
+            button(owner, f"Run {task.label} again", partial(runner.restart, name)),
+        )
     return row(html(state), button(owner, f"Cancel {task.label}", partial(runner.cancel, name)))
 
 
@@ -109,12 +129,16 @@ def framed(owner: Any, *parts: Any) -> Any:
         work = {"pending": bool(paces - {"background"}), "background": "background" in paces}
         unsaved = any(page.unsaved for page in visit.pages)
         marked = " ".join(sorted(visit.highlights))
-        update(monitor, {"status": {"answered": visit.asked, "unsaved": unsaved, "highlights": marked, **work}})
+        update(
+            monitor, {"status": {"answered": visit.asked, "unsaved": unsaved, "highlights": marked, **work}}
+        )
         pn.io.push_notebook(root)  # A notebook sends the changes of Bokeh models only when told to.
 
     def notices() -> Any:
         words = html(lambda: note(tag("span", " ".join(visit.notices), role="alert"), "warning"))
-        return region(row(words, button(owner, "Dismiss", bool)), role="region", label="Notices", classes="notices")
+        return region(
+            row(words, button(owner, "Dismiss", bool)), role="region", label="Notices", classes="notices"
+        )
 
     def status(tasks: list[tuple[str, Task, bool]]) -> Any:
         lines = [_task(owner, *one) for one in tasks]
@@ -123,7 +147,9 @@ def framed(owner: Any, *parts: Any) -> Any:
     monitor.on_msg(lambda event: visit.close() if event.data == "left" else visit.answer(**event.data))
     root = stack(
         parts,
-        switch(lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted), into=stack(classes="over")),
+        switch(
+            lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted), into=stack(classes="over")
+        ),
         switch(slow, status, into=stack(classes="over")),
         stack(when(lambda: visit.notices, notices), classes="stack told"),
         live(monitor, lambda: None, report),

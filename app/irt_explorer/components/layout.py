@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import panel as pn
 
 from irt_explorer.components.custom import Region, Text, look
-from irt_explorer.live.visit import Visit, live
+from irt_explorer.live.visit import Visit, live, restructuring
 from irt_explorer.ui.markup import Content, joined
 
 C = TypeVar("C")
@@ -43,7 +43,8 @@ def html(
     """
     pane = Text(**look("text.css", *css.split()))
     if on_click:
-        pane.on_msg(lambda event: on_click(str(event.data)))
+        pane.clicked = lambda event: on_click(str(event.data))
+        pane.on_msg(pane.clicked)
     if callable(content):
         return bound(pane, html=lambda: str(joined(content())))
     pane.html = str(joined(content))
@@ -84,7 +85,12 @@ def switch(key: Callable[[], Any], build: Callable[[Any], Any], keep: bool = Fal
             built[:] = [*built * keep, (wanted, found)]
         return found
 
-    return live(layout, view, lambda parts: update(layout, {"objects": parts, "visible": bool(parts)}), True)
+    def draw(parts: list[Any]) -> None:
+        if parts != layout.objects:
+            restructuring()
+        update(layout, {"objects": parts, "visible": bool(parts)})
+
+    return live(layout, view, draw, nests=True)
 
 
 def when(condition: Callable[[], object], build: Callable[[], Any]) -> Any:
@@ -92,7 +98,9 @@ def when(condition: Callable[[], object], build: Callable[[], Any]) -> Any:
     return switch(lambda: bool(condition()), lambda shown: build() if shown else None, keep=True)
 
 
-def fold(page: Any, title: str, build: Callable[[], Any], open: bool = False, holds: Collection[str] = ()) -> Region:
+def fold(
+    page: Any, title: str, build: Callable[[], Any], open: bool = False, holds: Collection[str] = ()
+) -> Region:
     """Return a group that is built when it is opened. A highlight on a name that it `holds` opens it."""
     folded = region(when(lambda: folded.open, build), summary=title, open=open, classes="fold")
     marked: set[str] = set()

@@ -8,8 +8,8 @@ import bokeh.models
 import numpy as np
 from bokeh.core.properties import field as column_named
 from bokeh.core.properties import value as constant
-from bokeh.core.properties import without_property_validation
 
+from irt_explorer.live.visit import restructuring
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import GRID, MUTED
 from irt_explorer.plots.plot import Axis, Plot
@@ -99,28 +99,35 @@ class LiveFigure:
         look = {f"{part}_{name}": one for part in ("axis_label", "major_label") for name, one in text.items()}
         for dimension, side in enumerate(("below", "left")):
             axis = models.LinearAxis(
-                axis_line_color=None, major_tick_line_color=None, major_tick_out=0, axis_label_standoff=4, **look
+                axis_line_color=None,
+                major_tick_line_color=None,
+                major_tick_out=0,
+                axis_label_standoff=4,
+                **look,
             )
             self.model.add_layout(axis, side)
             self.model.add_layout(models.Grid(dimension=dimension, axis=axis, grid_line_color=GRID))
 
-    @without_property_validation
     def draw(self, plot: Plot, series: dict[str, Series], type_size: int) -> None:
         for at, axis in enumerate((plot.x, plot.y)):
             if self._axes[at] != (axis, type_size):
                 self._lay_out(at, axis, type_size)
         layers = {key: self._layer(key, plot, _as_glyph(one), type_size) for key, one in series.items()}
         if list(layers.values()) != list(self.layers.values()):
+            restructuring()
             self.model.renderers = [layer.renderer for layer in layers.values()]
             self._hover.renderers = [one for one in self.model.renderers if one.tags[0]["told"]]
         self.layers = layers
 
     def _lay_out(self, at: int, axis: Axis, size: int) -> None:
         drawn = (self.model.below, self.model.left)[at][0]
-        drawn.update(axis_label_text_font_size=f"{0.85 * size}px", major_label_text_font_size=f"{0.8 * size}px")
+        drawn.update(
+            axis_label_text_font_size=f"{0.85 * size}px", major_label_text_font_size=f"{0.8 * size}px"
+        )
         before, self._axes[at] = self._axes[at], (axis, size)
         if before and before[0] == axis:
             return
+        restructuring()
         ticks = dict(axis.ticks or ())
         drawn.update(  # Labels are plain text, or dollar signs would start TeX.
             axis_label=models.PlainText(axis.label) if axis.label else None,
@@ -129,14 +136,24 @@ class LiveFigure:
             ticker=models.FixedTicker(ticks=list(ticks))
             if ticks
             else models.BasicTicker(desired_num_ticks=5, num_minor_ticks=0),
-            formatter=models.NumeralTickFormatter(format="0[.]0%") if axis.percent else models.BasicTickFormatter(),
+            formatter=models.NumeralTickFormatter(format="0[.]0%")
+            if axis.percent
+            else models.BasicTickFormatter(),
         )
         limits = {name: end for name, end in (("start", axis.low), ("end", axis.high)) if end is not None}
         kind = models.Range1d if len(limits) == 2 else models.DataRange1d
         setattr(self.model, ("x_range", "y_range")[at], kind(**limits, syncable=False))
 
     def _layer(self, key: str, plot: Plot, one: Series, size: int) -> Layer:
-        look = one.glyph, one.properties, [*one.columns], [*one.hover], size, not one.on_click, not one.on_drag
+        look = (
+            one.glyph,
+            one.properties,
+            [*one.columns],
+            [*one.hover],
+            size,
+            not one.on_click,
+            not one.on_drag,
+        )
         layer = self.layers.get(key)
         if layer is None or layer.look != look:
             layer = Layer(None, look)
@@ -146,7 +163,9 @@ class LiveFigure:
             if layer.renderer is None:
                 layer.renderer = _renderer(key, one, size, data, told)
             else:
-                changed = {k: v for k, v in data.items() if k not in layer.sent or not _equal(v, layer.sent[k])}
+                changed = {
+                    k: v for k, v in data.items() if k not in layer.sent or not _equal(v, layer.sent[k])
+                }
                 layer.renderer.data_source.data.update(changed)
                 if told != layer.renderer.tags[0]["told"]:
                     layer.renderer.tags = [layer.renderer.tags[0] | {"told": told}]
@@ -160,12 +179,14 @@ class LiveFigure:
 
     @staticmethod
     def _data(plot: Plot, one: Series) -> tuple[dict[str, Any], list[list[Any]]]:
-        """Return the columns, and the hover text's rows: a heading, a column and whether it is a percentage."""
+        """Return the columns, and for each row of the hover text its heading, column and `percent`."""
         data = {name: _packed(values) for name, values in one.columns.items()}
         percent = dict(zip(axis_names(plot), (plot.x.percent, plot.y.percent), strict=True))
         told = []
         for heading, values in values_of(plot, one).items():
-            name = next((k for k in "xy" if k in data and _equal(values, one.columns[k])), f"told {len(told)}")
+            name = next(
+                (k for k in "xy" if k in data and _equal(values, one.columns[k])), f"told {len(told)}"
+            )
             if name not in data:
                 data[name] = _packed(values)
             told.append([heading, name, percent.get(heading, False)])

@@ -3,13 +3,14 @@
 import asyncio
 import atexit
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 import panel as pn
+from bokeh.core.properties import validate
 
 from irt_explorer.live.runner import Runner, Task, explain
 from irt_explorer.live.scheduler import SCHEDULER
@@ -24,6 +25,7 @@ CROWDED_SECONDS = 2.0
 """Stands for both under load, when each refresh that is saved goes to someone's fit."""
 
 _VISITS: WeakSet["Visit"] = WeakSet()
+_DRAWING = ExitStack()
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ def live(component: C, view: Callable[[], Any], draw: Callable[[Any], object], n
     """
     vars(component)["live"] = view, draw, nests
     return component
+
+
+def restructuring() -> None:
+    """Call this before a `draw` adds or removes models. Bokeh then lists them once for all changes."""
+    if document := pn.state.curdoc:
+        _DRAWING.enter_context(document.models.freeze())
 
 
 class Visit:
@@ -99,7 +107,7 @@ class Visit:
         yield draw, value, part
 
     def refresh(self, first: bool = False) -> None:
-        """Call the views, start the work that they ask for, and draw unless exact curves are about to come."""
+        """Call the views, start the work that they ask for, and draw unless exact curves are coming."""
         if self._timer:
             self._timer.cancel()
         self._timer, self.seen = None, {}
@@ -113,7 +121,7 @@ class Visit:
         # What changes while a browser is still building the page would not reach it.
         unconnected = self._context and not (self._context.session and self._context.session.connection_count)
         if first or unconnected or (self._loaded and self.asked):
-            with pn.io.hold():
+            with pn.io.hold(), _DRAWING, validate(False):
                 for draw, value, _ in drawings:
                     self.attempt(draw, value)
         if self.pending:

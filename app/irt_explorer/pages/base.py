@@ -171,7 +171,7 @@ class Page(pn.viewable.Viewer):
         self.visit.dialog = title, build
 
     def end(self) -> None:
-        """Close the page and drop its data. Its components refer back to it, and data must not wait for them."""
+        """Close the page and drop its data. Its components refer back to it, and would keep the data."""
         self.close()
         for name in vars(self).keys() - self._inherited:
             del vars(self)[name]

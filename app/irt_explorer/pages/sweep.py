@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import param
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.controls import Download, controls, download_button
+from irt_explorer.components.layout import grid, html, row, switch
 from irt_explorer.live.cache import shared
+from irt_explorer.live.result import Result
 from irt_explorer.live.workers import SWEEP_WORKERS
 from irt_explorer.pages.base import Page
-from irt_explorer.plots.chart import chart
+from irt_explorer.plots.description import Chart
 from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, named_rule, rivals
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series
-from irt_explorer.ui.controls import controls, download_button
-from irt_explorer.ui.frame import Download
-from irt_explorer.ui.markup import Content, columns, dimmed, note, progress_bar, row, stack, text
+from irt_explorer.ui.markup import Content, dimmed, note, progress_bar, text
 from irt_explorer.ui.settings import choice, options_of
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.settings import hashable
@@ -107,77 +109,88 @@ class _Drawing:
     sentence: str
 
 
-def sweep_tab(
-    page: Page,
-    design: MissingDesign | StyleDesign,
-    models: Sequence[str],
-    options: Mapping[str, Any] | None = None,
-    *,
-    score: str = "eap",
-    share: bool = False,
-) -> Content:
-    """Return the tab for a page whose state has the sweep's settings.
+Swept = tuple[MissingDesign | StyleDesign, Sequence[str], Mapping[str, Any], bool]
+"""A design, the models, their options, and whether visitors may share the work: never for a file's design."""
 
-    With `share`, visitors with the same settings share the work. Never share a design made from a file.
-    """
-    state = page.state
+
+def sweep_tab(page: Page, swept: Callable[[], Swept]) -> Any:
+    """Return the tab for a page whose state has the sweep's settings."""
+
+    def refusal() -> str | None:
+        design, models, *_ = swept()
+        if page.state.sweep_input in getattr(design, "unused", ()):
+            return "The generating model does not use this slider. Choose another."
+        return None if models else "Choose at least one model to sweep."
+
+    return [
+        grid(controls(page, "sweep_input", "sweep_measure", "sweep_samples"), least=12),
+        switch(refusal, lambda why: note(why) if why else _curves(page, swept), keep=True),
+    ]
+
+
+def _progress(page: Page, swept: Swept) -> tuple[Result[_Sweep], _Drawing | None, bool]:
+    """Return the sweep so far, its drawing, and whether that is stale."""
+    (design, models, options, share), state = swept, page.state
     name, measure = state.sweep_input, state.sweep_measure
-    choices = columns(controls(state, "sweep_input", "sweep_measure", "sweep_samples"), least=12)
-    if not models:
-        return stack(choices, note("Choose at least one model to sweep."))
-    if name in getattr(design, "unused", ()):
-        return stack(choices, note("The generating model does not use this slider. Choose another."))
-
     others = (type(design), *(item for item in design.changes().items() if item[0] != name))
     request = _Request(
         name,
         others,
         tuple(models),
         hashable(options),
-        score,
+        "eap",
         state.sweep_samples,
         state.seed,
         design,
-        options or {},
+        options,
     )
     run = page.compute("sweep", _shared_sweep if share else _sweep, request, label="Sweep", pace="background")
     drawing = run.value and page.compute("sweep drawing", _draw, run.value, measure, pace="exact").value
+    if not drawing or drawing.name != name:
+        return run, None, False
     # A drawing that lags the newest batch by a moment is not stale: dimming it would flicker.
-    stale = bool(drawing and drawing.name == name and (run.stale or drawing.measure != measure))
-    if drawing and drawing.name != name:
-        drawing = None
+    return run, drawing, run.stale or drawing.measure != measure
 
-    described = design.inputs()[name]
-    low, high = described.slider or (0, 1)
-    margin = 0.02 * (high - low)
-    x = Axis(options_of(state.param.sweep_input)[name], low - margin, high + margin)
-    title = "Mean over the samples, with 95% Monte Carlo bands"
-    plot = Plot(
-        "sweep", title, x, drawing.y if drawing else Axis(describe_measure(measure).label, 0, 1), height=36
-    )
-    present = getattr(design, name)
-    present = getattr(design.filled(), name) if present is None else present
-    return stack(
-        choices,
-        dimmed(text(drawing.sentence if drawing else "The curves fill in as samples are fitted."), stale),
-        chart(
-            plot,
+
+def _curves(page: Page, swept: Callable[[], Swept]) -> Any:
+    def progress() -> tuple[Result[_Sweep], _Drawing | None, bool]:
+        return page.once("sweep", lambda: _progress(page, swept()))
+
+    def sentence() -> Content:
+        _, drawing, stale = progress()
+        return dimmed(
+            text(drawing.sentence if drawing else "The curves fill in as samples are fitted."), stale
+        )
+
+    def view() -> Chart:
+        (run, drawing, stale), design, state = progress(), swept()[0], page.state
+        name = state.sweep_input
+        low, high = design.inputs()[name].slider or (0, 1)
+        margin = 0.02 * (high - low)
+        x = Axis(options_of(state.param.sweep_input)[name], low - margin, high + margin)
+        y = drawing.y if drawing else Axis(describe_measure(state.sweep_measure).label, 0, 1)
+        present = getattr(design, name)
+        return Chart.of(
+            Plot("sweep", "Mean over the samples, with 95% Monte Carlo bands", x, y, height=36),
             [replace(one, stale=stale) for one in drawing.series] if drawing else None,
-            named_rule(PRESENT, x=present),
+            named_rule(PRESENT, x=getattr(design.filled(), name) if present is None else present),
             message=run.error
             or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
-        ),
-        progress_bar(run.fraction or 0, "Sweep") if run.pending else _footer(run.current),
-    )
+        )
+
+    return [
+        html(sentence),
+        chart(page, view),
+        html(lambda: progress_bar(run.fraction or 0, "Sweep") if (run := progress()[0]).pending else None),
+        switch(lambda: progress()[0].current, lambda sweep: sweep and _footer(page, sweep)),
+    ]
 
 
-def _footer(sweep: _Sweep | None) -> Content:
-    if sweep is None:
-        return None
+def _footer(page: Page, sweep: _Sweep) -> Any:
     design = Download("Sweep as a study design", "sweep.toml", lambda: design_text(sweep.study))
     summary = Download("Every measure as CSV", "sweep_summary.csv", lambda: sweep.summary)
     status = note(sweep.status, "warning") if sweep.troubled else text(sweep.status, muted=True)
-    return row(download_button(summary), download_button(design), status)
+    return row(download_button(page, summary), download_button(page, design), status)
 
 
 def _sweep(request: _Request, progress: Callable[..., None], publish: Callable[[_Sweep], None]) -> _Sweep:

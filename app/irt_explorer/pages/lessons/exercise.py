@@ -54,9 +54,7 @@ def _forbidden(page: "Lessons", exercise: Exercise) -> list[str]:
     ]
 
 
-def _submit(
-    page: "Lessons", exercise: Exercise, chosen: int | None = None, given_up: bool = False
-) -> None:
+def _submit(page: "Lessons", exercise: Exercise, chosen: int | None = None, given_up: bool = False) -> None:
     typed = page.state._typed
     page.attempt = Attempt(_decisive(page.settings), typed, chosen, _forbidden(page, exercise), given_up)
 

@@ -3,29 +3,30 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
+from irt_explorer.components.charts import chart, legend_of
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import grid, switch
+from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SCALE, SOLVING
 from irt_explorer.pages.missing.state import PERSON_LIMIT, YARDSTICK, MissingState
+from irt_explorer.pages.simulation.page import SimulationPage
 from irt_explorer.pages.simulation.views import overlaid, small_multiples
 from irt_explorer.pages.simulation.work import Fitted, Outcome
-from irt_explorer.plots.chart import chart, legend_of
-from irt_explorer.plots.palette import INK, TRUTH, Style
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.palette import INK, MODEL_STYLES, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.plots.series import diagonal, handle, line, points, rule
-from irt_explorer.ui.controls import controls
-from irt_explorer.ui.markup import Content, columns, tag
+from irt_explorer.ui.markup import Content, tag
 from irt_explorer.ui.tables import number
 from irtcore.arrays import Floats
 from irtcore.results.curves import fitted_curve, item_curves
 from irtcore.results.marked_person import ExpectedEstimate, expected_estimate
 from irtcore.results.recovery import error_along
 from irtcore.simulation.missing import MissingDesign
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingResponses
 
 _ITEM_PLOT = Plot("item-curve", "One item's curve", SCALE, SOLVING, 27)
 _ERROR_PLOT = Plot(
@@ -37,6 +38,7 @@ _ERROR_PLOT = Plot(
 )
 _TRUE_DIFFICULTY = Axis("True difficulty β", -3.5, 3.5)
 _ESTIMATED_DIFFICULTY = Axis("Estimated β", -4, 5)
+_DIAGONAL = diagonal(-4, 4)
 _PERSON = Style("Marked person", INK, dash=(4, 3), width=1.2)
 
 
@@ -128,56 +130,55 @@ def _move_person(state: MissingState, ability: float) -> None:
     state.person_ability = round(float(np.clip(ability, -PERSON_LIMIT, PERSON_LIMIT)), 2)
 
 
-def item_title(state: MissingState, item: TrueItem | None) -> Content:
-    facts = f"β = {number(item.difficulty)}, {item.omitted:.0%} omit it" if item else None
-    chooser = controls(state, "item", bare=True)
-    return tag(
-        "span",
-        "Item",
-        chooser,
-        "as treatments see it",
-        tag("span", facts, class_="muted"),
-        class_="plot-title",
-    )
+def overview(page: SimulationPage) -> Any:
+    def state() -> Any:
+        return page.state
 
+    def item() -> Result[TrueItem]:
+        return page.compute(
+            "item", true_item, state().design, state().item - 1, label="Item curve", pace="exact"
+        )
 
-def overview(page: "MissingResponses") -> Content:
-    state = page.state
-    item = page.compute("item", true_item, state.design, state.item - 1, label="Item curve", pace="exact")
-    outcomes = page.fit_models(seen_by, state.item - 1, state.person_ability, state.person_shift)
-    treated = page.treated
+    def treated() -> dict[str, Result[Outcome]]:
+        return {model: page.outcomes[model] for model in state().models}
 
-    curves = [
-        item.series(lambda true: line(ABILITIES, true.curve, TRUTH, line_width=6)),
-        overlaid(treated, lambda outcome, style: line(ABILITIES, outcome.view.curve, style)),
-    ]
-    errors: Drawn = [
-        rule(y=0, style=TRUTH),
-        handle(state.person_ability, _PERSON, partial(_move_person, state)),
-        overlaid(outcomes, partial(_error_series, list(outcomes))),
-    ]
-    marked = outcomes[YARDSTICK].value
-    answers = f"dots: a person answering {marked.view.person.response_rate:.0%}" if marked else None
-    error_title = tag("span", _ERROR_PLOT.title, tag("span", answers, class_="muted"), class_="plot-title")
+    def curves() -> Chart:
+        true = item().series(lambda one: line(ABILITIES, one.curve, TRUTH, line_width=6))
+        fitted = overlaid(treated(), lambda outcome, style: line(ABILITIES, outcome.view.curve, style))
+        return Chart.of(_ITEM_PLOT, true, fitted, legend=False, message=item().error)
+
+    def errors() -> Chart:
+        person = handle(state().person_ability, _PERSON, partial(_move_person, state()))
+        lines = overlaid(page.outcomes, partial(_error_series, page.models))
+        return Chart.of(_ERROR_PLOT, rule(y=0, style=TRUTH), person, lines, legend=False)
+
+    def item_title() -> Content:
+        facts = f"β = {number(one.difficulty)}, {one.omitted:.0%} omit it" if (one := item().value) else None
+        return ["One item as treatments see it", tag("span", facts, class_="muted")]
+
+    def error_title() -> Content:
+        marked = page.outcomes[YARDSTICK].value
+        answers = f"dots: a person answering {marked.view.person.response_rate:.0%}" if marked else None
+        return [_ERROR_PLOT.title, tag("span", answers, class_="muted")]
+
+    def key() -> Content:
+        keyed = [MODEL_STYLES[model] for model in (*state().models, YARDSTICK)]
+        return legend_of([line([], [], style) for style in (TRUTH, *keyed)])
+
     return [
         page.headline(),
-        tag(
-            "div",
-            columns(
-                chart(
-                    _ITEM_PLOT, curves, legend=False, title=item_title(state, item.value), message=item.error
-                ),
-                chart(_ERROR_PLOT, errors, legend=False, title=error_title),
-            ),
-            legend_of(curves, errors),
+        grid(
+            chart(page, curves, item_title, controls(page, "item", bare=True)),
+            chart(page, errors, error_title),
         ),
+        switch(lambda: state().models, lambda _: key()),
         small_multiples(
+            page,
             "difficulty",
-            _TRUE_DIFFICULTY,
-            _ESTIMATED_DIFFICULTY,
+            lambda: (_TRUE_DIFFICULTY, _ESTIMATED_DIFFICULTY),
             treated,
-            partial(_difficulty_series, partial(_choose_item, state)),
-            diagonal(-4, 4),
+            partial(_difficulty_series, lambda position: _choose_item(state(), position)),
+            lambda _: _DIAGONAL,
             height=20,
         ),
         page.scoreboard(),

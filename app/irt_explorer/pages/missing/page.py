@@ -1,23 +1,17 @@
 """The Missing responses page: one simulated test, and what each treatment makes of its gaps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+from irt_explorer.components.controls import controls, folded_controls, tabs
+from irt_explorer.components.layout import html
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.curves_tab import curves_tab
-from irt_explorer.pages.missing.data_tab import data_tab, facts_view
-from irt_explorer.pages.missing.information_tab import information_tab
-from irt_explorer.pages.missing.model_tab import model_tab
-from irt_explorer.pages.missing.overview import overview
-from irt_explorer.pages.missing.scores_tab import scores_tab
-from irt_explorer.pages.missing.script import further_script
-from irt_explorer.pages.missing.sensitivity_tab import sensitivity_tab
+from irt_explorer.pages.missing.overview import overview, seen_by
 from irt_explorer.pages.missing.state import YARDSTICK, MissingState
 from irt_explorer.pages.simulation.groups import groups_tab
 from irt_explorer.pages.simulation.page import SimulationPage
 from irt_explorer.pages.simulation.work import Outcome
-from irt_explorer.ui.controls import controls, tabs
-from irt_explorer.ui.markup import Content, fold
 from irtcore.models.catalogue import MAIN_TREATMENTS
 from irtcore.simulation.missing import MissingDesign
 
@@ -39,18 +33,30 @@ _SECOND_GROUPS = {
 
 
 class MissingResponses(SimulationPage):
+    """A simulated test with blanks, under several treatments: `MissingResponses(correlation=0.5)`."""
+
     State = MissingState
     state: MissingState
     YARDSTICKS = (YARDSTICK,)
 
-    def sidebar(self) -> Content:
-        shown = partial(controls, self.state, disabled=self.state.idle)
+    def sidebar(self) -> Any:
         return [
-            shown("preset", "correlation", "missing", "parameter_correlation", "item_shift", "person_shift"),
-            [fold(title, shown(*names.split())) for title, names in _FOLDS.items()],
-            shown("models", shown=len(MAIN_TREATMENTS)),
+            controls(
+                self,
+                "preset",
+                "correlation",
+                "missing",
+                "parameter_correlation",
+                "item_shift",
+                "person_shift",
+            ),
+            [folded_controls(self, title, *names.split()) for title, names in _FOLDS.items()],
+            controls(self, "models", shown=len(MAIN_TREATMENTS)),
             self.sample_buttons(),
         ]
+
+    def first_view(self) -> tuple[Any, ...]:
+        return seen_by, self.state.item - 1, self.state.person_ability, self.state.person_shift
 
     @property
     def treated(self) -> dict[str, Result[Outcome]]:
@@ -71,19 +77,13 @@ class MissingResponses(SimulationPage):
             **({"gap": "Group gap", "gap_bias": "Its bias"} if design.group_count > 1 else {}),
         }
 
-    def results(self) -> Content:
-        views: dict[str, Callable[[], Content]] = {
-            "summary": lambda: self.summary_tab(facts_view(self)),
-            "data": partial(data_tab, self),
-            "curves": partial(curves_tab, self),
-            "scores": partial(scores_tab, self),
-            "information": partial(information_tab, self),
+    def results(self) -> Any:
+        builders = {
+            "summary": lambda: html(self.summary),
             "groups": partial(groups_tab, self, "ability", _SECOND_GROUPS),
-            "sensitivity": partial(sensitivity_tab, self),
             "sweep": self.sweep_tab,
-            "model": partial(model_tab, self),
         }
-        return [overview(self), tabs(self.state, "tab", views)]
+        return [overview(self), tabs(self, "tab", builders)]
 
     def swept_design(self) -> MissingDesign:
         state = self.state
@@ -92,7 +92,3 @@ class MissingResponses(SimulationPage):
             if state.sweep_input == "item_shift"
             else state.design
         )
-
-    def script(self) -> str | None:
-        source = super().script()
-        return source and source + further_script(self)

@@ -3,23 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.controls import button
+from irt_explorer.components.layout import grid, html, named, row, switch
+from irt_explorer.live.result import Result
+from irt_explorer.pages.simulation.page import SimulationPage
 from irt_explorer.pages.simulation.views import measure_table, overlaid
 from irt_explorer.pages.simulation.work import Draw, Fitted
-from irt_explorer.plots.chart import chart
+from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.plots.series import line, points, rule, segments
-from irt_explorer.ui.controls import button
-from irt_explorer.ui.markup import Content, columns, empty, row, text
+from irt_explorer.ui.markup import empty, text
 from irtcore.arrays import Floats
 from irtcore.results.recovery import gap_measures
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.simulation.page import SimulationPage
 
 _HEADINGS = {
     "gap_true": "True gap",
@@ -59,51 +60,59 @@ def _mean_series(means: Floats, style: Style) -> Drawn:
     return [line(places, means, style), points(places, means, style, size=9, legend=False)]
 
 
-def groups_tab(page: "SimulationPage", what: str, offers: Mapping[str, Mapping[str, Any]]) -> Content:
+def groups_tab(page: SimulationPage, what: str, offers: Mapping[str, Mapping[str, Any]]) -> Any:
     """Return the tab. `what` is measured. With one group, each offer is a button that sets a second."""
-    design = page.state.design
-    if design.group_count == 1:
-        buttons = [
-            button(label, partial(page.state.param.update, **given)) for label, given in offers.items()
-        ]
-        return empty(
-            "There is one group", text("Add a second, and see what becomes of the gap."), row(buttons)
+
+    def offer(label: str) -> Any:
+        return button(page, label, lambda: page.state.param.update(**offers[label]))
+
+    def build(alone: bool) -> Any:
+        invitation = empty("There is one group", text("Add a second, and see what becomes of the gap."))
+        return [invitation, row(map(offer, offers))] if alone else _comparison(page, what)
+
+    return switch(lambda: page.state.design.group_count == 1, build, keep=True)
+
+
+def _comparison(page: SimulationPage, what: str) -> Any:
+    def results() -> dict[str, Result[GroupEstimates]]:
+        return page.details("groups", group_estimates, pace="slow")
+
+    def truth() -> Result[Floats]:
+        return page.compute("true means", true_means, page.draw, pace="exact")
+
+    def height() -> float:
+        return max(36, 3 * len(page.models))
+
+    def gaps() -> Chart:
+        plot = Plot(
+            "group-gap",
+            "The gap, with its 95% interval. Grey is the truth",
+            Axis(f"Last group minus first, in mean {what} (logits)", -_LIMIT, _LIMIT),
+            Axis.of("", [MODEL_STYLES[model].label for model in page.models], downward=True),
+            height(),
         )
-    results = page.details("groups", group_estimates, pace="slow")
-    truth = page.compute("true means", true_means, page.draw, pace="exact")
-    names, order = design.group_labels, list(results)
-    gaps = Plot(
-        "group-gap",
-        "The gap, with its 95% interval",
-        Axis(f"Last group minus first, in mean {what} (logits)", -_LIMIT, _LIMIT),
-        Axis.of("", [MODEL_STYLES[model].label for model in order], downward=True),
-        height=max(36, 3 * len(order)),
-    )
-    means = Plot(
-        "group-means",
-        "Each group's mean, with the first at 0",
-        Axis.of("Group", names, slanted=len(names) > 6),
-        Axis(f"Mean {what} (logits)", -_LIMIT, _LIMIT),
-        height=gaps.height,
-    )
+        true = truth().series(
+            lambda means: rule(x=means[-1] - means[0], style=TRUTH.named("True gap"), legend=True)
+        )
+        return Chart.of(plot, true, overlaid(results(), partial(_gap_series, page.models)), legend=False)
+
+    def means() -> Chart:
+        names = page.state.design.group_labels
+        plot = Plot(
+            "group-means",
+            "Each group's mean, with the first at 0",
+            Axis.of("Group", names, slanted=len(names) > 6),
+            Axis(f"Mean {what} (logits)", -_LIMIT, _LIMIT),
+            height(),
+        )
+        true = truth().series(lambda means: line(np.arange(len(means)), means, TRUTH))
+        return Chart.of(
+            plot, true, overlaid(results(), lambda one, style: _mean_series(one.means, style)), legend=False
+        )
+
+    caption = "The gap under each model"
+    table = html(lambda: measure_table(caption, "gap-table", _HEADINGS, results(), lambda one: one.measures))
     return [
-        columns(
-            chart(
-                gaps,
-                truth.series(
-                    lambda true: rule(x=true[-1] - true[0], style=TRUTH.named("True gap"), legend=True)
-                ),
-                overlaid(results, partial(_gap_series, order)),
-                legend=False,
-                title=f"{gaps.title}. Grey is the truth",
-            ),
-            chart(
-                means,
-                truth.series(lambda true: line(np.arange(len(true)), true, TRUTH)),
-                overlaid(results, lambda one, style: _mean_series(one.means, style)),
-                legend=False,
-            ),
-            widths="minmax(0, 3fr) minmax(0, 2fr)",
-        ),
-        measure_table("The gap under each model", "gap-table", _HEADINGS, results, lambda one: one.measures),
+        grid(chart(page, gaps), chart(page, means), widths="minmax(0, 3fr) minmax(0, 2fr)"),
+        named(page, "gap-table", table),
     ]

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
+from irt_explorer.components.controls import Download, button
+from irt_explorer.components.layout import html, named, row, switch
 from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import Pace
 from irt_explorer.pages.base import Page
@@ -15,16 +17,11 @@ from irt_explorer.pages.simulation.views import measure_table
 from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome, Request
 from irt_explorer.pages.sweep import sweep_tab
 from irt_explorer.plots.palette import MODEL_STYLES
-from irt_explorer.ui.controls import button
-from irt_explorer.ui.frame import Download
-from irt_explorer.ui.markup import Content, dimmed, empty, headline, loading, note, row, tag, text
+from irt_explorer.ui.markup import Content, dimmed, empty, headline, loading, note, tag, text
 from irtcore.comparing.comparison import Comparison
 from irtcore.errors import DataError
 from irtcore.simulation.presets import Preset
 from irtcore.wording import listing
-
-if TYPE_CHECKING:
-    from irt_explorer.visit import Visit
 
 T = TypeVar("T")
 
@@ -39,32 +36,37 @@ def _caution(outcome: Outcome) -> Content:
 
 
 class SimulationPage(Page):
-    """A subclass gives `sidebar`, `results` and `headings`. Its `results` begins by calling `fit_models`."""
+    """A subclass gives `sidebar`, `results`, `headings` and `first_view`."""
 
     State: ClassVar[Any]
     state: SimulationState
     YARDSTICKS: ClassVar[tuple[str, ...]] = ()
     """Models that are always fitted, and head the scoreboard."""
 
-    def __init__(self, visit: "Visit", name: str) -> None:
-        super().__init__(visit, name)
-        self.outcomes: dict[str, Result[Outcome]] = {}
-        self.sentence: str | None = None
-        self._draw: Draw | None = None
-        self._told: list[Any] = []
+    _draw: Draw | None = None
+    _told: tuple[Any, str | None] = None, None
 
-    def results(self) -> Content:
+    def results(self) -> Any:
+        """Build what is shown while the settings can hold together."""
+        raise NotImplementedError
+
+    def first_view(self) -> tuple[Any, ...]:
+        """Return a function and its arguments. Each fit's job ends with `function(fitted, *arguments)`."""
         raise NotImplementedError
 
     def headings(self) -> Mapping[str, str]:
         """Return the scoreboard's measures, each with its column's heading."""
         raise NotImplementedError
 
-    def main(self) -> Content:
-        if problem := self.problem:
-            self.outcomes, self.sentence = {}, None
-            return empty("These settings cannot hold together", note(problem, "warning"))
-        return self.results()
+    def main(self) -> Any:
+        refusal = html(lambda: empty("These settings cannot hold together", note(self.problem, "warning")))
+        return switch(
+            lambda: self.problem is None, lambda holds: self.results() if holds else refusal, keep=True
+        )
+
+    @property
+    def idle(self) -> set[str]:
+        return self.once("idle", lambda: self.state.idle)
 
     def adopt(self, design: Any) -> None:
         """Start from a design made from a visitor's file. It stays out of the address and the cache."""
@@ -97,22 +99,27 @@ class SimulationPage(Page):
     def models(self) -> list[str]:
         return [*self.YARDSTICKS, *self.state.models]
 
-    def fit_models(self, view: Callable[..., Any], *args: Any) -> dict[str, Result[Outcome]]:
-        """Fit every model, then call `view(fitted, *args)` in the same job. New `args` refit nothing."""
-        draw, options = self.draw, self.state.options
-        self.outcomes = {
+    @property
+    def outcomes(self) -> dict[str, Result[Outcome]]:
+        """Each model's fit, with its `first_view`. New arguments of that view refit nothing."""
+        return self.once("outcomes", self._fit_models)
+
+    def _fit_models(self) -> dict[str, Result[Outcome]]:
+        if self.problem:
+            return {}
+        draw, options, (view, *args) = self.draw, self.state.options, self.first_view()
+        return {
             model: self.compute(
                 f"fit {model}",
                 work.outcome_for,
                 Request.of(draw, model, options),
                 view,
-                args,
+                tuple(args),
                 label=MODEL_STYLES[model].label,
                 pace=self._pace(model),
             )
             for model in self.models
         }
-        return self.outcomes
 
     def _pace(self, model: str) -> Pace:
         """Quick jobs run one after another, so a model that took long last time must not be among them."""
@@ -153,32 +160,47 @@ class SimulationPage(Page):
 
     # Views
 
-    def headline(self) -> Content:
-        """Return the sentence. It speaks of all the fits, so it is dimmed until the last has ended."""
-        pending = any(one.pending for one in self.outcomes.values())
+    @property
+    def sentence(self) -> str | None:
+        """What the fits show. It speaks of them all, so it changes only when the last has ended."""
         finished = self._finished()
         refused = {model: one.error for model, one in self.outcomes.items() if one.error}
-        if not pending and self._told != [finished, refused]:
-            self._told = [finished, refused]
-            self.sentence = _sentence([one.comparison for one in finished.values()], refused)
-        return loading("Fitting…") if self.sentence is None else dimmed(headline(self.sentence), pending)
+        if not self._fitting and self._told[0] != (finished, refused):
+            self._told = (
+                (finished, refused),
+                _sentence([one.comparison for one in finished.values()], refused),
+            )
+        return self._told[1]
 
-    def scoreboard(
-        self, measures: Callable[[Outcome], Mapping[str, Any]] | None = None, **more: str
-    ) -> Content:
+    @property
+    def _fitting(self) -> bool:
+        return any(one.pending for one in self.outcomes.values())
+
+    def headline(self) -> Any:
+        def view() -> Content:
+            return dimmed(headline(said), self._fitting) if (said := self.sentence) else loading("Fitting…")
+
+        return named(self, "headline", html(view))
+
+    def scoreboard(self, measures: Callable[[Outcome], Mapping[str, Any]] | None = None, **more: str) -> Any:
         """`more` gives the headings of further columns, which are no recovery measures."""
-        measures = measures or (lambda outcome: outcome.fitted.measures)
-        headings = {**self.headings(), **more}
-        return measure_table("Scoreboard", "scoreboard", headings, self.outcomes, measures, _caution)
+        read = measures or (lambda outcome: outcome.fitted.measures)
 
-    def sample_buttons(self) -> Content:
+        def view() -> Content:
+            return measure_table(
+                "Scoreboard", "scoreboard", {**self.headings(), **more}, self.outcomes, read, _caution
+            )
+
+        return named(self, "scoreboard", html(view))
+
+    def sample_buttons(self) -> Any:
         return row(
-            button("New sample", self.new_sample, "Draws other persons from the same design."),
-            button("Reset", self.reset, "Returns to the opening view."),
+            button(self, "New sample", self.new_sample, "Draws other persons from the same design."),
+            button(self, "Reset", self.reset, "Returns to the opening view."),
         )
 
-    def summary_tab(self, *facts: Content) -> Content:
-        """Return what the preset shows, and whatever the fits have to say. It computes nothing."""
+    def summary(self, *facts: Content) -> Content:
+        """Return what the preset shows, and whatever the fits have to say."""
         preset, said_by = self.state.chosen, dict[str, list[str]]()
         for model, fitted in self._finished().items():
             for remark in fitted.notes:
@@ -190,9 +212,10 @@ class SimulationPage(Page):
     def swept_design(self) -> Any:
         return self.state.design
 
-    def sweep_tab(self) -> Content:
-        state = self.state
-        return sweep_tab(self, self.swept_design(), self.models, state.options, share=not state.private)
+    def sweep_tab(self) -> Any:
+        return sweep_tab(
+            self, lambda: (self.swept_design(), self.models, self.state.options, not self.state.private)
+        )
 
     def script(self) -> str | None:
         if self.problem or not self.models:
@@ -204,13 +227,19 @@ class SimulationPage(Page):
     def downloads(self) -> Sequence[Download]:
         if self.problem:
             return ()
-        draw, fits = self.draw, self._finished()
+        draw, options = self.draw, self.state.options
+        requests = [Request.of(draw, model, options) for model in self.models]
+
+        def of_fits(table: Callable[..., Any]) -> Callable[..., Any]:
+            return partial(work.table_of_fits, table, requests, self._finished())
+
+        scores = partial(work.score_table, draw, method=self.state.score)
         return [
             Download("The sample with its truth", "sample.csv", partial(work.sample_table, draw, True)),
             Download("The sample alone", "answers.csv", partial(work.sample_table, draw, False)),
-            Download("Items, true and estimated", "items.csv", partial(work.item_table, draw, fits)),
-            Download("Scores, true and estimated", "scores.csv", partial(work.score_table, draw, fits)),
-            Download("Every recovery measure", "recovery.csv", partial(work.recovery_table, fits)),
+            Download("Items, true and estimated", "items.csv", of_fits(partial(work.item_table, draw))),
+            Download("Scores, true and estimated", "scores.csv", of_fits(scores)),
+            Download("Every recovery measure", "recovery.csv", of_fits(work.recovery_table)),
         ]
 
 

@@ -65,6 +65,8 @@ class SimulationState(param.Parameterized):
     preset: Any = param.Selector()
     models: Any = param.ListSelector()
     tab: Any
+    score: Any
+    idle: Any
     seed = seed()
 
     def __init__(self, own: Preset | None = None) -> None:

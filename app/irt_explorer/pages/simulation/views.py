@@ -1,16 +1,20 @@
 """Views with a row or a panel for each model."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from markupsafe import Markup
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.layout import grid, named, switch
 from irt_explorer.live.result import Result
-from irt_explorer.plots.chart import chart
+from irt_explorer.pages.base import Page
+from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import MODEL_STYLES, model_label, shades
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import Series
-from irt_explorer.ui.markup import Content, columns, tag
+from irt_explorer.ui.markup import Content, tag
 from irt_explorer.ui.tables import table, table_row
 from irtcore.results.measures import MEASURES
 
@@ -41,32 +45,28 @@ def _drawn(result: Result[T], draw: Callable[[T, Any], Drawn], model: str) -> li
 
 
 def small_multiples(
+    page: Page,
     name: str,
-    x: Axis,
-    y: Axis,
-    results: Mapping[str, Result[T]],
+    axes: Callable[[], tuple[Axis, Axis]],
+    results: Callable[[], Mapping[str, Result[T]]],
     draw: Callable[[T, Any], Drawn],
-    behind: "Drawn | Callable[[str], Drawn]" = None,
+    behind: Callable[[str], Drawn] = lambda model: None,
     height: float = 17,
-) -> Markup:
-    """Return a chart for each model, on the same axes and named "<name>-<model>".
+) -> Any:
+    """Return a chart for each model, on the same axes and named "<name>-<model>". `behind` is drawn first."""
 
-    `behind` is drawn first. It may be a function of the model's name.
-    """
-    charts = [
-        chart(
-            Plot(f"{name}-{model}", MODEL_STYLES[model].label, x, y, height),
-            behind(model) if callable(behind) else behind,
-            _drawn(result, draw, model),
-            legend=False,
-            message=reason(result),
+    def view(model: str) -> Chart:
+        plot, result = Plot(f"{name}-{model}", MODEL_STYLES[model].label, *axes(), height), shown()[model]
+        return Chart.of(
+            plot, behind(model), _drawn(result, draw, model), legend=False, message=reason(result)
         )
-        for model, result in results.items()
-    ]
-    across = max(len(charts), 3) if len(charts) <= 6 else 5
-    return tag(
-        "div", columns(charts, widths=f"repeat({across}, minmax(0, 1fr))"), class_="multiples", data_name=name
-    )
+
+    def shown() -> Mapping[str, Result[T]]:
+        return page.once(f"multiples {name}", results)
+
+    figure = cache(lambda model: chart(page, partial(view, model)))
+    charts = switch(lambda: list(shown()), lambda models: map(figure, models), into=grid(least=10))
+    return named(page, name, charts)
 
 
 def model_rows(

@@ -1,7 +1,8 @@
 """What a simulation page computes in its workers: a sample, and each model's fit to it."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from irt_explorer.live.cache import shared
 from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit
 from irtcore.simulation.sample import Sample
@@ -110,6 +112,20 @@ def sample_table(draw: Draw, truth: bool) -> pd.DataFrame:
     return draw.sample.to_frame(truth)
 
 
+def table_of_fits(
+    table: Callable[..., pd.DataFrame],
+    requests: Sequence[Request],
+    finished: Mapping[str, Fitted],
+    progress: Callable[..., None],
+) -> pd.DataFrame:
+    """Return a table of every model that can be fitted, including those whose fits had not yet ended."""
+    fits = {}
+    for request in requests:
+        with suppress(DataError, ModelError):
+            fits[request.model] = finished.get(request.model) or fitted_for(request, progress)
+    return table(fits)
+
+
 def recovery_table(fits: Mapping[str, Fitted]) -> pd.DataFrame:
     return pd.DataFrame({model: one.measures for model, one in fits.items()}).T.rename_axis("model")
 
@@ -119,7 +135,7 @@ def item_table(draw: Draw, fits: Mapping[str, Fitted]) -> pd.DataFrame:
     return pd.concat([table.add_prefix(f"{name}_") for name, table in tables.items()], axis=1)
 
 
-def score_table(draw: Draw, fits: Mapping[str, Fitted]) -> pd.DataFrame:
-    tables = {"true": draw.sample.persons, **{model: one.fit.scores() for model, one in fits.items()}}
+def score_table(draw: Draw, fits: Mapping[str, Fitted], method: str = "eap") -> pd.DataFrame:
+    tables = {"true": draw.sample.persons, **{model: one.fit.scores(method) for model, one in fits.items()}}
     named = [table.add_prefix(f"{name}_").reset_index(drop=True) for name, table in tables.items()]
     return pd.concat(named, axis=1).set_axis(pd.RangeIndex(1, len(named[0]) + 1, name="id"))

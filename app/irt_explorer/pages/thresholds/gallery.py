@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from irt_explorer.live.result import Result
-from irt_explorer.pages.thresholds.curves import PROBABILITY, TRAIT, TRAIT_AXIS, category_curves
 from irt_explorer.components.charts import chart
 from irt_explorer.components.layout import grid, html, named
+from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
+from irt_explorer.pages.thresholds.curves import PROBABILITY, TRAIT, TRAIT_AXIS, category_curves
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series
@@ -61,11 +61,16 @@ def gallery_view(page: Page, result: Callable[[], Result[Respondents]]) -> Any:
             shifts = ", ".join(number(shift, 1) for shift in drawn)
             return [PLOTS[n].title, shifts and tag("span", f"δ = {shifts}", class_="muted")]
 
-        return chart(page, lambda: Chart.of(PLOTS[n], result().series(lambda all: all.curves[n]), legend=False), title)
+        return chart(
+            page, lambda: Chart.of(PLOTS[n], result().series(lambda all: all.curves[n]), legend=False), title
+        )
 
     def about() -> Content:
         entry = RATING_MODELS[page.state.model]
-        return text(f"{entry.summary} {entry.source}. Grey is the item without shifts, and its slope is 1.", muted=True)
+        return text(
+            f"{entry.summary} {entry.source}. Grey is the item without shifts, and its slope is 1.",
+            muted=True,
+        )
 
     def matrix(name: str) -> Any:
         return named(page, name, html(lambda: result().show(lambda value: value.covariances.get(name))))

@@ -111,7 +111,9 @@ class Thresholds(Page):
         return [
             named(self, "headline", sentence),
             grid(
-                drawn(lambda: curves.THRESHOLD_PLOT, lambda item: curves.threshold_series(item, self.state.drag)),
+                drawn(
+                    lambda: curves.THRESHOLD_PLOT, lambda item: curves.threshold_series(item, self.state.drag)
+                ),
                 drawn(lambda: curves.expected_plot(self.state.n_categories), curves.expected_series),
                 drawn(lambda: curves.CATEGORY_PLOT, curves.category_series),
                 drawn(lambda: curves.INFERRED_PLOT, curves.inferred_series),
@@ -139,10 +141,14 @@ class Thresholds(Page):
         )
 
     def _gallery(self) -> Any:
-        again = button(self, "New respondents", self.new_sample, "Draws other respondents under the same model.")
+        again = button(
+            self, "New respondents", self.new_sample, "Draws other respondents under the same model."
+        )
         return [
             stack(controls(self, "model", "style_sd", "seed"), row(again), classes="toolbar"),
-            gallery_view(self, lambda: self.compute("gallery", respondents, *self._gallery_settings, label="Gallery")),
+            gallery_view(
+                self, lambda: self.compute("gallery", respondents, *self._gallery_settings, label="Gallery")
+            ),
         ]
 
     def _remove_style(self) -> None:
