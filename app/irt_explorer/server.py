@@ -110,7 +110,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
         extra_websocket_origins=[f"{host}:{port}" for host in hosts],
         check_unused_sessions_milliseconds=1000,
         unused_session_lifetime_milliseconds=KEPT_MINUTES * 60_000,
-        session_token_expiration=7 * 24 * 3600,  # A browser reconnects with the token that it came with.
+        session_token_expiration=7 * 24 * 3600,  # A browser resumes with its session's first token.
     )
     own = HostMatches("(" + "|".join(re.escape(host.lower()) for host in hosts) + ")$")
     refusal = Application([(".*", ErrorHandler, {"status_code": 403})])

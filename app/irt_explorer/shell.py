@@ -105,7 +105,8 @@ class Shell(pn.viewable.Viewer):
         return {"page": self.current, "title": PAGES[self.current].title, "query": self.address, "step": step}
 
     def __panel__(self) -> Any:
-        address, projector = Address(margin=0), toggle("Projector")
+        context = pn.state.curdoc and pn.state.curdoc.session_context
+        address, projector = Address(margin=0, session=context.id if context else ""), toggle("Projector")
         address.on_msg(lambda event: self.follow(str(event.data)))
         address.param.watch(lambda event: projector.param.update(value=event.new), "projector")
         projector.link(address, value="projector")
@@ -127,8 +128,9 @@ class Shell(pn.viewable.Viewer):
 
 def dashboard(options: Options | None = None) -> pn.Template:
     """Return the dashboard for the visitor who is arriving."""
-    pn.extension("filedropper", reconnect=True)
+    pn.extension("filedropper")
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
-    template = pn.Template(stylesheet("page.html"))
-    template.add_panel("dashboard", Shell(urlencode(arguments), options))
+    template = pn.Template(stylesheet("page.html"), design=pn.theme.Native)
+    template.add_panel("dashboard", holder := pn.Column(sizing_mode="stretch_width", design=pn.theme.Native))
+    holder.append(Shell(urlencode(arguments), options))  # Afterwards, as `add_panel` prints all that it gets.
     return template

@@ -4,7 +4,6 @@ const RETRY_EVERY = 3000
 export function render({model, el, view}) {
   const ending = new AbortController()
   const on = (type, listener) => addEventListener(type, listener, {signal: ending.signal})
-  const offline = document.getElementById("offline")
   let [entry, timer, returning] = [null, null, false]
 
   function write() {
@@ -40,19 +39,24 @@ export function render({model, el, view}) {
     event.preventDefault()
     go(anchor.search)
   })
-  // Bokeh tries five times by itself, and then reports no `timeout`.
-  view.model.document.on_event("connection_lost", (_, event) => {
-    if (ending.signal.aborted) return
-    offline.hidden = false
+  // Bokeh's own reconnection loses binary columns (3.9.2), so the page is loaded again with the same session.
+  async function resume() {
+    const answer = await fetch(document.querySelector("script[src]").src, {cache: "no-store"}).catch(() => null)
+    if (!answer?.ok) return setTimeout(resume, RETRY_EVERY)
+    document.body.dataset.resuming = "true"
+    location.replace(`${model.place.query}&bokeh-session-id=${model.session}`)
+  }
+  view.model.document.on_event("connection_lost", () => {
+    document.getElementById("offline").hidden = false
     document.body.dataset.state = "pending"
-    if (event.timeout == null) setTimeout(() => event.reconnect(), RETRY_EVERY)
+    setTimeout(resume, RETRY_EVERY / 3)
   })
   model.on("place", follow)
   model.on("projector", project)
   model.on("remove", () => ending.abort())
   document.getElementById("opening")?.remove()
-  offline.hidden = true
   model.origin = location.origin + location.pathname
   if (sessionStorage.getItem("projector")) model.projector = true
+  if (model.projector) project()
   follow()
 }

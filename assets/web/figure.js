@@ -120,11 +120,11 @@ export function render({model, el, view}) {
     const at = plotView().frame.x_scale.invert(event.clientX - canvas.getBoundingClientRect().left)
     act({kind: "drag", series: held.series, at})
   }
-  canvas.onpointerup = ({clientX, clientY}) => {
+  canvas.addEventListener("pointerup", ({clientX, clientY}) => {
     if (held && !held.drag && Math.hypot(clientX - start.clientX, clientY - start.clientY) < 5) act({kind: "click", ...held})
     held = null
     setTimeout(() => (unzoom.hidden = !plotView().state.can_undo))
-  }
+  }, true)
   canvas.onpointercancel = () => (held = null)
   canvas.ondblclick = unzoom.onclick = reset
   model.on("resets", reset)

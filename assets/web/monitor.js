@@ -49,7 +49,7 @@ export function render({model, view}) {
   async function answered() {
     const {status} = model
     drawn = 0
-    await null // The rest of the message.
+    await Promise.resolve() // The rest of the message.
     flush()
     await new Promise(requestAnimationFrame)
     for (let ready; ready !== view.root.ready; ) await (ready = view.root.ready)
@@ -82,7 +82,7 @@ export function render({model, view}) {
   on(window, "resize", ask)
   on(window, "pointerdown", () => (pressed = true))
   for (const type of ["pointerup", "pointercancel"]) on(window, type, () => rest((pressed = false)))
-  on(window, "beforeunload", (event) => model.status.unsaved && event.preventDefault())
+  on(window, "beforeunload", (event) => model.status.unsaved && !document.body.dataset.resuming && event.preventDefault())
   // A notebook's kernel outlives its tab, and shows the same page again.
   if (model.served) on(window, "pagehide", () => model.send_msg("left"))
   on(window, "pageshow", ({persisted}) => persisted && location.reload())

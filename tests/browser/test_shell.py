@@ -128,7 +128,7 @@ def test_panel_serve_runs_the_app_folder(dashboard):
         assert not server.new_errors()
     page.page.get_by_text("The connection to the server is lost").wait_for()
     page.page.close()
-    page.problems[:] = [problem for problem in page.problems if "websocket" not in problem.lower()]
+    page.problems[:] = [problem for problem in page.problems if "ERR_CONNECTION_REFUSED" not in problem]
 
 
 @pytest.mark.parametrize("path", ["/", "/ws", "/static/js/bokeh.min.js"])
@@ -150,11 +150,11 @@ def test_a_dropped_connection_resumes_the_visit(browser, server):
     page.page.add_init_script(_KEEP_SOCKETS)
     page.page.goto(f"{server.url}?page=thresholds")
     page.wait().slide("Trait", -2).press("Pin")
-    page.page.evaluate("sockets[0].close(), document.body.dataset.state = 'dropped'")
-    page.page.wait_for_function("sockets.length === 2")
+    with page.page.expect_event("load"):
+        page.page.evaluate("sockets[0].close()")
     drawn = page.wait().slide("Trait", 1).series("expected-score")
     assert (drawn["pinned Scatter This person"]["x"], drawn["Scatter This person"]["x"]) == ([-2], [1])
-    assert page.page.get_by_text("The connection to the server is lost").is_hidden()
+    assert "session" not in page.page.url and not page.problems
     page.close()
 
 

@@ -205,7 +205,8 @@ def download_button(page: Any, download: Download | Callable[[], Download], prim
             raise asyncio.CancelledError
         return io.BytesIO(result.value)
 
-    widget = pn.widgets.FileDownload(callback=content, **look("widgets.css", classes="primary" * primary))
+    style, first = look("widgets.css", classes="primary" * primary), offered()
+    widget = pn.widgets.FileDownload(callback=content, label=first.label, filename=first.filename, **style)
     return bound(widget, label=lambda: offered().label, filename=lambda: offered().filename)
 
 

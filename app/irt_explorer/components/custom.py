@@ -4,13 +4,15 @@ from typing import Any
 
 import param
 from panel.custom import Child, Children, JSComponent
+from panel.theme import Native
 
 from irt_explorer.resources import asset, stylesheet
 
 
 def look(*sheets: str, classes: str = "") -> dict[str, Any]:
     """Return the parameters that give any component our styles, from the named files of `assets/web`."""
-    return {"stylesheets": [stylesheet("base.css", *sheets)], "css_classes": classes.split(), "margin": 0}
+    sheet = stylesheet("base.css", *sheets)
+    return {"stylesheets": [sheet], "css_classes": classes.split(), "margin": 0, "design": Native}
 
 
 class Slider(JSComponent):
@@ -89,6 +91,7 @@ class Address(JSComponent):
 
     place = param.Dict({"page": "", "title": "", "query": "", "step": ""})
     origin = param.String()
+    session = param.String(doc="The session to return to after a dropped connection.")
     projector = param.Boolean()
 
     _esm = asset("web", "address.js")
