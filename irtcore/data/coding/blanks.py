@@ -165,6 +165,7 @@ def _lacking_block(seen: Floats, items: Sequence[str]) -> str | None:
     blank = 1 - seen
     count = blank.sum(axis=1)
     (often,) = np.nonzero((count >= max(10, 0.1 * blank.shape[1])) & (count <= 0.9 * blank.shape[1]))
+    often = often[:: 1 + len(often) // 200]  # One item of a block is enough to find it.
     larger = np.maximum(count[often, None], count)
     by_chance = count[often, None] * count / blank.shape[1]
     # 1 for items that are always blank together, and 0 for independent ones.

@@ -53,7 +53,7 @@ def _find_key(chosen: Ints, others: Floats | float = 0.0) -> tuple[Ints, Floats]
         before, key = key, np.where(sums.max(axis=1) > 0, sums.argmax(axis=1), key)
         if (key == before).all():
             break
-    return key, sums
+    return key, sums.astype(float)
 
 
 def likely_key(

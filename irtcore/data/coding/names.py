@@ -15,6 +15,7 @@ _BACKGROUND = re.compile(
 _ASKS_FOR_BACKGROUND = re.compile(
     rf"^how old|^(what is|what s|please \w+) your|^which ({_BACKGROUND.pattern})"
 )
+REPLICATE_WEIGHT = r"(w_fstr|srwt|(rep(licate)?|brr|jk)[ _.]?(w|wt|weight)|\w*(wgt|rwt)|brr|jk)[ _.]?\d+"
 
 
 def words(name: str) -> str:

@@ -25,7 +25,8 @@ class CodeQuestions:
     ) -> None:
         self.scales, self.rules, self.kind, self.place = scales, rules, kind, place
         self.items = list({item.name: item for scale in scales for item in scale}.values())
-        self.free = [item for item in self.items if item.name not in {*rules.keys, *rules.categories}]
+        declared = {*rules.keys, *rules.categories}
+        self.free = [item for item in self.items if item.name not in declared]
         self.open = {item.name: item.unclear for item in self.items}
 
     def ask(self, unscored: Sequence[Item], may_be_options: bool) -> list[Message]:
@@ -67,8 +68,9 @@ class CodeQuestions:
 
     def _gaps(self) -> Iterator[Message]:
         """Ask about codes such as 1, 4, 5, 6, 7, all well used on most items of a scale."""
+        free = set(self.free)
         for scale in self.scales:
-            items = [item for item in scale if item in self.free and not item.recoded]
+            items = [item for item in scale if item in free and not item.recoded]
             counts = self._counts(items)
             answers = {score for item in items for score in item.scores}
             least = _SLIP * (counts.total() + sum(sum(item.scores.values()) for item in items))
@@ -113,7 +115,7 @@ class CodeQuestions:
             apart = len(item.scores) == 1 or any(isinstance(mark, float) for mark in marks.values())
             steps = sorted({0, *marks.values(), *sure.values()})
             if marks and apart and min(item.scores, default=0) == 0 and len(steps) <= MAX_CATEGORIES:
-                recode[item.name] = {c: steps.index(mark) for c, mark in (sure | marks).items() if mark}  # type: ignore[operator]
+                recode[item.name] = {c: steps.index(mark) for c, mark in (sure | marks).items() if mark}
                 self._take(marks, [item])
         if recode:
             items = [item for item in self.free if item.name in recode]
@@ -146,7 +148,8 @@ class CodeQuestions:
             yield self._key(items, options)
 
     def _key(self, items: Sequence[Item], options: Sequence[Sequence[Code]]) -> Message:
-        scored = [item for item in self.items if item not in items and len(item.scores) > 1]
+        asked = set(items)
+        scored = [item for item in self.items if item not in asked and len(item.scores) > 1]
         key = likely_key(items, options, scored)
         codes = sorted({code for own in options for code in own}, key=code_order)
         categories = self._for(items, codes) if len(codes) <= MAX_CATEGORIES else None
@@ -168,7 +171,7 @@ class CodeQuestions:
         if all(item.name in self.rules.keys for item in holders):
             return {"recode": {item.name: {code: 0} for item in holders} if len(holders) < 4 else ...}
         if self.kind == "rating":
-            holders = [item for scale in self.scales if any(i in holders for i in scale) for item in scale]
+            holders = [item for scale in self.scales if not {*scale}.isdisjoint(holders) for item in scale]
         scores = {score for item in holders for score in item.scores}
         near = isinstance(code, int) and any(abs(code - score) <= 2 for score in scores)
         if not near or len(scores) >= MAX_CATEGORIES or any(item.recoded for item in holders):

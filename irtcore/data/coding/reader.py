@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from irtcore.data.coding.categories import (
     find_kind,
     unscored_items,
 )
-from irtcore.data.coding.long import find_long, long_columns, widen
+from irtcore.data.coding.choosing import choose_items
+from irtcore.data.coding.long import find_long
 from irtcore.data.coding.meanings import (
     BLANK,
     TRAILING,
@@ -25,25 +26,22 @@ from irtcore.data.coding.meanings import (
     Meaning,
     Rules,
     doubt_options,
-    resolve_rules,
 )
-from irtcore.data.coding.options import Coding, as_list
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.person_table import one_row_each
 from irtcore.data.coding.persons import read_numbers, read_persons
-from irtcore.data.coding.platforms import platform_columns
 from irtcore.data.coding.proposals import CodeQuestions
 from irtcore.data.coding.reading import ColumnAccount, ItemAccount, OpenQuestions, Reading
 from irtcore.data.coding.remarks import remarks, set_aside_notes, unscored_notes
-from irtcore.data.coding.roles import Sorting, named_items, role_columns, sort_columns
+from irtcore.data.coding.roles import Sorting, role_columns
 from irtcore.data.coding.sampling import likely_role, sampling_suggestions
-from irtcore.data.files.codes import Code
 from irtcore.data.files.source import Source, load_table
 from irtcore.data.files.table import Column, Table
-from irtcore.data.limits import MAX_CATEGORIES, check_size
+from irtcore.data.limits import check_size
 from irtcore.data.responses import MISSING_KINDS, OMITTED, Responses
 from irtcore.data.selection import select
 from irtcore.errors import DataError
 from irtcore.messages import Message, Remedy
-from irtcore.wording import counted, listing
 
 CodingSource = Coding | str | os.PathLike[str] | None
 
@@ -83,57 +81,6 @@ def inspect_responses(source: Source, coding: CodingSource = None, **options: An
     return _read(source, coding, options)[0]
 
 
-@dataclass
-class _Persons:
-    """The table with one row for each person, and what was found on the way to it."""
-
-    table: Table
-    coding: Coding
-    file_rows: Ints | None
-    """Each person's row among the file's data; None for a long file."""
-    key: Mapping[str, Sequence[Code]] = field(default_factory=dict)
-    questions: list[Message] = field(default_factory=list)
-
-    def place(self, item: Item, code: Code) -> str:
-        """Say where a code stands, if it is rare enough to be a slip."""
-        column = item.column
-        if column.counts[code] > 3:
-            return ""
-        found = np.flatnonzero(np.array([one == code for one in column.levels.codes])[column.index])
-        names = select(self.coding.id or (), self.table.names)
-        ids = [f"ID {self.table.by_name[name].text(row)}" for name in names for row in found]
-        if self.file_rows is None:
-            return f" ({listing(ids)})"
-        numbers = np.unique(self.file_rows[found]) + 1
-        where = f", in data {'row' if len(numbers) == 1 else 'rows'} {listing(numbers)}"
-        return f"{where} ({listing(ids)})" if ids else where
-
-
-def _one_row_each(table: Table, coding: Coding) -> _Persons:
-    """Widen a long table, take out a row that holds the key, and repeat the rows that stand for several."""
-    found = _Persons(table, coding, np.arange(table.n_rows))
-    if long_columns(table, coding):
-        needed = {column.name: None for columns in role_columns(table, coding).values() for column in columns}
-        found = _Persons(*widen(table, coding, needed), None)
-    elif key_row := rows.find_key_row(table, coding.key_row):
-        rest, key = rows.take_key(table, key_row)
-        said = f"The row {key_row.label} holds the key, and is no person."
-        file_rows = np.delete(np.arange(table.n_rows), key_row.row)
-        found = _Persons(replace(rest, layout=(*rest.layout, said)), coding, file_rows, key)
-        if not coding.key_row and not coding.key:
-            found.questions.append(questions.key_row(key_row, rest.n_rows))
-    table, roles = found.table, role_columns(found.table, found.coding)
-    for counts in roles["counts"]:
-        read_persons(roles, coding)  # A fault is named by its row in the file.
-        which = rows.repeated_rows(counts, len(table.columns) - sum(map(len, roles.values())))
-        said = f"{counted(table.n_rows, 'row stands', 'rows stand')} for {counted(len(which), 'person')}."
-        columns = tuple(column.rows(which) for column in table.columns)
-        found.table = replace(table, columns=columns, layout=(*table.layout, said))
-        found.file_rows = None if found.file_rows is None else found.file_rows[which]
-    check_size(found.table.n_rows, 0)
-    return found
-
-
 def _read(
     source: Source, given: CodingSource, options: Mapping[str, Any]
 ) -> tuple[Reading, Responses | None]:
@@ -144,7 +91,7 @@ def _read(
     given = (given or Coding()).replace(**{k: v for k, v in options.items() if v is not None})
     file = load_table(source, given.sheet, given.encoding)
     try:
-        found = _one_row_each(file, given)
+        found = one_row_each(file, given)
     except DataError as error:
         if not isinstance(question := str(error), Message):
             raise
@@ -152,7 +99,7 @@ def _read(
     table, coding = found.table, found.coding
 
     roles = role_columns(table, coding)
-    sorting, scales, rules = _sort(table, coding, roles, found.key)
+    sorting, scales, rules = choose_items(table, coding, roles, found.key)
     items = sorting.items
     may_be_long = found.file_rows is not None and not (coding.items or coding.scales or coding.counts)
     if may_be_long and len(items) <= _FEW_ITEMS and (long := find_long(table)):
@@ -230,45 +177,6 @@ def _stopped_at(question: Message, table: Table, coding: Coding) -> Reading:
     accounts = _column_accounts(table, {}, Sorting())
     rules = Rules({}, {}, {}, {}, {})
     return Reading(coding, "test", table.n_rows, UNCLEAR, table.layout, (question,), accounts, {}, rules)
-
-
-def _sort(
-    table: Table, coding: Coding, roles: Mapping[str, Sequence[Column]], key: Mapping[str, Sequence[Code]]
-) -> tuple[Sorting, dict[str, tuple[str, ...]], Rules]:
-    """Return the items and the other columns without a role, the items of each scale, and the rules."""
-    taken = {column.name: role for role, columns in roles.items() for column in columns}
-    for name in taken.keys() & set(map(str, coding.items)):
-        raise DataError(f"The column {name} is named both as an item and as {taken[name]}.")
-    excluded = {*taken, *select(coding.exclude, table.names, "column")}
-    included = select(coding.include, table.names, "column")
-    scales = {
-        str(name): select(given, table.names, "column") for name, given in (coding.scales or {}).items()
-    }
-    if empty := [name for name, items in scales.items() if not items]:
-        raise DataError(f"The scale {listing(empty)} has no items.")
-    in_scales = {item for items in scales.values() for item in items}
-    chosen = set(select(coding.items, table.names, "column")) or in_scales
-    chosen = chosen and {*chosen, *included}
-    free = [name for name in table.names if name not in excluded and (name in chosen or not chosen)]
-
-    # A pattern does not make a platform's own column an item; its whole name does.
-    spelt_out = {*included, *coding.items, *(n for s in (coding.scales or {}).values() for n in as_list(s))}
-    spelt_out |= set(coding.key if isinstance(coding.key, Mapping) else ())
-    added = platform_columns(table.names)
-    added = {name: f"added by {added[name]}" for name in free if name in added and name not in spelt_out}
-    if len(added) < len(free) or not chosen:
-        free = [name for name in free if name not in added]
-    if scales and (outside := [name for name in free if name not in in_scales]):
-        raise DataError(f"The items {listing(outside)} belong to no scale. Add them to one, or drop them.")
-
-    columns = [table.by_name[name] for name in free]
-    keyed = [c.name for c in columns if chosen or len(c.used) <= 2 * MAX_CATEGORIES] if coding.key else []
-    rules = resolve_rules(coding, keyed, table.names, key)
-    sorting = named_items(columns, rules) if chosen else sort_columns(columns, rules, included)
-    kept = set(free)
-    sorting.set_aside |= {name: reason for name, reason in added.items() if name not in kept}
-    scales = {name: tuple(item for item in items if item in kept) for name, items in scales.items()}
-    return sorting, {name: items for name, items in scales.items() if items}, rules
 
 
 def _ask_about_counts(

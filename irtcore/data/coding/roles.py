@@ -9,6 +9,7 @@ from irtcore.data.coding import names
 from irtcore.data.coding.categories import answer_range, describe_scores, too_many_categories
 from irtcore.data.coding.meanings import UNCLEAR, Item, Rules, interpret
 from irtcore.data.coding.options import ONE_COLUMN, Coding
+from irtcore.data.coding.usual import two_digit_scores
 from irtcore.data.files.codes import Code
 from irtcore.data.files.table import Column, Table
 from irtcore.data.limits import MAX_CATEGORIES
@@ -56,7 +57,9 @@ def sort_columns(columns: Sequence[Column], rules: Rules, included: Collection[s
     for column in columns:
         if column.name in settled:
             continue
-        if len(column.used) > MANY_CODES:
+        if re.fullmatch(names.REPLICATE_WEIGHT, column.name, re.IGNORECASE):
+            sorting.set_aside[column.name] = "replicate weights, by their names"
+        elif len(column.used) > MANY_CODES:
             sorting.set_aside[column.name] = "too many different values for an item"
         elif _holds_several_choices(item := interpret(column, rules)):
             sorting.set_aside[column.name] = "several choices in a cell"
@@ -74,7 +77,7 @@ def sort_columns(columns: Sequence[Column], rules: Rules, included: Collection[s
 
     for name in (column.name for column in columns if column.name in few):
         in_series = series[shapes[name]] > (name in modest)
-        if name in settled:
+        if name in settled or (in_series and name in modest and two_digit_scores(answers[name])):
             sorting.items.append(few[name])
         elif reason := _plainly_no_item(few[name], answers[name], common, in_series):
             sorting.set_aside[name] = reason

@@ -86,18 +86,15 @@ def find_counts(suspects: Sequence[Column], items: Sequence[Column], others: Seq
     """
     if not items or not 4 <= (n_rows := len(items[0].index)) <= _FEW_PATTERNS:
         return None
+    crowded = n_rows >= 16 and len(items) <= 20 and 2 * n_rows >= prod(len(item.used) for item in items)
     for column in suspects:
-        answers = [item for item in items if item is not column]
         named = _COUNT_NAME.fullmatch(words(column.name)) and not re.search(r"\d", column.name)
-        crowded = n_rows >= 16 and len(answers) <= 20 and 2 * n_rows >= prod(len(c.used) for c in answers)
-        if not named and not (
-            crowded and len(answers) == len(items) and not describes_the_person(column.name)
-        ):
+        if not named and not (crowded and column not in items and not describes_the_person(column.name)):
             continue
         numbers = read_numbers(column)
         if not ((numbers >= 0) & (numbers % 1 == 0)).all() or not 1 < numbers.max() <= MAX_PERSONS:
             continue
-        cells = np.array([one.index for one in (*answers, *(others if named else ())) if one is not column])
+        cells = np.array([one.index for one in (*items, *(others if named else ())) if one is not column])
         if not pd.DataFrame(cells.T).duplicated().any():
             return column.name
     return None

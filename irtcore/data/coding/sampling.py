@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from irtcore.data.coding.names import REPLICATE_WEIGHT
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.persons import read_numbers
 from irtcore.data.files.codes import BLANKS
@@ -12,9 +13,6 @@ from irtcore.data.files.table import Column
 from irtcore.messages import Message, Remedy
 
 _WEIGHTS = r"totwgt|w_fstuwt|(stud?(ent)?|sampl(e|ing)|final|total|person)?[ _.]?(weights?|wgt|wt)"
-_REPLICATES = (
-    r"(w_fstr|w_fsturwt|s?rwgt|srwt|(rep(licate)?|brr|jk)[ _.]?(w|wt|wgt|weight)?|\w*wgt|w)[ _.]?\d+"
-)
 _ZONE, _HALF = r"jk[ _.]?zone", r"jk[ _.]?(rep|indic)"
 _CLUSTERS = ("psu|cluster", "school|schule|sch|cntsch", "class|classroom|klasse")
 _BOOKLET = r"(id[ _.]?)?book(let)?([ _.]?id)?"
@@ -51,7 +49,7 @@ def sampling_suggestions(spare: Sequence[Column], coding: Coding) -> Iterator[Me
 
 
 def _designs(spare: Sequence[Column]) -> Iterator[tuple[str, str, dict[str, object]]]:
-    replicates = _named(_REPLICATES, spare)
+    replicates = _named(REPLICATE_WEIGHT, spare)
     if len(replicates) > 3 and all((read_numbers(column) >= 0).all() for column in replicates):
         names, kind = [column.name for column in replicates], _replicate_kind(replicates)
         stems = {name.rstrip("0123456789") for name in names}

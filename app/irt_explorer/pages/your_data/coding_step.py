@@ -15,7 +15,7 @@ from irt_explorer.ui.controls import button, download_button
 from irt_explorer.ui.markup import Content, columns, dimmed, row, stack, tag
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.table import Table
-from irtcore.messages import worded
+from irtcore.messages import Message, worded
 
 
 class CodingStep:
@@ -69,11 +69,14 @@ class CodingStep:
         if not account:
             return status
         data = self.found.value and self.found.value.data
+        notes = data.notes if data else ()
+        offers = [note.proposal for note in notes if isinstance(note, Message)]
         beside = stack(
             item_view.key_panel(editor, account),
             item_view.scales_panel(editor, account),
             coding_view.codes_panel(editor, account),
-            bullets("Notes", data.notes if data else ()),
+            bullets("Notes", notes),
+            row(*(button(remedy.words, partial(editor.accept, remedy)) for remedy in offers if remedy)),
         )
         widths = "minmax(0, 7fr) minmax(0, 5fr)"
         tables = columns(coding_view.columns_panel(editor, account), beside, widths=widths)
