@@ -1,29 +1,34 @@
 """Group results that can be compared across models, with paired standard errors."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
+from irtcore.cancelling import cancellable
+from irtcore.comparing.common_scale import fixed_items_of, share_scale
 from irtcore.comparing.comparison import Comparison
-from irtcore.data.resampling import replicate_scheme
-from irtcore.data.responses import Responses
 from irtcore.errors import ModelError
+from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit as refit
 from irtcore.wording import listing
-
-_BATCH_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupComparison:
-    """Standardised means are distances from the mean of all groups, in that model's own total SD."""
+    """Standardised means are distances from the mean of all groups, in total SDs.
+
+    Mean and SD are each model's own; or the reference's, if fixed items put the fits on one scale.
+    """
 
     table: pd.DataFrame
-    """By model and group: mean, mean_se, sd, standardised, standardised_se and rank (1 is the highest)."""
+    """By model and group: mean, mean_se, sd, standardised, standardised_se, rank (1 is the highest) and n."""
     differences: pd.DataFrame
     """By model and group: the standardised mean less that under the reference, its paired se, and z."""
     gaps: pd.DataFrame
@@ -33,9 +38,25 @@ class GroupComparison:
     method: str
     """How the standard errors were found, in a sentence."""
     notes: tuple[str, ...] = ()
+    overall: pd.DataFrame | None = None
+    """If the fits share a scale, by model: the difference of all persons' mean, and its paired se."""
 
     @cached_property
     def summary(self) -> str:
+        """Any move of all persons' mean, and then what happens to the gaps between groups."""
+        if self.overall is None:
+            return self._gap_summary
+        model = self.overall["difference"].drop(self.reference).abs().idxmax()
+        difference, error = self.overall.loc[model]
+        text = (
+            f"With the items fixed, the mean of all persons is {abs(difference):.3f} total SDs "
+            f"{'higher' if difference > 0 else 'lower'} under {model} than under {self.reference} "
+            f"(paired standard error {error:.3f})."
+        )
+        return text if self.gaps.empty else f"{text} {self._gap_summary}"
+
+    @property
+    def _gap_summary(self) -> str:
         """The best established change that reverses two groups, or else the largest change of a gap."""
         gaps = self.gaps[self.gaps.index.get_level_values("model") != self.reference].dropna(subset="change")
         if gaps.empty:
@@ -75,16 +96,16 @@ def compare_groups(
     reference: str | None = None,
     *,
     dimension: str | None = None,
-    n_replicates: int | None = None,
-    seed: int = 0,
     progress: Callable[[int], None] | None = None,
 ) -> GroupComparison:
     """Compare the groups under several fits of the same persons.
 
-    Every fit is re-estimated under the same replicate weights, so the standard error of a difference
-    between two fits is paired. The weights are the file's own, or else those of a bootstrap over
-    clusters or persons. `reference` is by default the first fit, and `dimension` the first ability.
-    `progress(replicates done)` may raise Cancelled to stop.
+    All fits vary over the same replicates, clusters or persons, so the standard error of a difference
+    between two fits is paired. `reference` is by default the first fit, and `dimension` the first ability.
+    `progress(fits done)` may raise Cancelled to stop.
+
+        groups = irtcore.compare_groups(irtcore.compare(data, ["incorrect", "ignore"]))
+        groups.differences.loc["ignore"]
     """
     fits = fits.fits if isinstance(fits, Comparison) else fits
     if not fits:
@@ -92,82 +113,104 @@ def compare_groups(
     reference = next(iter(fits)) if reference is None else reference
     if reference not in fits:
         raise ModelError(f"The reference {reference!r} is not among the fits: {listing(fits)}.")
-    data, groups = fits[reference].data, fits[reference].groups.index
+    first = fits[reference]
+    data, groups = first.data, first.groups.index
     if any(
         fit.data.n_persons != data.n_persons or not fit.groups.index.equals(groups) for fit in fits.values()
     ):
         raise ModelError("Groups can be compared only across fits of the same persons and groups.")
 
-    scheme = replicate_scheme(data, n_replicates, seed)
-    full = np.ones(data.n_persons) if data.weights is None else data.weights
-    estimates = {
-        label: [
-            (fit.groups if dimension is None else fit.groups_on(dimension))[["mean", "sd"]].to_numpy()[None]
-        ]
-        for label, fit in fits.items()
+    own_groups = {label: fit.groups_on(dimension) for label, fit in fits.items()}
+    shared = len(fits) > 1 and share_scale(fits.values(), dimension)
+    paired, alone = {}, {}
+    for done, (label, fit) in enumerate(fits.items()):
+        with nullcontext() if progress is None else cancellable(partial(progress, done)):
+            given = _given_its_items(fit, dimension) if shared else fit
+            paired[label] = given.group_estimates(dimension, paired=True)
+            reused = given is fit and not fit.sampling.from_information
+            alone[label] = paired[label] if reused else fit.group_estimates(dimension)
+    shares = first.sampling.shares
+    standard = {
+        label: derive(_standardised, each, paired[reference] if shared else each, shares)
+        for label, each in paired.items()
     }
-    shares = [_shares(data, full[None])]
-    n_batches = min(scheme.count, -(-scheme.count * data.n_persons // _BATCH_CELLS))
-    for which in np.array_split(np.arange(scheme.count), n_batches):
-        weights = scheme.weights(which)
-        shares.append(_shares(data, weights))
-        for label, fit in fits.items():
-            if progress is not None:
-                progress(int(which[0]))
-            estimates[label].append(fit.replicate_groups(weights, dimension))
 
-    # From here on, the first axis holds the estimate and then its replicates.
-    def error(draws: Floats) -> Floats:
-        return np.sqrt(scheme.factor * ((draws[1:] - draws[0]) ** 2).sum(axis=0))
-
-    def gap_errors(draws: Floats) -> Floats:
-        deviations = draws[1:] - draws[0]
-        products = scheme.factor * deviations.T @ deviations
-        return np.sqrt((products[i, i] + products[j, j] - 2 * products[i, j]).clip(0))
-
-    raw = {label: np.concatenate(parts) for label, parts in estimates.items()}
-    standard = {label: _standardised(draws, np.concatenate(shares)) for label, draws in raw.items()}
     i, j = np.triu_indices(len(groups), 1)
     pairs = pd.MultiIndex.from_arrays([groups[i], groups[j]], names=["group", "other"])
-    tables, differences, gaps = {}, {}, {}
+    known = np.where(first.sampling.unvaried_groups, np.nan, 1.0)
+
+    def gap_errors(estimates: Estimates) -> Floats:
+        products = estimates.covariance * known
+        return np.sqrt((products[i, i] + products[j, j] - 2 * products[i, j]).clip(0))
+
+    tables, differences, gaps, overall = {}, {}, {}, {}
     for label, own in standard.items():
-        means, change = raw[label][..., 0], own - standard[reference]
-        columns = {"mean": means[0], "mean_se": error(means), "sd": raw[label][0, :, 1]}
-        table = pd.DataFrame(columns | {"standardised": own[0], "standardised_se": error(own)}, groups)
-        tables[label] = table.assign(rank=table["mean"].rank(ascending=False, method="min").astype("Int64"))
-        moved = pd.DataFrame({"difference": change[0], "se": error(change)}, groups)
+        change, raw = own - standard[reference], own_groups[label]
+        overall[label] = derive(np.vecdot, change, shares)
+        if fits[label].sampling.from_information and not shared:
+            own = derive(partial(_standardised, shares=shares.values), alone[label], alone[label])
+        columns = {"mean": raw["mean"], "mean_se": known * alone[label].errors[:, 0], "sd": raw["sd"]}
+        table = pd.DataFrame(columns | {"standardised": own.values, "standardised_se": known * own.errors})
+        ranks = table["mean"].rank(ascending=False, method="min").astype("Int64")
+        tables[label] = table.assign(rank=ranks, n=fits[label].group_sizes)
+        moved = pd.DataFrame({"difference": change.values, "se": known * change.errors}, groups)
         differences[label] = moved.assign(z=moved["difference"] / moved["se"].where(moved["se"] > 1e-9))
-        gap, gap_change = own[0, i] - own[0, j], change[0, i] - change[0, j]
+        gap, gap_change = own.values[i] - own.values[j], change.values[i] - change.values[j]
         columns = {"gap": gap, "se": gap_errors(own), "change": gap_change, "change_se": gap_errors(change)}
         gaps[label] = pd.DataFrame(columns, pairs).assign(reversed=gap * (gap - gap_change) < 0)
 
-    method = f"Standard errors are from {scheme.label}, the same for every model, so differences are paired."
-    if data.replicates is None and data.clusters is None:
-        method += " They ignore any clustering, such as of pupils in schools, and are then too small."
+    of_all = pd.DataFrame(
+        [(float(each.values), float(each.errors)) for each in overall.values()],
+        pd.Index(list(fits), name="model"),
+        ["difference", "se"],
+    )
     unsure = [label for label, fit in fits.items() if not fit.converged or fit.at_boundary]
     notes = [f"Standard errors are rough for {listing(unsure)}, at a boundary or not converged."] * bool(
         unsure
     )
-    joined = [pd.concat(parts, names=["model"]) for parts in (tables, differences, gaps)]
-    return GroupComparison(joined[0], joined[1], joined[2], reference, method, tuple(notes))
+    table, difference, gap_table = (
+        pd.concat(parts, names=["model"]) for parts in (tables, differences, gaps)
+    )
+    method = _method(first, shared)
+    return GroupComparison(
+        table,
+        difference,
+        gap_table,
+        reference,
+        method,
+        (*notes, *first.sampling.units.notes),
+        of_all if shared else None,
+    )
 
 
-def _shares(data: Responses, weights: Floats) -> Floats:
-    """(replicate, person) -> (replicate, group)"""
-    if data.groups is None:
-        return np.ones((len(weights), 1))
-    codes = data.groups.codes.astype(np.intp)
-    totals = np.array([np.bincount(codes, row) for row in weights])
-    totals = totals[:, : totals.shape[1] - len(data.unfitted_groups)]
-    return totals / totals.sum(axis=1, keepdims=True)
+def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
+    """Return a fit with its items fixed, as they are in the fits that took them from it."""
+    if len(fixed_items_of(fit, dimension)):
+        return fit
+    return refit(fit.data, fit.model.name, **{**fit.options, "fixed_items": fit})
 
 
-def _standardised(estimates: Floats, shares: Floats) -> Floats:
-    """Return (mean − M) / √Σ share · (sd² + (mean − M)²), with M the mean of all groups.
+def _method(fit: Fit, shared: bool) -> str:
+    source = fit.sampling.units.label
+    sentences = [f"Standard errors are from {source}, the same for every model, so differences are paired."]
+    if fit.data.replicates is None and fit.data.clusters is None:
+        sentences.append("They ignore any clustering, such as of pupils in schools, and are then too small.")
+    if shared:
+        sentences.append(
+            "Fixed items, taken as known, put the models on one scale. All are standardised by the "
+            "reference's mean and SD, so the mean of all persons can move."
+        )
+    else:
+        sentences.append("Each model is standardised by its own mean and SD, so only the gaps can move.")
+    return " ".join(sentences)
 
-    (replicate, group, 2), (replicate, group) -> (replicate, group)
+
+def _standardised(groups: Floats, scale: Floats, shares: Floats) -> Floats:
+    """Return (mean − M) / √Σ share · (sd² + (mean − M)²), with M and the root those of all groups in `scale`.
+
+    (…, group, [mean, sd]), (…, group, [mean, sd]), (…, group) -> (…, group)
     """
-    means, sds = estimates[..., 0], estimates[..., 1]
-    centred = means - (shares * means).sum(axis=1, keepdims=True)
-    variance = (shares * (sds**2 + centred**2)).sum(axis=1, keepdims=True)
-    return centred / np.sqrt(np.where(variance > 0, variance, np.nan))
+    means, sds = scale[..., 0], scale[..., 1]
+    centre = (shares * means).sum(axis=-1, keepdims=True)
+    variance = (shares * (sds**2 + (means - centre) ** 2)).sum(axis=-1, keepdims=True)
+    return (groups[..., 0] - centre) / np.sqrt(np.where(variance > 0, variance, np.nan))

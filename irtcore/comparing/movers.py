@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats
+from irtcore.comparing.common_scale import share_scale
 from irtcore.data.responses import NOT_ADMINISTERED
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
@@ -20,12 +21,16 @@ class Movers:
 
     persons: pd.DataFrame
     """By ID, or by row counted from 1: first, second, change, first_percentile, second_percentile, missing,
-    extreme, weight and any group. The scores are EAPs, standardised within each fit."""
+    extreme, weight and any group. The scores are EAPs, standardised within each fit; or both by the
+    first's mean and SD, if the fits share a scale. Percentiles are always within each fit."""
     items: pd.DataFrame
     """For the items that both fits kept: first, second and change of the difficulty, and missing."""
     correlation: float
     share_moved: float
     """Of the persons, those whose percentile rank changes by more than FAR."""
+    shared_scale: bool = False
+    """Whether fixed items put both fits on one scale, so that everyone can move the same way."""
+    mean_change: float = 0.0
 
     def change_by(self, share: str) -> pd.DataFrame:
         """Return the persons' means at 0, and in each tenth, of the share "missing" or "extreme".
@@ -64,6 +69,9 @@ def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
         raise ModelError("Fewer than two persons are scored by both models.")
     weights = weights / weights.sum()
     before, after = (_standardised(one[kept], weights) for one in scores)
+    correlation, shared = float(weights @ (before * after)), share_scale([first, second], dimension)
+    if shared:
+        after = _standardised(scores[1, kept], weights, by=scores[0, kept])
     ranks = [_percentiles(one, weights) for one in (before, after)]
 
     given = data.values != NOT_ADMINISTERED
@@ -91,14 +99,16 @@ def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
     return Movers(
         _largest_first(persons),
         _largest_first(items),
-        float(weights @ (before * after)),
+        correlation,
         float(weights @ (abs(ranks[1] - ranks[0]) > FAR)),
+        shared,
+        float(weights @ after) if shared else 0.0,
     )
 
 
-def _standardised(scores: Floats, weights: Floats) -> Floats:
-    centred = scores - weights @ scores
-    return centred / max(float(np.sqrt(weights @ centred**2)), 1e-9)
+def _standardised(scores: Floats, weights: Floats, by: Floats | None = None) -> Floats:
+    by = scores if by is None else by
+    return (scores - weights @ by) / max(float(np.sqrt(weights @ (by - weights @ by) ** 2)), 1e-9)
 
 
 def _percentiles(scores: Floats, weights: Floats) -> Floats:

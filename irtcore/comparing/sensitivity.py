@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import options_for
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import ModelError
@@ -73,6 +74,16 @@ class Sensitivity:
         return self._table(lambda fit: fit.groups["mean"])
 
     @property
+    def shared_scale(self) -> bool:
+        """Whether fixed items put all fits on one scale, so that the mean of all persons can move."""
+        return share_scale(self.fits.values())
+
+    @property
+    def overall_means(self) -> pd.Series:
+        """The mean of all persons. Its origin is the first group's mean, unless the fits share a scale."""
+        return (self.means @ self.incorrect.sampling.shares.values).rename("mean")
+
+    @property
     def sds(self) -> pd.DataFrame:
         return self._table(lambda fit: fit.groups["sd"])
 
@@ -122,12 +133,20 @@ class Sensitivity:
         return by_default and bool((self.incorrect.data.values == NOT_REACHED).any())
 
     @property
+    def _course(self) -> str:
+        """With fixed items the persons move, and otherwise the items do."""
+        name, means = "mean difficulty", self.difficulties.dropna(axis=1).mean(axis=1)
+        if self.shared_scale:
+            name, means = "persons' mean", self.overall_means
+        (low, high), (start, end) = self._index[[0, -1]], means.iloc[[0, -1]]
+        text = f"From λ = {low:g} to {high:g}, the {name} goes from {start:.2f} to {end:.2f}."
+        return text.replace("-", "−")
+
+    @property
     def sentence(self) -> str:
         low, high = self._index[[0, -1]]
         if len(self.means.columns) == 1:
-            start, end = self.difficulties.dropna(axis=1).mean(axis=1).iloc[[0, -1]]
-            text = f"From λ = {low:g} to {high:g}, the mean difficulty goes from {start:.2f} to {end:.2f}."
-            text = text.replace("-", "−")
+            text = self._course
         elif self.crossings.empty:
             text = f"The groups keep their order from λ = {low:g} to scoring omissions wrong."
         else:
@@ -140,12 +159,14 @@ class Sensitivity:
             )
         if self.differ_on_not_reached:
             text += " Scoring blanks wrong also counts the items not reached as wrong, which no λ does."
+        if len(self.means.columns) > 1 and self.shared_scale:
+            text = f"{self._course} {text}"
         if not (self.converged.all() and self.incorrect.converged):
             text += " Some of the fits did not converge."
         return text
 
     def _overview(self) -> pd.DataFrame:
-        means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 else None
+        means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 or self.shared_scale else None
         difficulty = self.difficulties.mean(axis=1).rename("mean difficulty")
         return pd.concat([means, difficulty, self.loglik, self.converged], axis=1).round(3)
 

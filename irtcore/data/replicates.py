@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,10 +16,25 @@ class Replicates(ABC):
     label: str
     count: int
     factor: float
+    full: Floats
+    """(person,): the weights of the estimate itself."""
 
     @abstractmethod
-    def weights(self, which: Ints) -> Floats:
-        """Return the weights of some replicates: (replicate,) -> (replicate, person)."""
+    def weights(self, persons: Ints) -> Floats:
+        """Return the weights of some persons: (replicate, person)."""
+
+    @abstractmethod
+    def totals(self) -> Floats:
+        """Return the sum of each replicate's weights."""
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return (self.full.sum() / self.totals())[:, None]
+
+    def changes(self, persons: Ints) -> Floats:
+        """Return the relative change of some persons' weights, at an equal total: (replicate, person)."""
+        full = self.full[persons]
+        return self.weights(persons) * self._scales / np.where(full > 0, full, np.inf) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +43,28 @@ class StoredReplicates(Replicates):
 
     stored: Floats
 
-    def weights(self, which: Ints) -> Floats:
-        return self.stored[which]
+    def weights(self, persons: Ints) -> Floats:
+        return self.stored[:, persons]
+
+    def totals(self) -> Floats:
+        return self.stored.sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class ZoneReplicates(Replicates):
     """The paired jackknife of TIMSS and PIRLS: each half of each zone in turn stands in for the other."""
 
-    full: Floats
     zones: Ints
     halves: Ints
 
-    def weights(self, which: Ints) -> Floats:
-        zone, half = np.divmod(which[:, None], 2)
-        return self.full * np.where(self.zones == zone, 2.0 * (self.halves == half), 1.0)
+    def weights(self, persons: Ints) -> Floats:
+        zone, half = np.divmod(np.arange(self.count)[:, None], 2)
+        return self.full[persons] * np.where(
+            self.zones[persons] == zone, 2.0 * (self.halves[persons] == half), 1.0
+        )
+
+    def totals(self) -> Floats:
+        halves = np.bincount(2 * self.zones.astype(np.intp) + self.halves, self.full, self.count).reshape(
+            -1, 2
+        )
+        return self.full.sum() + (halves - halves[:, ::-1]).ravel()

@@ -10,7 +10,7 @@ import numpy as np
 
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunk
-from irtcore.engine.integration import Normal, exponentiate
+from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.persons import Mode, Persons, find_mode
 from irtcore.engine.rules import Rule
@@ -120,6 +120,12 @@ class CentredPosterior:
         gradient.mean[:] += by_mean.sum(axis=1)
         gradient.regression[:] += by_mean @ persons.chunk.covariates.T
         gradient.root[:] += by_z.reshape(len(by_z), -1) @ self._u.reshape(len(by_z), -1).T
+
+    def support(self) -> Support:
+        mass = self._calibrated()[0]
+        point = np.arange(mass.size).reshape(mass.shape).T.ravel()
+        starts = np.arange(0, mass.size + 1, len(mass))
+        return Support(self._z.reshape(len(self._z), -1), point, mass.T.ravel(), starts)
 
     def moments(self) -> tuple[Floats, Floats]:
         mass = self._calibrated()[0]

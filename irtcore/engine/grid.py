@@ -11,12 +11,14 @@ import numpy as np
 
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunk
-from irtcore.engine.integration import Normal, exponentiate
+from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
 from irtcore.engine.lattice import GridAxes, Lattice
 from irtcore.engine.structure import FamilyRun
 
 _CACHED_NUMBERS = 100_000
+_NEGLIGIBLE_MASS = 1e-6
+"""Leaving out lighter nodes changes a posterior variance by about one part in 10,000."""
 
 
 class Grid:
@@ -149,6 +151,23 @@ class GridPosterior:
                 mass[span] *= scale
                 for rows, mask in masks:
                     grid.counts[rows, span] += mask @ mass[span].T
+
+    def support(self) -> Support:
+        grid, first = self._grid, self._grid.spans[0]
+        margin = (self._mass[first] / self._total).T
+        person, point = np.nonzero(margin > _NEGLIGIBLE_MASS)
+        mass, nodes = margin[person, point], grid.nodes
+        if grid.coupling is not None:
+            second = grid.spans[1]
+            pairs = grid.coupling[point] * self._likelihoods[second].T[person]
+            pairs *= (self._likelihoods[point, person] / self._total[person])[:, None]
+            row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
+            person, mass = person[row], pairs[row, other]
+            used, point = np.unique(point[row] * pairs.shape[1] + other, return_inverse=True)
+            nodes = nodes[:, used // pairs.shape[1]] + nodes[:, second][:, used % pairs.shape[1]]
+        mass /= np.bincount(person, mass)[person]
+        starts = np.searchsorted(person, np.arange(len(margin) + 1))
+        return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts)
 
     def moments(self) -> tuple[Floats, Floats]:
         grid, nodes = self._grid, self._grid.nodes

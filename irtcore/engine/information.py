@@ -1,71 +1,264 @@
-"""Sampling errors of any functions of the estimates, from the full observed information H.
+"""The observed information and every person's score, from one pass over the posteriors.
 
-A function with gradient t has the variance tᵀH⁻¹t, and a person with score s moves it by sᵀH⁻¹t. Products
-with H are differences of the analytic gradient. H⁻¹t is sought in a subspace that grows until it is found,
-so a few group means cost a few dozen evaluations however many items there are.
+With c the gradient of a person's log-likelihood as if their latent values and class were known, their score
+is E[c], and their information is E[−∇c] − Cov(c) over their posterior (Louis 1982).
+
+For the latent distribution, z = M · a with M = (mean, regression, root) and a = (1, covariates, u), there
+are two such gradients with the same mean. Holding u fixed gives g ⊗ a, where g is the derivative of the
+answers' log-likelihood by z. Holding z fixed gives that of the normal density, root⁻ᵀ u ⊗ a − (0, 0, root⁻ᵀ).
+Louis's formula in the first is a difference of large numbers on a long test, and in the second at a variance
+near 0. So the score E[g ⊗ a] is differentiated at fixed z, which has neither fault:
+
+    ∇ E[g ⊗ a] = Cov(g ⊗ a, the density's gradient) + E[g ⊗ ∇a],    ∇u = −root⁻¹ · ∇M · a
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from irtcore.arrays import Floats
-from irtcore.engine.estimation import Maximum
+from irtcore.arrays import Floats, Ints
+from irtcore.cancelling import checkpoint
+from irtcore.engine.chunks import Chunk
+from irtcore.engine.integration import Support
+from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
+from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.scaling import Scaling
-from irtcore.engine.structure import Observations
+from irtcore.engine.map_derivatives import jacobian, slots_of, subtract_curvature
+from irtcore.engine.parameters import Values
+from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
 
-_STEP = 5e-3
-"""In approximate standard errors."""
-_RESIDUAL = 2e-3
-_LEAST_CURVATURE = 1e-4
-"""Relative to the approximate information. The likelihood is flat along the latent scale's origin and unit,
-but what is reported does not depend on those; anything else that is this flat gets a huge error."""
+ScoreCollector = Callable[[Ints, Ints, Floats], None]
+"""Takes some persons, some parameters, which may repeat, and the weighted scores: (parameter, person)."""
+
+_LEAST_ROOT = 0.03
+"""The diagonal of a root is kept this far from 0, which adds at most 0.001 to a variance."""
+_CACHED_NUMBERS = 250_000
 
 
 @numerics
-def solve_information(estimate: Maximum, targets: Floats) -> Floats:
-    """Return H⁻¹ · targets: (parameter, target) -> (parameter, target)."""
-    likelihood, free = estimate.likelihood.fork(frozen=True), estimate.free
-    scaling = Scaling(likelihood.structure, likelihood.tally, likelihood.probe)
-    gradient = likelihood.value_and_gradient(free)[1]
+def observed_information(
+    likelihood: Likelihood, free: Floats, collect: ScoreCollector | None = None
+) -> Floats:
+    """Return minus the Hessian of the log-likelihood: (parameter, parameter).
 
-    wanted = scaling.root(targets, transposed=True)
-    lengths = np.linalg.norm(wanted, axis=0) + 1e-300
-    wanted /= lengths
-    basis = images = np.empty((len(free), 0))
-    solution, residual = np.empty((0, targets.shape[1])), wanted
-    while True:
-        vectors, sizes, _ = np.linalg.svd(residual - basis @ (basis.T @ residual), full_matrices=False)
-        new = vectors[:, sizes > _RESIDUAL][:, : len(free) - basis.shape[1]]
-        if not new.size:
-            return scaling.root(basis @ solution) * lengths
-        new = np.linalg.qr(new - basis @ (basis.T @ new))[0]
-        moved = [likelihood.value_and_gradient(free + _STEP * step)[1] for step in scaling.root(new).T]
-        basis = np.hstack([basis, new])
-        images = np.hstack([images, scaling.root((gradient - np.array(moved)).T / _STEP, transposed=True)])
-        curvatures, axes = np.linalg.eigh((basis.T @ images + images.T @ basis) / 2)
-        solution = (axes / np.maximum(abs(curvatures), _LEAST_CURVATURE)) @ (axes.T @ basis.T @ wanted)
-        residual = wanted - images @ solution
-
-
-def influences(
-    estimate: Maximum, observations: Observations, targets: Floats, solved: Floats
-) -> Iterator[Floats]:
-    """Yield, for each target, how much one more unit of each person's weight would move it.
-
-    `solved` is `solve_information(estimate, targets)`.
+    `collect` is handed every person's score, and needs a likelihood whose persons are not merged.
     """
-    free = estimate.free
-    likelihood = numerics(Likelihood)(estimate.likelihood.structure, observations, free, merge=False).fork(
-        frozen=True
-    )
-    person_values = numerics(likelihood.person_values)
-    at_estimate = person_values(free)
-    for target, direction in zip(targets.T, solved.T, strict=True):
-        if (variance := target @ direction) > 0:
-            step = min(_STEP / np.sqrt(variance), _STEP / abs(direction).max())
-            yield (person_values(free + step * direction) - at_estimate) / step
-        else:
-            yield np.zeros_like(at_estimate)
+    sums = _Sums(likelihood.structure, free)
+    person_at, done = np.argsort(likelihood.chunks.column), 0
+    for visit in likelihood.fork(frozen=True).visits(sums.values):
+        supports = [posterior.support() for posterior in visit.posteriors]
+        columns, done = np.arange(done, done + len(visit.chunk)), done + len(visit.chunk)
+        for persons in _batches(visit.chunk, supports, sums.parameters_per_item):
+            checkpoint()
+            shares = visit.class_probabilities[:, persons]
+            own = [support.of(persons, share) for support, share in zip(supports, shares, strict=True)]
+            parameters, scores = sums.add(visit.population, visit.chunk[persons], own)
+            if collect is not None:
+                collect(person_at[columns[persons]], parameters, scores)
+    return sums.information()
+
+
+def _batches(chunk: Chunk, supports: list[Support], parameters_per_item: float) -> Iterator[Ints]:
+    """Cut a chunk into batches of the cheapest size. Fewer persons have fewer items between them."""
+    mask = chunk.mask() > 0
+    order = np.lexsort(np.packbits(np.packbits(mask, axis=0) > 0, axis=0))
+    # The middle of the order stands for all of it.
+    sample = mask[:, np.roll(order, -(len(order) // 2))]
+    firsts = sample.argmax(axis=1)[sample.any(axis=1)]
+    width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
+    sizes, n_nodes = np.arange(1, len(order) + 1), sum(len(each.mass) for each in supports) / len(order)
+    nanoseconds = (700_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
+    nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
+    yield from np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()]))
+
+
+class _ItemTerms(NamedTuple):
+    """How the parameters move the logits of some cells. Each row is one parameter through one feature."""
+
+    cells: Ints
+    parameters: Ints
+    matrix: sparse.csr_array
+    """(row, cell)"""
+    ends: Ints
+    """Where each feature's rows end."""
+
+
+class _Sums:
+    """The sums over persons. The last feature is the constant 1, which the intercepts multiply."""
+
+    def __init__(self, structure: Structure, free: Floats) -> None:
+        self._structure, self._free, mapping = structure, free, structure.parameters
+        self.values, self._gradient = mapping.values(free), mapping.zeros()
+        diagonals = np.einsum("pcdd->pcd", self.values.roots)
+        diagonals[:] = np.copysign(np.maximum(abs(diagonals), _LEAST_ROOT), diagonals)
+        self._kernels = [Kernel(structure, self.values, c, None) for c in range(structure.n_classes)]
+        self._jacobian, self._slots = jacobian(mapping, free), slots_of(mapping)
+
+        slopes, intercepts = self._slots.slopes, self._slots.intercepts
+        self._item_slots = np.array([np.dstack([slopes, each]) for each in intercepts]).reshape(
+            structure.n_classes, structure.possible.size, -1
+        )
+        """(class, cell, feature)"""
+        self._all_terms = [self._jacobian[slots.ravel()].tocoo() for slots in self._item_slots]
+        n_features = structure.n_dimensions + 1
+        self._moved = np.unique(np.concatenate([terms.row % n_features for terms in self._all_terms]))
+        """The features whose coefficients are not all fixed."""
+        self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_items)
+        self._terms: dict[int, _ItemTerms] = {}
+        self._priors: dict[tuple[int, int], tuple[Ints, Floats]] = {}
+        self._by_prior: dict[tuple[int, int], Floats] = {}
+        self._blocks = curvature_blocks(structure)
+        self._curvatures = [
+            np.zeros((structure.n_classes, *cells.shape, cells.shape[1], len(self._moved), len(self._moved)))
+            for cells in self._blocks
+        ]
+        self._weights = np.zeros(structure.n_populations)
+
+        # The gradients at fixed u have places of their own, after those of the parameters.
+        self._of_prior = np.flatnonzero(mapping.population >= 0)
+        self._twin = np.zeros(len(free), np.intp)
+        self._twin[self._of_prior] = len(free) + np.arange(len(self._of_prior))
+        self._covariance = np.zeros((len(free) + len(self._of_prior),) * 2)
+
+    def add(self, population: int, chunk: Chunk, supports: list[Support]) -> tuple[Ints, Floats]:
+        """Add some persons, and return parameters with the persons' weighted scores."""
+        places, means, squares = [], [], []
+        for latent_class, support in enumerate(supports):
+            place, gradients = self._gradients(population, latent_class, chunk, support)
+            places.append(place)
+            squares.append(gradients @ gradients.T)
+            gradients *= np.sqrt(support.mass)
+            means.append(np.add.reduceat(gradients, support.starts[:-1], axis=1))
+        place, mean, end = np.concatenate(places), np.vstack(means), 0
+        covariance = -(mean @ mean.T)
+        for square in squares:
+            start, end = end, end + len(square)
+            covariance[start:end, start:end] += square
+        flat = place[:, None] * len(self._covariance) + place
+        np.add.at(self._covariance.reshape(-1), flat.ravel(), covariance.ravel())
+        self._weights[population] += chunk.weights.sum()
+
+        parameters = np.append(np.arange(len(self._free)), self._of_prior)[place]
+        kept = (place >= len(self._free)) | (self._twin[parameters] == 0)
+        return parameters[kept], mean[kept] * np.sqrt(chunk.weights)
+
+    def _gradients(
+        self, population: int, latent_class: int, chunk: Chunk, support: Support
+    ) -> tuple[Ints, Floats]:
+        """Return places in `_covariance`, and c · √(weight · mass) at each node. Add the curvature."""
+        structure, kernel = self._structure, self._kernels[latent_class]
+        features = np.vstack([structure.features(support.points), np.ones(support.points.shape[1])])
+        items = ItemDerivatives(kernel, chunk, features[:-1])
+        weights = support.mass * chunk.weights[support.person]
+        on_points = sparse.csr_array(
+            (weights, support.point, support.starts), (len(chunk), features.shape[1])
+        )
+        products = (features[self._moved, None] * features[self._moved]).reshape(-1, features.shape[1]).T
+        for total, (blocks, second) in zip(
+            self._curvatures, items.second(items.mask @ on_points), strict=False
+        ):
+            summed = second.reshape(-1, len(products)) @ products
+            total[latent_class, blocks] += summed.reshape(len(blocks), *total.shape[2:])
+
+        scale, features = np.sqrt(weights), features[:, support.point]
+        first = items.first(support.person, support.point)
+        first *= scale
+        by_logits = first @ (features * scale).T
+        self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_logits[:, :-1]
+        self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_logits[:, -1]
+        terms = self._item_terms(latent_class, items.cells)
+        by_items = terms.matrix @ first
+        for rows, feature in zip(np.split(by_items, terms.ends[:-1]), features[:-1], strict=False):
+            rows *= feature
+
+        by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T @ first
+        by_z *= structure.feature_slopes(features[:-1])
+        z, covariates = support.points[:, support.point], chunk.covariates[:, support.person]
+        parameters, by_prior = self._prior_gradients((population, latent_class), z, covariates, by_z, scale)
+        places = np.concatenate([terms.parameters, parameters, self._twin[parameters]])
+        return places, np.concatenate([by_items, *by_prior])
+
+    def _item_terms(self, latent_class: int, cells: Ints) -> _ItemTerms:
+        last = self._terms.get(latent_class)
+        if last is not None and np.array_equal(last.cells, cells):
+            return last
+        terms, n_features, n_free = self._all_terms[latent_class], self._item_slots.shape[2], len(self._free)
+        column = np.full(self._item_slots.shape[1], -1)
+        column[cells] = np.arange(len(cells))
+        cell, feature = np.divmod(terms.row.astype(np.intp), n_features)
+        kept = column[cell] >= 0
+        keys, row = np.unique(feature[kept] * n_free + terms.col[kept], return_inverse=True)
+        matrix = sparse.csr_array((terms.data[kept], (row, column[cell[kept]])), (len(keys), len(cells)))
+        ends = np.searchsorted(keys, n_free * np.arange(1, n_features + 1))
+        self._terms[latent_class] = _ItemTerms(cells, keys % n_free, matrix, ends)
+        return self._terms[latent_class]
+
+    def _prior_gradients(
+        self, place: tuple[int, int], z: Floats, covariates: Floats, by_z: Floats, scale: Floats
+    ) -> tuple[Ints, list[Floats]]:
+        """Return a population's parameters, and their gradients at fixed z and at fixed u."""
+        (population, latent_class), d = place, len(z)
+        if place not in self._priors:
+            slots = np.append(_prior_matrix(self._slots, place), self._slots.class_logits[population])
+            matrix = self._jacobian[slots]
+            self._priors[place] = np.unique(matrix.indices), matrix[:, np.unique(matrix.indices)].toarray().T
+        parameters, matrix = self._priors[place]
+
+        inverse = np.linalg.inv(self.values.roots[place])
+        u = inverse @ (
+            z - self.values.means[place][:, None] - self.values.regression[population] @ covariates
+        )
+        a = np.vstack([np.ones(len(scale)), covariates, u])
+        at_fixed_z = (inverse.T @ u * scale)[:, None] * a
+        at_fixed_z[:, -d:] -= inverse.T[..., None] * scale
+        by_matrix = by_z @ (a * scale).T
+        self._by_prior[place] = self._by_prior.get(place, 0.0) + by_matrix
+        self._gradient.roots[place] += by_matrix[:, -d:]
+        by_logits = (np.arange(self._structure.n_classes) == latent_class) - self.values.class_shares[
+            population
+        ]
+        of_class = np.outer(matrix[:, -len(by_logits) :] @ by_logits, scale)
+        return parameters, [
+            matrix[:, : -len(by_logits)] @ each.reshape(-1, len(scale)) + of_class
+            for each in (at_fixed_z, by_z[:, None] * a)
+        ]
+
+    def information(self) -> Floats:
+        n_free, of_prior = len(self._free), self._of_prior
+        information = -self._covariance[:n_free, :n_free]
+        information[np.ix_(of_prior, of_prior)] = -self._covariance[n_free:, of_prior]
+        complete = (self._jacobian.T @ self._complete_information() @ self._jacobian).tocoo()
+        np.add.at(information, (complete.row, complete.col), complete.data)
+        subtract_curvature(information, self._structure.parameters, self._free, self._gradient)
+        return (information + information.T) / 2
+
+    def _complete_information(self) -> sparse.csr_array:
+        """Return E[−∇c], summed over the persons: (slot, slot)."""
+        parts = []
+        for cells, curvatures in zip(self._blocks, self._curvatures, strict=True):
+            slots = self._item_slots[..., self._moved][:, cells]
+            parts.append((curvatures, slots[:, :, :, None, :, None], slots[:, :, None, :, None, :]))
+        inverses = np.linalg.inv(self.values.roots)
+        for place in self._priors:
+            # The score of root[d, e] is g_d · u_e, and M[f, b] moves u_e by −root⁻¹[e, f] · a_b.
+            moved = np.einsum("db,ef->defb", self._by_prior[place], inverses[place])
+            parts.append(
+                (moved, self._slots.roots[place][..., None, None], _prior_matrix(self._slots, place))
+            )
+        shares, slots = self.values.class_shares[..., None], self._slots.class_logits[..., None]
+        parts.append(
+            (self._weights[:, None, None] * shares * (np.eye(shares.shape[1]) - shares.mT), slots, slots.mT)
+        )
+        numbers, rows, columns = (
+            np.concatenate([each.ravel() for each in arrays])
+            for arrays in zip(*(np.broadcast_arrays(*part) for part in parts), strict=True)
+        )
+        return sparse.csr_array((numbers, (rows, columns)), (self._jacobian.shape[0],) * 2)
+
+
+def _prior_matrix(values: Values, place: tuple[int, int]) -> Floats:
+    """Return M = (mean, regression, root) of a population and class."""
+    return np.column_stack([values.means[place], values.regression[place[0]], values.roots[place]])

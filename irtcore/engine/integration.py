@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunk
 
 
@@ -21,6 +21,32 @@ class Normal(NamedTuple):
         return self.mean[:, None] + self.regression @ chunk.covariates
 
 
+class Support(NamedTuple):
+    """The nodes at which some persons' posteriors have mass, person by person. Nodes may share a point."""
+
+    points: Floats
+    """(dimension, point): z."""
+    point: Ints
+    """(node,)"""
+    mass: Floats
+    """(node,): it sums to 1 for each person."""
+    starts: Ints
+    """(person + 1,): each person's first node, and the number of nodes."""
+
+    @property
+    def person(self) -> Ints:
+        """(node,)"""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def of(self, persons: Ints, shares: Floats) -> "Support":
+        """Return the nodes and points of some persons, with each one's mass multiplied by their share."""
+        counts = self.starts[persons + 1] - self.starts[persons]
+        starts = np.cumulative_sum(counts, include_initial=True)
+        nodes = np.repeat(self.starts[persons] - starts[:-1], counts) + np.arange(starts[-1])
+        used, point = np.unique(self.point[nodes], return_inverse=True)
+        return Support(self.points[:, used], point, self.mass[nodes] * np.repeat(shares, counts), starts)
+
+
 class Posterior(Protocol):
     """The posterior of some persons within one latent class."""
 
@@ -31,6 +57,9 @@ class Posterior(Protocol):
 
     def moments(self) -> tuple[Floats, Floats]:
         """Return the means (dimension, person) and covariances (dimension, dimension, person)."""
+
+    def support(self) -> Support:
+        """Return the nodes whose mass is not negligible."""
 
     def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
         """Return E[T] and E[T²]: (2, person).

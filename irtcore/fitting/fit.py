@@ -1,8 +1,9 @@
 """A fitted model. Everything beyond the estimates is computed when first asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,15 +18,18 @@ from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
 from irtcore.fitting.diagnosis import boundary_notes
+from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit_display import fit_html, fit_text
 from irtcore.fitting.likelihood_ratio import same_data
 from irtcore.fitting.person_scores import METHODS, PersonScores
 from irtcore.fitting.points import ExpectedScore
-from irtcore.fitting.sampling_errors import SamplingErrors
 from irtcore.fitting.solution import Solution
 from irtcore.models.entries import Model
 from irtcore.models.options import NOT_REACHED_RULES, check_choice
 from irtcore.models.specification import Specification, Unit
+
+if TYPE_CHECKING:
+    from irtcore.fitting.sampling_errors import SamplingErrors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,12 +40,17 @@ class Fit:
     data: Responses
     specification: Specification
     estimate: Maximum
-    _errors: dict[str, SamplingErrors] = field(default_factory=dict)
-    """Of the groups, on each dimension asked for."""
 
     @cached_property
     def _solution(self) -> Solution:
         return Solution(self.specification, self.estimate.free, self.estimate.likelihood.tally.weights)
+
+    @cached_property
+    def sampling(self) -> "SamplingErrors":
+        """The source of every standard error, which follows the data's replicates, clusters and weights."""
+        from irtcore.fitting.sampling_errors import SamplingErrors  # SciPy's matrices are slow to import.
+
+        return SamplingErrors(self.data, self._solution, self.estimate)
 
     # The fit as a whole
 
@@ -113,11 +122,13 @@ class Fit:
 
     @cached_property
     def item_errors(self) -> pd.DataFrame:
-        errors = SamplingErrors(self._solution, self.estimate, self._flat_items, of_items=True).errors
-        return pd.DataFrame(errors.reshape(self.items.shape[::-1]).T, self.items.index, self.items.columns)
-
-    def _flat_items(self, solution: Solution) -> Floats:
-        return np.concatenate(list(self._item_columns(solution).values()))
+        """The standard errors of `items`. A slope that is held at its limit has none."""
+        estimates = self.sampling.estimates(
+            lambda solution: np.column_stack(list(self._item_columns(solution).values())), "own item"
+        )
+        errors = pd.DataFrame(estimates.errors, self.items.index, self.items.columns)
+        errors.iloc[self.sampling.held_items, errors.columns.str.contains("discrimination|slope")] = np.nan
+        return errors
 
     @property
     def fixed_items(self) -> tuple[str, ...]:
@@ -221,35 +232,24 @@ class Fit:
             values.reshape(-1, 2), pd.Index(self.specification.groups, name="group"), ["mean", "sd"]
         )
 
-    def _group_errors(self, dimension: str | None) -> SamplingErrors:
-        place = self._place(dimension)
-        errors = SamplingErrors(
-            self._solution, self.estimate, latent_tables.GroupValues(place), of_items=False
-        )
-        return self._errors.setdefault(self.dimensions[place], errors)
+    def group_estimates(self, dimension: str | None = None, *, paired: bool = False) -> Estimates:
+        """Return (group, [mean, sd]) with sampling errors. `paired` ones combine with other fits'."""
+        report = partial(latent_tables.group_values, dimension=self._place(dimension))
+        return self.sampling.estimates(report, "own group", paired=paired)
 
     @property
     def group_errors(self) -> pd.DataFrame:
         return self.group_errors_on(None)
 
     def group_errors_on(self, dimension: str | None) -> pd.DataFrame:
-        return self._by_group(self._group_errors(dimension).errors)
+        errors = self._by_group(self.group_estimates(dimension).errors)
+        errors.loc[self.sampling.unvaried_groups] = np.nan
+        return errors
 
     def group_covariance(self, dimension: str | None = None) -> pd.DataFrame:
         """Return the sampling covariance of the groups' means."""
-        return pd.DataFrame(
-            self._group_errors(dimension).covariance[::2, ::2], self.groups.index, self.groups.index
-        )
-
-    def replicate_groups(self, weights: Floats, dimension: str | None = None) -> Floats:
-        """Return the groups under other weights, by one Newton step.
-
-        (replicate, person) -> (replicate, group, [mean, sd])
-        """
-        errors, fitted = self._group_errors(dimension), self.specification.observations.weights
-        weights = np.asarray(weights, float) * (fitted > 0)
-        change = weights * (fitted.sum() / weights.sum(axis=1, keepdims=True)) - fitted
-        return (errors.values + change @ errors.influence).reshape(len(weights), -1, 2)
+        covariance = self.group_estimates(dimension).covariance[::2, ::2]
+        return pd.DataFrame(covariance, self.groups.index, self.groups.index)
 
     @property
     def distribution(self) -> pd.DataFrame:

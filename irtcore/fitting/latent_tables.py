@@ -1,6 +1,5 @@
 """A solution's latent distribution as tables."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -11,21 +10,9 @@ from irtcore.fitting.solution import Solution
 
 
 def group_values(solution: Solution, dimension: int) -> Floats:
-    """Return the first group's mean and SD, then the second's, and so on."""
+    """Return (group, [mean, sd])."""
     means, covariances = solution.marginals
-    return np.column_stack(
-        [means[:, dimension], np.sqrt(covariances[:, dimension, dimension].clip(0))]
-    ).ravel()
-
-
-@dataclass(frozen=True)
-class GroupValues:
-    """`group_values` on one dimension, as a function that can be pickled."""
-
-    dimension: int
-
-    def __call__(self, solution: Solution) -> Floats:
-        return group_values(solution, self.dimension)
+    return np.column_stack([means[:, dimension], np.sqrt(covariances[:, dimension, dimension].clip(0))])
 
 
 def coefficients(solution: Solution) -> pd.DataFrame:

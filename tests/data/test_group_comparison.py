@@ -47,10 +47,10 @@ def test_paired_errors_against_full_refits(kind):
     assert "clustering" not in groups.method
 
 
-def test_the_bootstrap_agrees_with_the_information_and_ignores_row_order():
+def test_errors_over_persons_are_the_fits_own_and_ignore_row_order():
     comparison, groups = compared(FRAME)
     expected = comparison["ignore"].group_errors["mean"]["b"]
-    assert groups.table["mean_se"]["ignore", "b"] == pytest.approx(expected, rel=0.1)
+    assert groups.table["mean_se"]["ignore", "b"] == pytest.approx(expected)
     assert "ignore any clustering" in groups.method
     np.testing.assert_allclose(
         compared(FRAME[::-1])[1].gaps["change_se"], groups.gaps["change_se"], atol=1e-5

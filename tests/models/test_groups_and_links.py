@@ -33,7 +33,7 @@ def test_a_mistyped_label_is_as_if_absent(model):
 
 def test_a_mistyped_label_changes_no_comparison_of_groups():
     tables = [
-        irtcore.compare_groups(irtcore.compare(read(rows), ["ignore", "incorrect"]), n_replicates=20).table
+        irtcore.compare_groups(irtcore.compare(read(rows), ["ignore", "incorrect"])).table
         for rows in (MISTYPED, MISTYPED[MISTYPED.grp != "Norht"])
     ]
     np.testing.assert_allclose(tables[0]["standardised"], tables[1]["standardised"], atol=0.002)

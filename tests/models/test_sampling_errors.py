@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import irtcore
 from irtcore import MissingDesign, StyleDesign
+from irtcore.data.replicates import StoredReplicates
+from tests.models.cluster_samples import MODELS, coverage, designs, results, school_sample
 from tests.models.samples import MIXED
 
 
@@ -49,18 +52,77 @@ def test_errors_are_the_spread_over_samples(model, weighted):
     ],
 )
 def test_a_newton_step_follows_a_refit_under_other_weights(model, slopes):
-    """The sandwich is the sum of squares of these steps, so this checks it with no sampling noise."""
-    fit = irtcore.fit(MIXED, model, slopes=slopes)
+    """A design-based error is a sum of squares of these steps, so this checks it with no sampling noise."""
     change = 0.05 * np.random.default_rng(1).choice([-1, 1], MIXED.n_persons)
     weights = MIXED.weights * (1 + np.array([change, -change]))
-    up, down = (irtcore.fit(replace(MIXED, weights=each), model, slopes=slopes).groups for each in weights)
-    stepped = fit.replicate_groups(weights)
-    assert abs(up - down).max(axis=None) > 0.005
-    np.testing.assert_allclose(stepped[0] - stepped[1], up - down, atol=0.001)
+    replicates = StoredReplicates("two replicates", 2, 1.0, MIXED.weights, weights)
+    fit = irtcore.fit(replace(MIXED, replicates=replicates), model, slopes=slopes)
+    up, down = (irtcore.fit(replace(MIXED, weights=each), model, slopes=slopes) for each in weights)
+    stepped = fit.group_estimates().deviations
+    assert abs(up.groups - down.groups).max(axis=None) > 0.005
+    np.testing.assert_allclose(stepped[0] - stepped[1], up.groups - down.groups, atol=0.001)
+    np.testing.assert_allclose(fit.item_errors, abs(up.items - down.items) / np.sqrt(2), atol=0.001)
 
-    one_more = MIXED.weights * (1 + 0.001 * np.eye(MIXED.n_persons))
-    influence = (fit.replicate_groups(one_more) - fit.groups.to_numpy()) / 0.001
-    np.testing.assert_allclose(np.sqrt((influence**2).sum(axis=0)), fit.group_errors, rtol=0.01, atol=1e-6)
+
+def test_one_mean_has_one_error_under_every_design():
+    data = school_sample(1)
+    fits, errors = irtcore.compare(data, MODELS).fits, {}
+    unweighted = irtcore.compare(replace(data, weights=None, clusters=None), MODELS).fits
+    declared = {
+        kind: {m: replace(fits[m], data=each) for m in MODELS} for kind, each in designs(data).items()
+    }
+    for kind, each in (declared | {"unweighted": unweighted}).items():
+        table = irtcore.compare_groups(each).table.loc["ignore"]
+        np.testing.assert_allclose(table["mean_se"], each["ignore"].group_errors["mean"], atol=1e-9)
+        errors[kind] = results(each)[:, 1]
+    np.testing.assert_allclose(errors["jk1"], errors["cluster"], rtol=0.02)
+    for kind in ("jk2", "jk2, both halves", "brr", "fay", "fay:0.3"):
+        np.testing.assert_allclose(errors[kind], errors["jackknife"], rtol=0.02)
+    assert (errors["cluster"] > 1.1 * errors["none"]).all()
+
+
+def test_intervals_cover_in_samples_of_schools():
+    """The designs take turns. The test above ties them together, and docs/validation.md has each alone."""
+    covered = coverage(range(54), n_kinds=1, population=4000)
+    del covered["none"]
+    assert np.vstack(list(covered.values())).mean() == pytest.approx(0.95, abs=0.03)
+
+
+def test_many_persons_share_deviations_whatever_their_order(monkeypatch):
+    fit = irtcore.fit(MIXED, "ignore")
+    exact = fit.item_errors
+    monkeypatch.setattr("irtcore.data.sampling_units.MOST_UNITS", 300)
+    backward = replace(
+        MIXED, values=MIXED.values[::-1], weights=MIXED.weights[::-1], groups=MIXED.groups[::-1]
+    )
+    shared = replace(fit).item_errors
+    assert not shared.equals(exact)
+    np.testing.assert_allclose(shared, exact, rtol=0.12, atol=1e-6)
+    np.testing.assert_allclose(irtcore.fit(backward, "ignore").item_errors, shared, rtol=1e-3, atol=1e-6)
+
+
+def test_a_group_that_the_design_never_divides():
+    data = school_sample(1, n_schools=40)
+    groups = pd.Categorical(np.where(data.clusters == 39, "c", data.groups))
+    declared = designs(replace(data, groups=groups))
+    assert irtcore.fit(declared["fay"], "ignore").group_errors["mean"].isna().tolist() == [False, False, True]
+    by_cluster = irtcore.compare_groups(irtcore.compare(declared["cluster"], MODELS))
+    assert by_cluster.table["mean_se"]["ignore", "c"] > 0.2
+    assert "c has only one cluster" in " ".join(by_cluster.notes)
+
+
+def test_a_mean_of_known_values_has_the_textbook_error():
+    data = replace(MIXED, weights=None)
+    scores = data.values.clip(0).sum(axis=1, keepdims=True)
+    means = irtcore.fit(data, "ignore").sampling.means(scores)
+    by_group = pd.DataFrame(scores).groupby(np.asarray(data.groups))
+    np.testing.assert_allclose([means.values, means.errors], [by_group.mean(), by_group.sem()])
+
+
+def test_unpaired_estimates_of_two_fits_cannot_be_combined():
+    first, second = (irtcore.fit(replace(MIXED, weights=None), model) for model in MODELS)
+    with pytest.raises(irtcore.ModelError, match="paired"):
+        first.group_estimates() - second.group_estimates()
 
 
 @pytest.mark.parametrize("model", ["constrained-mixture", "threshold-dispersion", "irtree"])

@@ -9,10 +9,11 @@ import pandas as pd
 
 from irtcore.arrays import Bools, Floats
 from irtcore.data.coding.options import Coding
+from irtcore.data.coding.replicate_kinds import stored_replicates
 from irtcore.data.files.codes import BLANKS, Code, code_order, to_code, to_label, to_text
 from irtcore.data.files.table import Column
 from irtcore.data.groups import FEWEST_TO_FIT, FEWEST_TO_LEAD, mostly_tiny, sizes_of
-from irtcore.data.replicates import Replicates, StoredReplicates, ZoneReplicates
+from irtcore.data.replicates import Replicates, ZoneReplicates
 from irtcore.errors import DataError
 from irtcore.messages import Message, Remedy
 from irtcore.wording import counted, listing
@@ -53,7 +54,15 @@ def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[
     if roles["replicate_weights"] and roles["jackknife"]:
         raise DataError("Give either replicate weights or the jackknife columns, not both.")
     if roles["replicate_weights"]:
-        fields["replicates"] = _stored_replicates(roles["replicate_weights"], coding.replicate_kind)
+        stored = np.array([_weights(column) for column in roles["replicate_weights"]])
+        fields["replicates"] = stored_replicates(stored, fields.get("weights"), coding.replicate_kind)
+    elif coding.replicate_kind:
+        text = f"The kind of replicate weights is given as {coding.replicate_kind}, but no columns of them."
+        remedies = [
+            Remedy("Leave out the kind", {"replicate_kind": None}),
+            Remedy("Name the columns", {"replicate_weights": ...}),
+        ]
+        raise DataError(Message("replicate_kind", text, remedies))
     if roles["jackknife"]:
         fields["replicates"] = _zone_replicates(*roles["jackknife"], fields.get("weights"))  # type: ignore[call-arg,arg-type]
     return fields
@@ -178,29 +187,6 @@ def _covariate(column: Column) -> pd.DataFrame:
             f"and the limit is {_MAX_DUMMIES}."
         )
     return pd.get_dummies(values, prefix=column.name, prefix_sep="=", drop_first=True, dtype=float)
-
-
-def _stored_replicates(columns: Sequence[Column], kind: str | None) -> Replicates:
-    count = len(columns)
-    method, _, given = (kind or "").lower().partition(":")
-    fay = to_code(given or 0.5)
-    if isinstance(fay, str) or not 0 <= fay < 1:
-        raise DataError(f"Fay's factor lies between 0 and 1, as in fay:0.5, and {given!r} does not.")
-    methods = {
-        "jk1": ("delete-one jackknife", (count - 1) / count),
-        "jk2": ("paired jackknife", 1.0),
-        "brr": ("balanced repeated replication", 1 / count),
-        "fay": (f"Fay's method with factor {fay:g}", 1 / (count * (1 - fay) ** 2)),
-    }
-    if method not in methods:
-        raise DataError(
-            "Say how the replicate weights were made (--replicate-kind): jk1, jk2, brr, or fay as in PISA."
-        )
-    if count < 2:
-        raise DataError("Replicate weights need at least two columns; a pattern such as W_FSTR* names them.")
-    label, factor = methods[method]
-    stored = np.array([_weights(column) for column in columns])
-    return StoredReplicates(f"{count} replicate weights ({label})", count, factor, stored)
 
 
 def _zone_replicates(zone: Column, half: Column, weights: Floats | None) -> Replicates:

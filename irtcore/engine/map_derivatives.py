@@ -1,0 +1,51 @@
+"""The derivatives of a `ParameterMap` as matrices. A slot is a place in its `Values`, laid end to end."""
+
+import numpy as np
+from scipy import sparse
+
+from irtcore.arrays import Floats
+from irtcore.engine.parameters import ONE, ParameterMap, Values
+
+_STEP = 1e-6
+
+
+def slots_of(mapping: ParameterMap) -> Values:
+    """Return the slot of each number of the model."""
+    zeros = mapping.zeros()
+    ends = np.cumsum([part.size for part in zeros])
+    return Values(
+        *(np.arange(end - part.size, end).reshape(part.shape) for part, end in zip(zeros, ends, strict=True))
+    )
+
+
+def jacobian(mapping: ParameterMap, free: Floats) -> sparse.csr_array:
+    """Return the derivative of each number by each free parameter: (slot, parameter)."""
+    factors = np.concatenate([[1.0], free])
+    moved, other = np.append(mapping.first, mapping.second), np.append(mapping.second, mapping.first)
+    slopes, places = np.tile(mapping.coefficient, 2) * factors[other], (np.tile(mapping.slot, 2), moved)
+    matrix = sparse.csr_array((slopes, places), (mapping.size, len(factors)))[:, 1:]
+    if mapping.unit_variance is None:
+        return matrix
+    sums = np.bincount(mapping.slot, mapping.coefficient * factors[mapping.first] * factors[mapping.second])
+    scaling = sparse.eye_array(mapping.size, format="lil")
+    for row in slots_of(mapping).roots[mapping.unit_variance]:
+        vector = np.pad(sums, (0, mapping.size - len(sums)))[row]
+        length = np.linalg.norm(vector)
+        scaling[np.ix_(row, row)] = (np.eye(len(row)) - np.outer(vector, vector) / length**2) / length
+    return scaling.tocsr() @ matrix
+
+
+def subtract_curvature(information: Floats, mapping: ParameterMap, free: Floats, gradient: Values) -> None:
+    """Subtract Σ_slot gradient · ∂²number/∂free², which is 0 but for products and rows of length 1."""
+    curved = (mapping.first > ONE) & (mapping.second > ONE)
+    if mapping.unit_variance is not None:
+        curved |= np.isin(mapping.slot, slots_of(mapping).roots[mapping.unit_variance])
+
+    def pulled(at: Floats) -> Floats:
+        return mapping.pull_back(at, Values(*(part.copy() for part in gradient)))
+
+    centre = pulled(free)
+    for parameter in np.setdiff1d([mapping.first[curved], mapping.second[curved]], ONE) - 1:
+        information[parameter] -= (
+            pulled(free + _STEP * (np.arange(len(free)) == parameter)) - centre
+        ) / _STEP

@@ -1,0 +1,55 @@
+"""Estimates that carry their sampling errors through any further calculation."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtcore.arrays import Floats
+from irtcore.errors import ModelError
+
+_STEP = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Some values, and deviations whose sums of products are the values' sampling covariance."""
+
+    values: Floats
+    deviations: Floats
+    """(unit, *shape of the values)"""
+    units: Hashable
+    """What the deviations belong to. Estimates can be combined only if they have the same."""
+
+    @property
+    def errors(self) -> Floats:
+        """The standard errors, and NaN for a value that is not finite."""
+        variances = np.einsum("u...,u...->...", self.deviations, self.deviations)
+        return np.where(np.isfinite(self.values), np.sqrt(variances), np.nan)
+
+    @property
+    def covariance(self) -> Floats:
+        """Of the flattened values."""
+        deviations = self.deviations.reshape(len(self.deviations), -1)
+        return deviations.T @ deviations
+
+    def __sub__(self, other: "Estimates") -> "Estimates":
+        return derive(np.subtract, self, other)
+
+
+def derive(function: Callable[..., Floats], *estimates: Estimates) -> Estimates:
+    """Return a smooth function of some estimates with its sampling errors, by the delta method.
+
+    `function` gets each one's values with a new first axis, and keeps that axis. Estimates from different
+    fits of the same persons must have been asked for with `paired=True`.
+
+        groups = [fit.group_estimates(paired=True) for fit in (first, second)]
+        ratio = derive(lambda a, b: b[..., 1] / a[..., 1], *groups)  # Of each group's SDs.
+        ratio.values, ratio.errors
+    """
+    if len({each.units for each in estimates}) > 1:
+        raise ModelError("Estimates can be combined only if they are paired, and from the same sample.")
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values = function(*(each.values[None] for each in estimates))
+        moved = function(*(each.values + _STEP * each.deviations for each in estimates))
+        return Estimates(values[0], (moved - values) / _STEP, estimates[0].units)

@@ -1,0 +1,88 @@
+"""The closed form of the information and of the persons' scores, against differences."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import irtcore
+from irtcore import RATING_MODELS, MissingDesign, StyleDesign
+from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.engine.information import observed_information
+from irtcore.engine.likelihood import Likelihood
+from irtcore.models.catalogue import CATALOGUE
+from tests.models.samples import MIXED
+
+
+def fitted(model):
+    if model not in RATING_MODELS:
+        return irtcore.fit(
+            MIXED, model, slopes="free" if model in ("joint", "mislevy-wu", "strata") else None
+        )
+    n_categories = 3 if "random-threshold" in model or model == "category-preference" else 5
+    design = StyleDesign(
+        model=model,
+        n_persons=300,
+        items_per_trait=8,
+        n_categories=n_categories,
+        reversed_share=0.5,
+        trait_gap=0.4,
+    )
+    options = {"n_starts": 1} if "n_starts" in CATALOGUE[model].all_options else {}
+    return irtcore.fit(design.simulate(1), model, **options)
+
+
+def assert_agrees_with_differences(fit):
+    free, rng = fit.estimate.free, np.random.default_rng(0)
+    likelihood = Likelihood(fit.specification.structure, fit.specification.observations, free, merge=False)
+    scores = np.zeros((len(free), fit.data.n_persons))
+    information = observed_information(
+        likelihood, free, lambda persons, rows, values: np.add.at(scores, np.ix_(rows, persons), values)
+    )
+    likelihood, scale = likelihood.fork(frozen=True), (abs(information.diagonal()) + 1) ** -0.5
+    for _ in range(2):
+        step = 1e-3 * scale * rng.standard_normal(len(free))
+        up, down = (likelihood.value_and_gradient(free + move)[1] for move in (step, -step))
+        np.testing.assert_allclose(1e3 * scale * (information @ step), 500 * scale * (down - up), atol=0.02)
+    up, down = (likelihood.person_values(free + move) for move in (step, -step))
+    expected = 500 * (up - down) * fit.specification.observations.weights
+    np.testing.assert_allclose(1e3 * step @ scores, expected, atol=0.02 * abs(expected).max())
+
+
+@pytest.mark.parametrize("model", CATALOGUE)
+def test_every_model(model):
+    assert_agrees_with_differences(fitted(model))
+
+
+def test_a_sparse_bank_whose_batches_have_different_items():
+    data = MissingDesign(n_persons=600, n_items=120, missing=0.1, difficulty_sd=0.4).simulate(1).responses
+    given = np.random.default_rng(1).random(data.values.shape) < 0.12
+    sparse = replace(data, values=np.where(given, data.values, np.int8(NOT_ADMINISTERED)), complete=None)
+    assert_agrees_with_differences(irtcore.fit(sparse, "ignore"))
+
+
+@pytest.mark.parametrize("model", ["mislevy-wu", "strata", "irtree", "constrained-mixture", "gnrm"])
+def test_moving_all_items_or_groups_at_once_changes_no_error(model):
+    fit = fitted(model)
+
+    def items(solution):
+        return np.column_stack(list(fit._item_columns(solution).values()))
+
+    np.testing.assert_allclose(fit.item_errors, fit.sampling.estimates(items).errors, rtol=1e-4, atol=1e-7)
+    means = fit.sampling.estimates(lambda solution: solution.marginals.means[:, 0])
+    np.testing.assert_allclose(fit.group_errors["mean"], means.errors, rtol=1e-4, atol=1e-7)
+
+
+def test_a_slope_at_its_limit_has_no_error():
+    data = MissingDesign(n_persons=400, n_items=8, missing=0).simulate(1).responses
+    values = data.values.copy()
+    values[:, 1] = values[:, 2] = values[:, 0]
+    fit = irtcore.fit(replace(data, values=values, complete=None), "ignore", slopes="free")
+    held = fit.items["discrimination"] > 8
+    assert held.sum() == 3
+    assert fit.item_errors["discrimination"].isna().equals(held)
+    # Three copies of one answer are a cut on the ability, whose place is as sure as a normal quantile.
+    share = values[:, 0].mean()
+    density = np.exp(-(fit.items["difficulty"].iloc[0] ** 2) / 2) / np.sqrt(2 * np.pi)
+    expected = np.sqrt(share * (1 - share) / 400) / density
+    np.testing.assert_allclose(fit.item_errors["difficulty"][held], expected, rtol=0.1)
