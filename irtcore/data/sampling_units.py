@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.missingness import person_chunks
 from irtcore.data.replicates import Replicates
 from irtcore.data.responses import Responses
@@ -56,7 +56,7 @@ class DrawnUnits(SamplingUnits):
     unit: Ints
     """(person,)"""
     factors: Floats
-    """(person,): ±√(n / (n − 1)), for a group of n clusters or persons."""
+    """(person,): ±√(n / (n − 1)), for a group with n clusters or persons in the fit."""
     parts: Floats
     """(person,): if groups are strata, each unit's equal part of its group, spread over its persons."""
 
@@ -71,8 +71,11 @@ def _add_at(matrix: Floats, rows: Ints, columns: Ints, values: Floats) -> None:
     np.add.at(matrix.reshape(-1), (rows[:, None] * matrix.shape[1] + columns).ravel(), values.ravel())
 
 
-def sampling_units(data: Responses) -> SamplingUnits:
-    """Return the file's replicates; or else its clusters; or else its persons."""
+def sampling_units(data: Responses, fitted: Bools) -> SamplingUnits:
+    """Return the file's replicates; or else its clusters; or else its persons.
+
+    `fitted` marks the persons who enter the estimate. The units are the same whoever they are.
+    """
     groups = np.zeros(data.n_persons, np.intp) if data.groups is None else data.groups.codes.astype(np.intp)
     names = np.array(["all"] if data.groups is None else data.groups.categories, object)
     if data.replicates is not None:
@@ -93,7 +96,8 @@ def sampling_units(data: Responses) -> SamplingUnits:
         notes = (note,) * bool(alone.any())  # type: ignore[assignment]
     unit = np.unique(drawn, return_inverse=True)[1]
     count, n_drawn = int(unit.max()) + 1, _n_drawn(unit, groups, weights)
-    factors = np.sqrt(n_drawn / np.maximum(n_drawn - 1, 1))[groups]
+    n_fitted = _n_drawn(unit, groups, weights * fitted)
+    factors = np.sqrt(n_fitted / np.maximum(n_fitted - 1, 1))[groups]
     nested = len(np.unique(unit * len(names) + groups)) == count
     parts = nested * (weights > 0) / (n_drawn[groups] * np.bincount(unit, weights > 0)[unit]).clip(1)
     if count > MOST_UNITS:

@@ -50,7 +50,7 @@ class SamplingErrors:
 
     @cached_property
     def units(self) -> SamplingUnits:
-        return sampling_units(self.data)
+        return sampling_units(self.data, self._weights > 0)
 
     @property
     def from_information(self) -> bool:
