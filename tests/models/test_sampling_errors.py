@@ -83,7 +83,7 @@ def test_one_mean_has_one_error_under_every_design():
 
 def test_intervals_cover_in_samples_of_schools():
     """The designs take turns. The test above ties them together, and docs/validation.md has each alone."""
-    covered = coverage(range(54), n_kinds=1, population=4000)
+    covered = coverage(range(90), n_kinds=1, population=10_000)
     del covered["none"]
     assert np.vstack(list(covered.values())).mean() == pytest.approx(0.95, abs=0.03)
 
