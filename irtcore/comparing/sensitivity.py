@@ -96,6 +96,11 @@ class Sensitivity:
         return self._table(lambda fit: fit.items["difficulty"])
 
     @property
+    def mean_difficulty(self) -> pd.Series:
+        """Over the items that have a difficulty in every fit."""
+        return self.difficulties.dropna(axis=1).mean(axis=1).rename("mean difficulty")
+
+    @property
     def loglik(self) -> pd.Series:
         """These are likelihoods of the same data, so they can be compared."""
         return pd.Series([fit.loglik for fit in self.fits.values()], self._index, name="loglik")
@@ -135,7 +140,7 @@ class Sensitivity:
     @property
     def _course(self) -> str:
         """With fixed items the persons move, and otherwise the items do."""
-        name, means = "mean difficulty", self.difficulties.dropna(axis=1).mean(axis=1)
+        name, means = "mean difficulty", self.mean_difficulty
         if self.shared_scale:
             name, means = "persons' mean", self.overall_means
         (low, high), (start, end) = self._index[[0, -1]], means.iloc[[0, -1]]
@@ -167,8 +172,7 @@ class Sensitivity:
 
     def _overview(self) -> pd.DataFrame:
         means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 or self.shared_scale else None
-        difficulty = self.difficulties.mean(axis=1).rename("mean difficulty")
-        return pd.concat([means, difficulty, self.loglik, self.converged], axis=1).round(3)
+        return pd.concat([means, self.mean_difficulty, self.loglik, self.converged], axis=1).round(3)
 
     def __repr__(self) -> str:
         return f"{self.sentence}\n\n{self._overview().to_string()}"

@@ -8,6 +8,8 @@ import pandas as pd
 from irtcore.data.missingness import person_chunks
 from irtcore.data.responses import Responses
 
+_MOST_BINS = 26
+
 
 @dataclass(frozen=True, eq=False)
 class CategoryUse:
@@ -18,6 +20,22 @@ class CategoryUse:
     by_group: pd.DataFrame
     persons: pd.DataFrame
     """Each person's share of extreme, midpoint and agreeing answers."""
+    group_sizes: pd.Series
+    reverse: frozenset[str]
+    """The reverse-keyed items."""
+
+    def range_of(self, style: str) -> tuple[float, float, float]:
+        """Return the 10th percentile, the mean and the 90th percentile of a column of `persons`."""
+        shares = self.persons[style]
+        return shares.quantile(0.1), shares.mean(), shares.quantile(0.9)
+
+    def spread(self, style: str) -> pd.Series:
+        """Return the share of the persons in each interval of a column of `persons`."""
+        shares, n_items = self.persons[style].dropna(), len(self.by_item)
+        # Intervals that hold equally many of the possible counts, or the bars would form a comb.
+        width = -(-(n_items + 1) // _MOST_BINS)
+        edges = (np.arange(0, n_items + width + 1, width) - 0.5) / n_items
+        return pd.Series(np.histogram(shares, edges)[0] / len(shares), pd.IntervalIndex.from_breaks(edges))
 
     def __repr__(self) -> str:
         return "Answers: " + ", ".join(f"{share:.1%} {code}" for code, share in self.overall.items()) + "."
@@ -49,4 +67,6 @@ def category_use(data: Responses) -> CategoryUse:
         by_item=by_item.div(by_item.sum(axis=1), axis=0),
         by_group=by_group.div(by_group.sum(axis=1), axis=0),
         persons=persons.drop(columns="all").div(persons["all"].to_numpy(), axis=0),
+        group_sizes=pd.Series(np.bincount(groups.codes), by_group.index, name="n"),
+        reverse=data.reverse,
     )

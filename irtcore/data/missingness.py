@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.data.groups import FEWEST_TO_LEAD
 from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 
 _UNPLANNED = {OMITTED: "omitted", NOT_REACHED: "not reached"}
@@ -31,6 +32,12 @@ class Missingness:
     by_group: pd.DataFrame
     by_score: pd.DataFrame
     """By tenths of the persons, indexed by their mean score on the items that they answered."""
+
+    @property
+    def group_rates(self) -> pd.Series:
+        """The share missing, of either kind, in each group that is large enough to lead a finding."""
+        large = self.by_group[self.by_group["persons"] >= FEWEST_TO_LEAD]
+        return large[list(_UNPLANNED.values())].sum(axis=1)
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%} {kind}" for kind, share in self.overall.items() if share)

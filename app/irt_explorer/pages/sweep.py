@@ -11,10 +11,10 @@ from irt_explorer.live.cache import shared
 from irt_explorer.live.workers import SWEEP_WORKERS
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.chart import chart
-from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, named_rule, rivals
+from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, rivals
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import Series
+from irt_explorer.plots.series import Series, rule
 from irt_explorer.ui.controls import controls, download_button
 from irt_explorer.ui.frame import Download
 from irt_explorer.ui.markup import Content, columns, dimmed, note, progress_bar, row, stack, text
@@ -163,7 +163,7 @@ def sweep_tab(
         chart(
             plot,
             [replace(one, stale=stale) for one in drawing.series] if drawing else None,
-            named_rule(PRESENT, x=present),
+            rule(x=present, style=PRESENT, legend=True),
             message=run.error
             or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
         ),

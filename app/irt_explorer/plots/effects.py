@@ -55,11 +55,6 @@ def _noisy(table: "pd.DataFrame") -> "pd.Series":
     return errors > max(15 * errors.quantile(0.25), 0.1)
 
 
-def named_rule(style: Style, **place: Any) -> Series:
-    """Return a line across the plot that the legend names."""
-    return replace(rule(style=style, **place), legend=((style.label, swatch(style, marker=False)),))
-
-
 def measure_axis(table: "pd.DataFrame", measure: Measure) -> Axis:
     """Return an axis with round limits, which seldom change as more results arrive.
 
@@ -91,8 +86,11 @@ def effect_series(
     ideal: float | None,
     joined: bool = True,
 ) -> list[Series]:
-    """Draw a table from `along`, whose rows lie at `x`. Unless `joined`, the intervals are bars."""
-    drawn = [] if ideal is None else [named_rule(_IDEAL, y=ideal)]
+    """Draw a table from `along`, whose rows lie at `x`, moved aside by any column "dodge".
+
+    Unless `joined`, the intervals are bars.
+    """
+    drawn = [] if ideal is None else [rule(y=ideal, style=_IDEAL, legend=True, aid=True)]
     table = table.assign(x=np.asarray(x, dtype=float), bar=_noisy(table) | (not joined)).sort_values("x")
     for label, look in looks.items():
         own = table[table["model"] == label]
@@ -100,12 +98,18 @@ def effect_series(
             continue
         at, y = own["x"].to_numpy(), own["estimate"].to_numpy()
         low, high = (own[end].fillna(own["estimate"]).to_numpy() for end in ("low", "high"))
-        hover = {"Monte Carlo error": own["mc_error"].to_numpy(), "Samples": own["n_values"].to_numpy()}
-        bar = own["bar"].to_numpy()
+        hover = {
+            "95% interval, from": own["low"],
+            "95% interval, to": own["high"],
+            "Monte Carlo error": own["mc_error"],
+            "Samples": own["n_values"],
+        }
+        bar, dodge = own["bar"].to_numpy(), own["dodge"].iloc[0] if "dodge" in own else None
         if joined:
-            drawn.append(band(at, np.where(bar, y, low), np.where(bar, y, high), look.style))
+            drawn.append(band(at, np.where(bar, y, low), np.where(bar, y, high), look.style, aid=True))
             drawn.append(line(at, y, look.style, legend=False))
-        drawn.append(segments(at[bar], low[bar], at[bar], high[bar], look.style, line_alpha=0.5))
-        marks = points(at, y, look.style, size=7 if joined else 10, hover=hover)
+        ends = at[bar], low[bar], at[bar], high[bar]
+        drawn.append(segments(*ends, look.style, line_alpha=0.5, dodge=dodge, aid=True))
+        marks = points(at, y, look.style, size=7 if joined else 10, hover=hover, dodge=dodge)
         drawn.append(replace(marks, legend=((look.style.label, swatch(look.style, line=joined)),)))
     return drawn

@@ -4,10 +4,11 @@ The first hues are from Okabe & Ito (2008) and Paul Tol's muted scheme. No palet
 every reader, so the later ones lean on the second cue.
 """
 
+from collections.abc import Iterable
 from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import cycle
+from itertools import count, cycle
 
 import numpy as np
 from markupsafe import Markup
@@ -70,6 +71,14 @@ def _model_styles() -> dict[str, Style]:
 
 
 MODEL_STYLES = _model_styles()
+
+
+def model_styles(labels: Iterable[str]) -> dict[str, Style]:
+    """Return a style for each label of a comparison: a model's own, or for another label a spare colour."""
+    known = MODEL_STYLES | {style.label: style for style in MODEL_STYLES.values()}
+    spare = count(len(_COLORS) - 1, -1)
+    return {label: known.get(label) or nth_style(next(spare), str(label)) for label in labels}
+
 
 _DIVERGING = np.array([[33, 82, 160], [86, 160, 214], [134, 124, 160], [232, 150, 46], [178, 58, 20]])
 _SHADES = np.array(

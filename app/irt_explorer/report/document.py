@@ -7,19 +7,18 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
 from bokeh.resources import Resources
 from jinja2 import Environment
 from markupsafe import Markup
 
-from irt_explorer.changes import Changes
-from irt_explorer.live.runner import call
 from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.report.account import account_of
 from irt_explorer.report.advice import advice_section
 from irt_explorer.report.coding import coding_section
 from irt_explorer.report.description import description_section
+from irt_explorer.report.figures import Figures
 from irt_explorer.report.groups import groups_section, has_groups
+from irt_explorer.report.markup import section_html
 from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
 from irt_explorer.report.request import Request, chosen_pair
@@ -27,15 +26,12 @@ from irt_explorer.report.script import script_of
 from irt_explorer.report.section import Section
 from irt_explorer.report.sensitivity import sensitivity_section
 from irt_explorer.resources import asset
-from irt_explorer.ui.frame import Frame, rendering
 from irtcore.comparing.comparison import Comparison
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import ModelError
 
-STYLES = ("page.css", "controls.css", "results.css", "page-data.css", "report.css")
-SCRIPTS = ("charts.js", "saving.js", "report.js")
-PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "bokeh")
+PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "holoviews", "bokeh")
 MOST_CELLS_FOR_SENSITIVITY = 1_000_000
 _TOO_LARGE = (
     "The sensitivity curve is left out, since its fits take long on a file of this size. The page's report "
@@ -69,9 +65,8 @@ def report_html(
     pair = chosen_pair(list(comparison.fits), reference, other)
     request = Request(source_name, coding, models, options or {}, *pair, dimension)
     sections = _sections(comparison, request, sensitivity, progress or (lambda *_: None))
-    with rendering(Frame()) as frame:
-        rendered = {title: section.render() for title, section in sections.items()}
-    charts = Changes().message({}, frame.charts)["charts"]
+    figures = Figures()
+    rendered = {title: section_html(section, figures.draw) for title, section in sections.items()}
     template = Environment(autoescape=True).from_string(_read("report.html"))
     return template.render(
         name=source_name,
@@ -87,12 +82,12 @@ def report_html(
         ),
         coding=coding_to_toml(coding, {"models": models, **request.options}),
         versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
-        styles=Markup(_read(*STYLES)),
+        styles=Markup(_read("report.css")),
         bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),
-        scripts=Markup(_read(*SCRIPTS)),
+        scripts=Markup(_read("report.js")),
         # With no "<" left in it, no name from the file can end the element that holds it.
         charts=Markup(
-            json.dumps(charts, separators=(",", ":"), default=np.generic.item).replace("<", "\\u003c")
+            json.dumps(figures.items, separators=(",", ":")).replace("<", "\\u003c")
         ),
     )
 
@@ -103,39 +98,39 @@ def _sections(
     data, reference, dimension = comparison.data, request.reference, request.dimension
     abilities = comparison[reference].abilities
     on = f": {dimension or abilities[0]}" if len(abilities) > 1 else ""
-    makers: dict[str, Callable[..., Section]] = {}
-    if data.reading is not None:
-        makers["Coding"] = partial(coding_section, account_of(data.reading))
-    makers["Category use" if data.kind == "rating" else "Missingness"] = partial(description_section, data)
-    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, dimension)
-    if has_groups(data):
-        each: dict[str, Any] = {f"Groups: {name}": name for name in abilities} if on else {"Groups": None}
-        makers |= {
-            title: partial(groups_section, comparison, reference, name) for title, name in each.items()
-        }
-    if request.other:
-        makers[f"Who moves{on}"] = partial(movers_section, comparison, reference, request.other, dimension)
-    if sensitivity is None and data.values.size > MOST_CELLS_FOR_SENSITIVITY:
-        sensitivity = Section(_TOO_LARGE, [])
-    if not comparison.of_ratings:
-        makers["Sensitivity"] = (
-            (lambda: sensitivity) if sensitivity else partial(sensitivity_section, data, request.options)
-        )
-    makers["Advice"] = lambda: advice_section(comparison)[0]
-
+    makers: dict[str, Callable[[], Section]] = {}
     sections: dict[str, Section] = {}
 
     def step(done: float = 0, total: int | None = None) -> None:
         progress(len(sections) + (done / total if total else 0), len(makers))
 
+    if data.reading is not None:
+        makers["Coding"] = partial(coding_section, account_of(data.reading))
+    makers["Category use" if data.kind == "rating" else "Missingness"] = partial(description_section, data)
+    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, dimension, step)
+    if has_groups(data):
+        each: dict[str, Any] = {f"Groups: {name}": name for name in abilities} if on else {"Groups": None}
+        makers |= {
+            title: partial(groups_section, comparison, reference, name, step) for title, name in each.items()
+        }
+    if request.other:
+        makers[f"Who moves{on}"] = partial(movers_section, comparison, reference, request.other, dimension)
+    if sensitivity is None and data.values.size > MOST_CELLS_FOR_SENSITIVITY:
+        sensitivity = Section(_TOO_LARGE)
+    if not comparison.of_ratings:
+        makers["Sensitivity"] = (
+            (lambda: sensitivity) if sensitivity else partial(sensitivity_section, data, request.options, step)
+        )
+    makers["Advice"] = lambda: advice_section(comparison)[0]
+
     for title, make in makers.items():
         step()
         try:
-            sections[title] = call(make, progress=step)
+            sections[title] = make()
         except ModelError as error:
-            sections[title] = Section(str(error), [])
+            sections[title] = Section(str(error))
     return sections
 
 
-def _read(*names: str) -> str:
-    return "\n".join(asset("web", name).read_text(encoding="utf-8") for name in names)
+def _read(name: str) -> str:
+    return asset("web", name).read_text(encoding="utf-8")

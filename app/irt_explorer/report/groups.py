@@ -1,193 +1,111 @@
 """The groups under each model, with the paired standard errors of what changes."""
 
-from collections.abc import Callable
-from textwrap import fill
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-from markupsafe import Markup
+import pandas as pd
 
-from irt_explorer.plots.palette import MODEL_STYLES, Style, swatch
-from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import points, rule, segments
-from irt_explorer.report.group_lines import group_lines
-from irt_explorer.report.section import (
-    MOST_ROWS,
-    Figure,
-    Section,
-    dodged,
-    figure_row,
-    figures,
-    labelled,
-    more_rows,
-    named_axis,
-    spanning,
-    titled,
-    with_error,
-    with_minus_signs,
-)
-from irt_explorer.ui.markup import fold, note, tag
-from irt_explorer.ui.tables import number, table
+from irt_explorer import plots
+from irt_explorer.plots.of_groups import sizes_of, styles_of
+from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.report.section import Remark, Section, labelled, with_minus_signs
+from irt_explorer.tables import Entry, Shown, TableView, number, with_error
 from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.group_changes import reversals
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.data.responses import Responses
 
-_Z = 1.96
-_MOST_UPRIGHT = 5
 _MOST_REVERSALS = 100
 
 
 def has_groups(data: Responses) -> bool:
-    return data.groups is not None and len(data.groups.categories) > 1
+    return len(data.group_sizes) - len(data.unfitted_groups) > 1
 
 
 def groups_section(
     comparison: Comparison, reference: str, dimension: str | None, progress: Callable[..., None]
 ) -> Section:
     """The plots' names end in the dimension's number, since a report has such a section for each."""
-    styles, label = [MODEL_STYLES[name] for name in comparison.fits], MODEL_STYLES[reference].label
+    label = MODEL_STYLES[reference].label
     groups = compare_groups(labelled(comparison), label, dimension=dimension, progress=progress)
     place = comparison[reference].abilities.index(dimension) if dimension else 0
-    suffix = f"-{place + 1}" if place else ""
-    others = [style for style in styles if style.label != groups.reference]
-    return Section(
+    charts = [plots.groups.chart(groups), *([plots.group_changes.chart(groups)] * (len(comparison.fits) > 1))]
+    return Section.of(
         with_minus_signs(groups.summary),
+        [chart.placed(name=f"{chart.plot.name}-{place + 1}") if place else chart for chart in charts],
+        _reversal_table(groups),
+        *group_tables(groups),
+        Remark(" ".join([groups.method, *groups.notes]), boxed=True),
+        None if place else means_table(comparison, of_abilities=False),
+    )
+
+
+def _reversal_table(groups: GroupComparison) -> TableView | None:
+    styles, sizes = styles_of(groups), sizes_of(groups).rename(index=str)
+    rows: list[list[Shown]] = [
         [
-            [_ranking(groups, styles, suffix), _changes(groups, others, suffix) if others else None],
-            [_reversals(groups, others)],
-            [_standing(groups, styles)],
-            [note(" ".join([groups.method, *groups.notes]))],
-            [_change_table(groups, others) if others else None],
-            [_own_scales(groups, styles)],
-            [None if place else _other_dimensions(comparison)],
-        ],
-    )
-
-
-def _ranking(groups: GroupComparison, styles: list[Style], suffix: str) -> Figure:
-    means = np.array([groups.table.loc[style.label, "standardised"] for style in styles])
-    names = [str(name) for name in groups.table.loc[groups.reference].index]
-    y = spanning("Mean (total SDs)", means)
-    slanted = len(styles) > _MOST_UPRIGHT
-    words = [style.label.split(" (")[0] for style in styles]
-    ticks = tuple(
-        enumerate(
-            words if slanted else [fill(one, 60 // len(words), break_long_words=False) for one in words]
-        )
-    )
-    x = Axis("", -0.45, len(styles) - 1 + max(0.4, 0.2 * len(styles)), ticks, slanted=slanted, named=True)
-    drawn = [
-        points(np.full(len(names), at), means[at], style, 10, hover={"Group": names}, legend=False)
-        for at, style in enumerate(styles)
-    ]
-    lines = group_lines(np.arange(len(styles), dtype=float), means, names, y)
-    return Figure(Plot(f"group-means{suffix}", "The groups' standardised means", x, y, 30), [lines, drawn])
-
-
-def _changes(groups: GroupComparison, others: list[Style], suffix: str) -> Figure:
-    names = [str(name) for name in groups.table.loc[groups.reference].index]
-    drawn, ends = [], []
-    for place, style in enumerate(others):
-        change, error = groups.differences.loc[style.label, ["difference", "se"]].to_numpy().T
-        x = dodged(len(names), place, len(others))
-        ends += [change - _Z * error, change + _Z * error]
-        drawn += [
-            segments(x, ends[-2], x, ends[-1], style),
-            points(x, change, style, 8, hover={"Group": names, "Paired SE": error}),
+            f"{row.leader} − {row.other}",
+            Entry.of(styles[row.model]),
+            f"{sizes[row.leader]:,} and {sizes[row.other]:,}",
+            with_error(row.before, row.before_se, sign=True),
+            with_error(row.gap, row.se, sign=True),
+            number(row.change, 3, sign=True),
+            number(row.change_se, 3),
         ]
-    title = f"Change from {groups.reference}, with paired 95% intervals"
-    plot = Plot(
-        f"group-changes{suffix}", title, named_axis("", names), spanning("Change (total SDs)", 0, *ends), 30
-    )
-    return Figure(plot, [rule(y=0), drawn])
-
-
-def _heading(style: Style) -> Markup:
-    return tag("span", swatch(style), " ", style.label, class_="figures")
-
-
-def _reversals(groups: GroupComparison, others: list[Style]) -> Markup | None:
-    turned = groups.gaps[groups.gaps["reversed"]]
-    if turned.empty:
-        return None
-    clearness = turned["change"].abs() / turned["change_se"].clip(lower=1e-9)
-    styles, rows = {style.label: style for style in others}, []
-    largest = turned.iloc[np.argsort(-clearness.to_numpy(), kind="stable")[:_MOST_REVERSALS]]
-    for (model, group, other), gap, error, change, change_error, _ in largest.itertuples():
-        before, before_error = groups.gaps.loc[(groups.reference, group, other), ["gap", "se"]]
-        sign = 1 if before > 0 else -1
-        first, second = (group, other)[::sign]
-        cells = [
-            tag("span", swatch(styles[model]), model, class_="keyed"),
-            with_error(sign * before, before_error, 3, sign=True),
-            with_error(sign * gap, error, 3, sign=True),
-            figures(number(sign * change, 3, sign=True)),
-            figures(number(change_error, 3)),
-        ]
-        rows.append(figure_row(f"{first} − {second}", cells))
-    headings = [
-        "Groups",
-        "Under",
-        *map(figures, (f"Gap, {groups.reference} (SE)", "Gap now (SE)", "Change", "Paired SE")),
+        for row in reversals(groups).itertuples()
     ]
-    shown = table("Groups that change places", headings, rows, name="reversals")
-    return titled("Groups that change places", shown, more_rows(len(turned), _MOST_REVERSALS))
+    before = f"Gap, {styles[groups.reference].label} (SE)"
+    headings = ["Groups", "Under", "Persons", before, "Gap now (SE)", "Change", "Paired SE"]
+    table = TableView("Groups that change places", headings, rows, n_words=2, name="reversals")
+    return replace(table, most=_MOST_REVERSALS) if rows else None
 
 
-def _by_group(
-    caption: str, groups: GroupComparison, styles: list[Style], cells: list[list[Markup]]
-) -> Markup:
-    """Return a table of a cell for each model and group, with the groups in the reference's order."""
-    reference = groups.table.loc[groups.reference]
-    order = np.argsort(-reference["mean"].to_numpy(), kind="stable")[:MOST_ROWS]
-    rows = [figure_row(str(reference.index[at]), [column[at] for column in cells]) for at in order]
-    return table(caption, ["Group", *map(_heading, styles)], rows) + (
-        more_rows(len(reference), MOST_ROWS) or ""
-    )
+def group_tables(groups: GroupComparison) -> list[TableView]:
+    """Return the standardised means, their changes, and the means on each model's own scale."""
+    styles, sizes = styles_of(groups), sizes_of(groups)
+    usual = groups.table.loc[groups.reference].sort_values("mean", ascending=False, kind="stable")
 
-
-def _standing(groups: GroupComparison, styles: list[Style]) -> Markup:
-    usual = groups.table.loc[groups.reference, "rank"].fillna(0).to_numpy()
-    cells = []
-    for style in styles:
-        own = groups.table.loc[style.label]
-        ranks = own["rank"].fillna(0).to_numpy()
-        badges = [
-            tag("span", str(rank or "–"), class_="rank moved" if rank != was else "rank")
-            for rank, was in zip(ranks, usual, strict=True)
+    def by_group(title: str, table: pd.DataFrame, cell: Callable[[Any, Mapping[str, Any]], Shown]) -> TableView:
+        models, values = table.index.unique("model"), table.to_dict("index")
+        rows: list[list[Shown]] = [
+            [str(group), number(sizes[group], 0), *(cell(group, values[model, group]) for model in models)]
+            for group in usual.index
         ]
-        values = zip(own["standardised"], own["standardised_se"], badges, strict=True)
-        cells.append([figures(with_error(mean, error, 3), " ", badge) for mean, error, badge in values])
-    title = "Standardised mean (standard error) and rank"
-    help = "Each model's means are measured from the mean of all groups, in that model's own total SD."
-    return titled(title, _by_group(title, groups, styles, cells), help=help)
+        headings: list[Shown] = ["Group", "Persons", *(Entry.of(styles[model]) for model in models)]
+        return TableView(title, headings, rows, folded=True)
+
+    def standing(group: Any, row: Mapping[str, Any]) -> Entry:
+        rank, was = (str(one) if pd.notna(one) else "–" for one in (row["rank"], usual.at[group, "rank"]))
+        return replace(with_error(row["standardised"], row["standardised_se"]), badge=rank, marked=rank != was)
+
+    note = "Each model's means are measured from the mean of all groups, in that model's own total SD."
+    standard = by_group("Standardised mean (standard error) and rank", groups.table, standing)
+    changes = by_group(
+        f"Change from {styles[groups.reference].label} (paired standard error)",
+        groups.differences.drop(index=groups.reference, level="model"),
+        lambda _, row: with_error(row["difference"], row["se"], sign=True),
+    )
+    own = by_group(
+        "On each model's own scale: mean (standard error) · SD",
+        groups.table,
+        lambda _, row: f"{with_error(row['mean'], row['mean_se'])} · {number(row['sd'], 3)}",
+    )
+    return [replace(standard, note=note, folded=False), *([changes] if len(styles) > 1 else []), own]
 
 
-def _change_table(groups: GroupComparison, others: list[Style]) -> Markup:
-    changes = [groups.differences.loc[style.label, ["difference", "se"]].to_numpy() for style in others]
-    cells = [[with_error(change, error, 3, sign=True) for change, error in column] for column in changes]
-    title = f"Change from {groups.reference} (paired standard error)"
-    return fold(title, _by_group(title, groups, others, cells))
-
-
-def _own_scales(groups: GroupComparison, styles: list[Style]) -> Markup:
-    values = [groups.table.loc[style.label, ["mean", "mean_se", "sd"]].to_numpy() for style in styles]
-    cells = [
-        [figures(with_error(mean, error, 3), f" · {number(sd)}") for mean, error, sd in column]
-        for column in values
-    ]
-    title = "On each model's own scale: mean (standard error) · SD"
-    return fold(title, _by_group(title, groups, styles, cells))
-
-
-def _other_dimensions(comparison: Comparison) -> Markup | None:
+def means_table(comparison: Comparison, of_abilities: bool) -> TableView | None:
+    """Return the groups' means on the abilities after the first, or else on the styles or propensities."""
     means = {
         f"{MODEL_STYLES[name].label}: {dimension}": fit.groups_on(dimension)["mean"]
         for name, fit in comparison.fits.items()
-        for dimension in fit.dimensions[len(fit.abilities) :]
+        for dimension in (fit.abilities[1:] if of_abilities else fit.dimensions[len(fit.abilities) :])
     }
-    if not means:
-        return None
-    names = next(iter(means.values())).index[:MOST_ROWS]
-    rows = [figure_row(str(name), [column[name] for column in means.values()], 3) for name in names]
-    title = "The groups' mean styles" if comparison.of_ratings else "The groups' mean propensity to answer"
-    return fold(title, table(title, ["Group", *means], rows))
+    sizes = comparison.data.group_sizes
+    rows = [
+        [str(group), number(sizes[group], 0), *(number(mean, 3) for mean in own)]
+        for group, *own in pd.DataFrame(means).itertuples()
+    ]
+    others = "mean styles" if comparison.of_ratings else "mean propensity to answer"
+    title = f"The groups' {'means on the other scales' if of_abilities else others}"
+    return TableView(title, ["Group", "Persons", *means], rows, folded=True) if means else None

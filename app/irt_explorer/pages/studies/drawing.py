@@ -3,21 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
-from irt_explorer.pages.studies.state import input_labels
-from irt_explorer.pages.studies.work import Snapshot
-from irt_explorer.plots.effects import Look, effect_series, looks_of, measure_axis, rivals
-from irt_explorer.plots.palette import swatch
-from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import Series
-from irt_explorer.ui.markup import Content, tag
-from irt_explorer.ui.tables import number, table, table_row
-from irtcore.study.columns import factor_column
-from irtcore.study.design import GENERATORS, Study
+from irt_explorer import plots
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.effects import Look, looks_of, rivals
+from irt_explorer.plots.of_studies import Summarised, factor_labels, level_label
+from irt_explorer.tables import Entry, Shown, TableView, number
 from irtcore.study.effects import along, describe_measure, verdict
 from irtcore.study.results import MAIN_MEASURES
 
@@ -45,21 +38,13 @@ class Drawing:
     options: Mapping[str, Mapping[str, str]]
     """What each part of the view can be."""
     sentence: str
-    charts: list[tuple[Plot, list[Series]]]
+    charts: list[Chart]
     caption: str
-    by_level: Markup
-    overview: Markup
+    by_level: TableView
+    overview: TableView
 
 
-def factor_labels(study: Study) -> dict[str, str]:
-    """Return the label of each factor's column."""
-    known = input_labels(study.design) if isinstance(study.design, str) else {}
-    return {
-        factor_column(name): known.get(name, name.replace("_", " ").capitalize()) for name in study.factors
-    }
-
-
-def draw(snapshot: Snapshot, asked: View) -> Drawing:
+def draw(snapshot: Summarised, asked: View) -> Drawing:
     study, summary = snapshot.study, snapshot.summary
     conditions = study.conditions
     levels = {name: conditions[name].drop_duplicates().tolist() for name in conditions}
@@ -87,7 +72,7 @@ def draw(snapshot: Snapshot, asked: View) -> Drawing:
         view,
         options,
         verdict(summary, view.measure, rivals(looks)),
-        _charts(study, cells, view, levels, labels, looks),
+        plots.study.chart(snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))),
         f"{describe_measure(view.measure).help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
         _by_level(cells, factors, labels, looks),
         _overview(summary, [name for name in MAIN_MEASURES if name in present] or list(names)[:5], looks),
@@ -98,96 +83,37 @@ def _pick(wanted: str, options: Mapping[str, str]) -> str:
     return wanted if wanted in options else next(iter(options))
 
 
-def _charts(
-    study: Study,
-    cells: pd.DataFrame,
-    view: View,
-    levels: Mapping[str, list[Any]],
-    labels: Mapping[str, str],
-    looks: Mapping[str, Look],
-) -> list[tuple[Plot, list[Series]]]:
-    measure = describe_measure(view.measure)
-    y = measure_axis(cells, measure)
-    order = pd.Index(list(looks)).get_indexer(cells["model"])
-    joined = view.along != POOLED and all(type(level) in (int, float) for level in levels[view.along])
-    if view.along == POOLED:
-        x, at = Axis.of("Model", (look.style.label for look in looks.values()), slanted=len(looks) > 5), order
-    elif joined:
-        low, high = min(levels[view.along]), max(levels[view.along])
-        x, at = Axis(labels[view.along], low - (high - low) / 20, high + (high - low) / 20), cells[view.along]
-    else:
-        x = Axis.of(labels[view.along], levels[view.along])
-        at = pd.Index(levels[view.along]).get_indexer(cells[view.along]) + 0.6 * (
-            (order + 0.5) / len(looks) - 0.5
-        )
-    cells = cells.assign(at=at)
-
-    panels = {measure.label: cells}
-    if view.panels != POOLED:
-        position = pd.Index(levels[view.panels]).get_indexer(cells[view.panels])
-        panels = {
-            f"{_symbol(study, view.panels) or labels[view.panels]} = {_level(level)}": cells[
-                position == place
-            ]
-            for place, level in enumerate(levels[view.panels])
-        }
-    return [
-        (
-            Plot(f"study-{place}", title, x, y, height=38),
-            effect_series(own, own["at"], looks, measure.ideal, joined),
-        )
-        for place, (title, own) in enumerate(panels.items(), start=1)
-    ]
-
-
-def _symbol(study: Study, factor: str) -> str:
-    inputs = GENERATORS[study.design].design.inputs() if isinstance(study.design, str) else {}
-    return inputs[factor].symbol if factor in inputs else ""
-
-
-def _level(level: Any) -> str:
-    return f"{level:,g}".replace("-", "−") if type(level) in (int, float) else str(level)
-
-
-def _with_error(estimate: float, error: float) -> Markup:
-    spread = None if math.isnan(error) else tag("span", f" ± {number(error, 3)}", class_="muted")
-    return tag("span", number(estimate, 3), spread, class_="estimate")
-
-
-def _name(look: Look) -> Content:
-    return tag("span", swatch(look.style), look.style.label, class_="keyed")
+def _with_error(estimate: float, error: float) -> Entry:
+    return Entry(number(estimate, 3), "" if math.isnan(error) else f"± {number(error, 3)}")
 
 
 def _by_level(
     cells: pd.DataFrame, factors: list[str], labels: Mapping[str, str], looks: Mapping[str, Look]
-) -> Markup:
-    rows: dict[str, dict[str, Markup]] = {}
+) -> TableView:
+    found: dict[str, dict[str, Entry]] = {}
     for *place, model, estimate, error in cells[[*factors, "model", "estimate", "mc_error"]].itertuples(
         index=False
     ):
-        rows.setdefault(" · ".join(map(_level, place)) or "All", {})[model] = _with_error(estimate, error)
-    body = [table_row(place, map(own.get, looks)) for place, own in list(rows.items())[:_MOST_ROWS]]
-    if len(rows) > _MOST_ROWS:
-        body.append(table_row(f"and {len(rows) - _MOST_ROWS:,} more, in the summary's CSV file", ()))
+        found.setdefault(" · ".join(map(level_label, place)) or "All", {})[model] = _with_error(estimate, error)
+    rows: list[list[Shown]] = [[place, *(own.get(one, "") for one in looks)] for place, own in found.items()]
     heading = " · ".join(labels[name] for name in factors) or "Conditions"
-    return table(
-        "The measure by level and model", [heading, *map(_name, looks.values())], body, name="by-level"
-    )
+    headings: list[Shown] = [heading, *(Entry.of(look.style) for look in looks.values())]
+    return TableView("The measure by level and model", headings, rows, name="by-level", most=_MOST_ROWS)
 
 
-def _overview(summary: pd.DataFrame, measures: list[str], looks: Mapping[str, Look]) -> Markup:
+def _overview(summary: pd.DataFrame, measures: list[str], looks: Mapping[str, Look]) -> TableView:
     by_measure = {
         name: along(summary, name).set_index("model") for name in dict.fromkeys([*measures, "converged"])
     }
     counts = by_measure["converged"][["n_fits", "n_unconverged", "n_failed"]]
     rows = []
     for label in (label for label in looks if label in counts.index):
-        values = [
-            _with_error(own.at[label, "estimate"], own.at[label, "mc_error"]) if label in own.index else None
+        values: list[Shown] = [
+            _with_error(own.at[label, "estimate"], own.at[label, "mc_error"]) if label in own.index else ""
             for own in map(by_measure.__getitem__, measures)
         ]
-        rows.append(table_row(_name(looks[label]), [*values, *counts.loc[label].tolist()]))
-    described = [describe_measure(name) for name in measures]
-    headings = ["Model", *(one.label for one in described), "Fits", "Unconverged", "Failed"]
-    helps = [None, *(one.help for one in described), None, None, None]
-    return table("The main measures by model, over all conditions", headings, rows, helps, name="overview")
+        rows.append([Entry.of(looks[label].style), *values, *(number(n, 0) for n in counts.loc[label])])
+    helps = {one.label: one.help for one in map(describe_measure, measures)}
+    headings = ["Model", *helps, "Fits", "Unconverged", "Failed"]
+    title = "The main measures by model, over all conditions"
+    return TableView(title, headings, rows, helps=helps, name="overview")

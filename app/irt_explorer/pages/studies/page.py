@@ -172,7 +172,7 @@ class StudiesPage(Page):
             headline(drawing.sentence),
             views.choosers(state, drawing),
             views.panels(
-                [(plot, [replace(one, stale=stale) for one in drawn]) for plot, drawn in drawing.charts],
+                [(own.plot, [replace(one, stale=stale) for one in own.series]) for own in drawing.charts],
                 legend=drawing.shown.along != POOLED,
             ),
             text(drawing.caption, muted=True),

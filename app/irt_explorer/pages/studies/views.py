@@ -6,7 +6,8 @@ from pprint import pformat
 
 import pandas as pd
 
-from irt_explorer.pages.studies.drawing import Drawing, View, factor_labels
+from irt_explorer.pages.studies.drawing import Drawing, View
+from irt_explorer.plots.of_studies import factor_labels
 from irt_explorer.pages.studies.state import BUNDLED, NO_FACTOR, StudiesState
 from irt_explorer.pages.studies.work import Plan, Snapshot
 from irt_explorer.plots.chart import chart, legend_of
@@ -129,8 +130,8 @@ def panels(charts: Sequence[tuple[Plot, list[Series]]], legend: bool) -> Content
 def tables(drawing: Drawing, stale: bool) -> Content:
     measure = drawing.options["measure"][drawing.shown.measure]
     return [
-        card("All conditions together, ± one Monte Carlo error", drawing.overview),
-        card(f"{measure}, ± one Monte Carlo error", dimmed(drawing.by_level, stale)),
+        card("All conditions together, ± one Monte Carlo error", drawing.overview.html()),
+        card(f"{measure}, ± one Monte Carlo error", dimmed([drawing.by_level.html(), drawing.by_level.footnote], stale)),
     ]
 
 

@@ -16,7 +16,8 @@ from irt_explorer.report.groups import groups_section, has_groups
 from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
 from irt_explorer.report.request import Request, chosen_pair
-from irt_explorer.report.section import Section, bullets
+from irt_explorer.report.section import Section
+from irt_explorer.pages.your_data.sections import bullets, rendered
 from irt_explorer.report.sensitivity import sensitivity_options, sensitivity_section
 from irt_explorer.ui.controls import button, controls, field
 from irt_explorer.ui.markup import Content, dimmed, empty, fold, loading, note, row, tag, text
@@ -96,7 +97,7 @@ class ResultsView:
     def step(self, name: str) -> Content:
         if name in ("missingness", "categories"):
             described = self.page.compute("description", description_section, self.data, label="Describing")
-            return [described.show(Section.render), self._next("comparison", "Compare the models")]
+            return [described.show(rendered), self._next("comparison", "Compare the models")]
         if name == "sensitivity":
             curve = self.page.compute(
                 "sensitivity",
@@ -106,7 +107,7 @@ class ResultsView:
                 label="The sensitivity curve",
                 pace="slow",
             )
-            return curve.show(lambda found: found[2].render(), "Fitting the model at each dependence…")
+            return curve.show(lambda found: rendered(found[2]), "Fitting the model at each dependence…")
         if not self.models:
             return empty("No model is chosen", text("Tick at least one on the left."))
         if name == "groups" and not has_groups(self.data):
@@ -138,14 +139,14 @@ class ResultsView:
             return note(fits.error, "error") if fits.error else note("Fitting was cancelled.")
         earlier = self.page.result(name).value
         if earlier is not None:
-            return dimmed((earlier[0] if isinstance(earlier, tuple) else earlier).render(), stale=True)
+            return dimmed(rendered(earlier[0] if isinstance(earlier, tuple) else earlier), stale=True)
         done = {**fits.value.fits, **fits.value.refused} if fits.value and not fits.stale else {}
         waiting = next((model for model in self.models if model not in done), self.models[-1])
         return loading(f"Fitting {len(done) + 1} of {len(self.models)}: {MODEL_STYLES[waiting].label}…")
 
     def _shown(self, name: str, label: str, make: Callable[..., Section], *args: Any) -> Content:
         return self.page.compute(name, make, *args, label=label, pace="slow").show(
-            Section.render, f"{label}…"
+            rendered, f"{label}…"
         )
 
     def _pair_in(self, comparison: Comparison) -> tuple[str, str | None]:
@@ -195,7 +196,7 @@ class ResultsView:
                 f"Add “{MODEL_STYLES[model].label}” to the comparison",
                 partial(setattr, self.state, setting, [*self.models, model]),
             )
-            return [section.render(), row(add) if model not in self.models else None]
+            return [rendered(section), row(add) if model not in self.models else None]
 
         return self.page.compute(
             "advice", advice_section, comparison, label="Weighing the evidence", pace="slow"
