@@ -54,7 +54,8 @@ class Entry:
             swatch(self.style) if self.style else "",
             self.text,
             self.aside and Markup("<small>{}</small>").format(self.aside),
-            self.badge and Markup('<span class="rank{}">{}</span>').format(" moved" * self.marked, self.badge),
+            self.badge
+            and Markup('<span class="rank{}">{}</span>').format(" moved" * self.marked, self.badge),
         ]
         return Markup(" ").join(filter(None, parts))
 

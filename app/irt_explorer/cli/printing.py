@@ -10,9 +10,15 @@ import pandas as pd
 
 from irt_explorer.cli.flags import as_flags, with_flags
 from irt_explorer.exports import group_table
+from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.report.description import categories_by_group, missing_by_group
+from irt_explorer.report.groups import group_tables, means_table
+from irt_explorer.report.models import item_table, latent_tables, model_table
+from irt_explorer.tables import TableView, number_rows
 from irtcore import Coding, Comparison
 from irtcore.comparing.advice import Advice
 from irtcore.comparing.group_comparison import GroupComparison
+from irtcore.comparing.overview import Overview
 from irtcore.data.category_use import category_use
 from irtcore.data.coding.reading import Reading
 from irtcore.data.missingness import describe_missingness
@@ -56,24 +62,23 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
     sections = {"How the file was read": str(data.reading)}
     missing = describe_missingness(data)
     if comparison.of_ratings:
-        sections["Use of the categories"] = _table(category_use(data).by_group, "{:.1%}")
+        sections |= _tables(categories_by_group(category_use(data)))
     sections["Missing answers"] = _prose(str(missing))
-    if missing.rate and groups is not None:
-        sections["Missing answers"] += "\n" + _table(missing.by_group, "{:.1%}")
-    sections["Models"] = _table(comparison.summary, "{:.2f}")
-    if not comparison.of_ratings:
-        sections["Models"] += "\nThe treatments' likelihoods are of different data, and cannot be ranked."
-    sections["Item difficulties"] = _table(comparison.items)
-    slopes = comparison.item_table("discrimination")
-    if (slopes := slopes.loc[:, slopes.nunique() > 1]).size:
-        sections["Item discriminations"] = _table(slopes)
-    for label, fit in comparison.fits.items():
-        if comparison.of_ratings and len(fit.dimensions) > 1:
-            sections[f"Correlations under {label}"] = _table(fit.correlation)
+    sections |= _tables(
+        missing_by_group(missing) if missing.rate and groups is not None else None,
+        model_table(Overview.of(comparison)),
+        item_table(comparison, "difficulty", "Item difficulties", 3),
+        item_table(comparison, "discrimination", "Item discriminations", 3),
+        *(latent_tables(comparison) if comparison.of_ratings else ()),
+    )
     if groups is None:
-        sections["Mean and SD"] = _table(pd.concat({k: fit.groups for k, fit in comparison.fits.items()}))
+        spreads = pd.concat({MODEL_STYLES[name].label: fit.groups for name, fit in comparison.fits.items()})
+        sections |= _tables(
+            TableView("Mean and SD", ["Model", "Mean", "SD"], number_rows(spreads.droplevel(1), 3))
+        )
     else:
-        sections |= _group_sections(comparison, groups)
+        sections |= _tables(*group_tables(groups), means_table(comparison, of_abilities=True))
+        sections["Standard errors"] = _prose(" ".join([groups.method, *groups.notes]))
     sections["Result"] = _prose(comparison.sentence if groups is None else groups.summary)
     sections["Advice"] = _prose(advice.headline) + "\n" + _bullets(*advice.evidence, *advice.cautions)
     if comparison.notes:
@@ -97,30 +102,13 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)  # A name must not steer the terminal.
 
 
-def _group_sections(comparison: Comparison, groups: GroupComparison) -> dict[str, str]:
-    table, first = group_table(groups), comparison.fits[groups.reference]
-
-    def side_by_side(form: str, skip: str | None = None) -> str:
-        cells = pd.Series([form.format(**row) for row in table.to_dict("records")], table.index)
-        return _table(pd.DataFrame({label: cells.loc[label] for label in comparison.fits if label != skip}))
-
-    on = f" on {first.abilities[0]}" if len(first.abilities) > 1 else ""
-    sections = {
-        f"Groups{on}: mean (SD) and rank": side_by_side("{mean:.3f} ({sd:.3f}) {rank}"),
-        "Standardised means (standard error)": side_by_side("{standardised:+.3f} ({standardised_se:.3f})"),
+def _tables(*tables: TableView | None) -> dict[str, str]:
+    """Return the report's own tables as text, by title."""
+    return {
+        table.title: f"{table.frame().to_string(index_names=False)}\n{_prose(table.note)}".rstrip()
+        for table in tables
+        if table
     }
-    if len(comparison.fits) > 1:
-        changes = side_by_side("{change:+.3f} ({change_se:.3f})", skip=groups.reference)
-        sections[f"Change from {groups.reference} (paired standard error)"] = changes
-    sections[[*sections][-1]] += "\n" + _prose(" ".join([groups.method, *groups.notes]))
-    for ability in first.abilities[1:]:
-        means = {label: fit.groups_on(ability)["mean"] for label, fit in comparison.fits.items()}
-        sections[f"Group means on {ability}"] = _table(pd.DataFrame(means))
-    return sections
-
-
-def _table(frame: pd.DataFrame, form: str = "{:.3f}") -> str:
-    return frame.to_string(float_format=form.format, na_rep="", index_names=False)
 
 
 def _prose(text: str) -> str:

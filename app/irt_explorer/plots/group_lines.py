@@ -34,7 +34,9 @@ def bundle(
 
     broken = np.vstack([y, np.full(len(names), np.nan)]).T.ravel()
     hover: dict[str, Any] = {what: np.repeat([str(name) for name in names], len(x) + 1)}
-    return line(along(x), broken, style, hover=hover | ({} if true_x is None else {"x": along(true_x)}), **look)
+    return line(
+        along(x), broken, style, hover=hover | ({} if true_x is None else {"x": along(true_x)}), **look
+    )
 
 
 def group_lines(

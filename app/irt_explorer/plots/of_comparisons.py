@@ -52,7 +52,11 @@ def difficulties(comparison: Compared, reference: str | None = None) -> Chart:
     styles = model_styles(fits)
     axes = spanning(labels[0], along), spanning(labels[1], changes, 0)
     return Chart.of(
-        Plot("difficulties", f"Item difficulties, against {'the truth' if zero is TRUTH else zero.label}", *axes),
+        Plot(
+            "difficulties",
+            f"Item difficulties, against {'the truth' if zero is TRUTH else zero.label}",
+            *axes,
+        ),
         rule(y=0, style=zero, legend=True, aid=True),
         [points(along, changes[name], styles[name], hover={"Item": along.index}) for name in changes],
         message=None if changes.size else "It takes two models with items in common.",

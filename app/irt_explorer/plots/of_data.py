@@ -51,12 +51,16 @@ def responses(data: Data, most: int = 200) -> Chart:
     """
     data = responses_of(data)
     top, keyed = data.n_categories - 1, ~np.isin(data.items, list(data.reverse))
-    order = np.argsort((data.values >= 0) @ (top * ~keyed) + data.values.clip(0) @ (2 * keyed - 1), kind="stable")
+    order = np.argsort(
+        (data.values >= 0) @ (top * ~keyed) + data.values.clip(0) @ (2 * keyed - 1), kind="stable"
+    )
     persons = order[np.linspace(0, data.n_persons - 1, min(data.n_persons, most)).astype(int)]
     values = data.values[persons].astype(int)
     if data.kind == "rating":
         known = sorted({code for own in data.categories for code in own})
-        places = [np.searchsorted(known, own)[values[:, at].clip(0)] for at, own in enumerate(data.categories)]
+        places = [
+            np.searchsorted(known, own)[values[:, at].clip(0)] for at, own in enumerate(data.categories)
+        ]
         answers, blanks = np.transpose(places), {**_BLANKS, OMITTED: Style("Omitted", "#111111")}
         styles = dict(enumerate(_category_styles(known))) | blanks
         styles[NOT_REACHED] = Style("Not reached", "#8a939d")  # The usual two are too like the answers'.

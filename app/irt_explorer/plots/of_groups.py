@@ -47,7 +47,11 @@ def groups(comparison: Comparison | GroupComparison, dimension: str | None = Non
     >>> plots.groups(comparison)
     """
     compared = _compared(comparison, None, dimension)
-    styles, names, sizes = styles_of(compared), list(map(str, sizes_of(compared).index)), list(sizes_of(compared))
+    styles, names, sizes = (
+        styles_of(compared),
+        list(map(str, sizes_of(compared).index)),
+        list(sizes_of(compared)),
+    )
     tables = [compared.table.loc[model] for model in styles]
     means = np.array([table["standardised"] for table in tables])
     y = spanning("Mean (total SDs)", means)
@@ -89,7 +93,9 @@ def group_changes(
     for place, (model, style) in enumerate(styles.items()):
         own, dodge = changes.loc[model], aside(place, len(styles))
         drawn += [
-            points(at, own["difference"], style, 8, dodge=dodge, hover={"Persons": sizes, "Paired SE": own["se"]}),
+            points(
+                at, own["difference"], style, 8, dodge=dodge, hover={"Persons": sizes, "Paired SE": own["se"]}
+            ),
             segments(at, own["low"], at, own["high"], style, dodge=dodge),
         ]
     x = named_axis("Group", list(sizes_of(compared).index), sizes=sizes)

@@ -53,7 +53,9 @@ def _along(table: pd.DataFrame, room: float) -> tuple[Floats, Axis]:
     at = table.index.to_numpy()[:-1]
     span = at[-1] - at[0]
     far = at[-1] + 0.2 * span
-    step = next(step for step in 10.0 ** np.floor(np.log10(span / 6)) * np.array([1, 2, 5, 10]) if span <= 6 * step)
+    step = next(
+        step for step in 10.0 ** np.floor(np.log10(span / 6)) * np.array([1, 2, 5, 10]) if span <= 6 * step
+    )
     marks = np.arange(np.ceil(at[0] / step), at[-1] / step + 1e-9) * step
     ticks = (*((float(mark), f"{mark:zg}".replace("-", "−")) for mark in marks), (far, "wrong"))
     return np.append(at, far), Axis("Assumed dependence λ", at[0] - 0.04 * span, far + room * span, ticks)
@@ -82,7 +84,9 @@ def _difficulties(paths: Paths, truth: Sample | None) -> Chart:
     changes, mean = paths.difficulties, paths.mean_difficulty.to_numpy()
     x, along = _along(changes, 0.08)
     label = f"Change from λ = {x[0]:g}" if truth is None else "Estimate − truth"
-    plot = Plot("sensitivity-difficulties", "Item difficulties", along, spanning(f"{label} (logits)", changes, 0), 36)
+    plot = Plot(
+        "sensitivity-difficulties", "Item difficulties", along, spanning(f"{label} (logits)", changes, 0), 36
+    )
     if changes.empty:
         return Chart(plot, message="No item has a difficulty in every fit.")
     shown = changes[changes.iloc[-1].abs().nlargest(_MOST_CURVES).index]

@@ -53,13 +53,20 @@ def study(
     """
     design, labels = results.study, factor_labels(results.study)
     factors = [name for name in (panels, factor) if name]
-    for name, known in [(measure, list(results.summary["measure"].unique())), *((f, labels) for f in factors)]:
+    for name, known in [
+        (measure, list(results.summary["measure"].unique())),
+        *((f, labels) for f in factors),
+    ]:
         if name not in known:
             raise DataError(f"The results have no {name!r}. Choose from {', '.join(known)}.")
     if len(set(factors)) < len(factors):
         raise DataError(f"{factor!r} is both the factor and the panels. Choose two different factors.")
     levels = {name: design.conditions[name].drop_duplicates().tolist() for name in factors}
-    cells, looks, described = along(results.summary, measure, factors), looks_of(design), describe_measure(measure)
+    cells, looks, described = (
+        along(results.summary, measure, factors),
+        looks_of(design),
+        describe_measure(measure),
+    )
     order = pd.Index(list(looks)).get_indexer(cells["model"])
     joined = factor is not None and all(type(level) in (int, float) for level in levels[factor])
     if factor is None:

@@ -86,9 +86,7 @@ def report_html(
         bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),
         scripts=Markup(_read("report.js")),
         # With no "<" left in it, no name from the file can end the element that holds it.
-        charts=Markup(
-            json.dumps(figures.items, separators=(",", ":")).replace("<", "\\u003c")
-        ),
+        charts=Markup(json.dumps(figures.items, separators=(",", ":")).replace("<", "\\u003c")),
     )
 
 
@@ -119,7 +117,9 @@ def _sections(
         sensitivity = Section(_TOO_LARGE)
     if not comparison.of_ratings:
         makers["Sensitivity"] = (
-            (lambda: sensitivity) if sensitivity else partial(sensitivity_section, data, request.options, step)
+            (lambda: sensitivity)
+            if sensitivity
+            else partial(sensitivity_section, data, request.options, step)
         )
     makers["Advice"] = lambda: advice_section(comparison)[0]
 

@@ -30,7 +30,9 @@ class Figures:
         with DRAWING:
             figure = hv.render(chart.holoviews(responsive=True), backend="bokeh")
         # WebGL gains nothing for so few points, and needs a bundle of its own.
-        figure.update(name=plot.name, output_backend="canvas", toolbar_location=None, sizing_mode="stretch_width")
+        figure.update(
+            name=plot.name, output_backend="canvas", toolbar_location=None, sizing_mode="stretch_width"
+        )
         self.items.append(dict(json_item(figure, target)))
         return _FIGURE.format(
             name=plot.name,

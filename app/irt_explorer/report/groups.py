@@ -66,7 +66,9 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
     styles, sizes = styles_of(groups), sizes_of(groups)
     usual = groups.table.loc[groups.reference].sort_values("mean", ascending=False, kind="stable")
 
-    def by_group(title: str, table: pd.DataFrame, cell: Callable[[Any, Mapping[str, Any]], Shown]) -> TableView:
+    def by_group(
+        title: str, table: pd.DataFrame, cell: Callable[[Any, Mapping[str, Any]], Shown]
+    ) -> TableView:
         models, values = table.index.unique("model"), table.to_dict("index")
         rows: list[list[Shown]] = [
             [str(group), number(sizes[group], 0), *(cell(group, values[model, group]) for model in models)]
@@ -77,7 +79,9 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
 
     def standing(group: Any, row: Mapping[str, Any]) -> Entry:
         rank, was = (str(one) if pd.notna(one) else "–" for one in (row["rank"], usual.at[group, "rank"]))
-        return replace(with_error(row["standardised"], row["standardised_se"]), badge=rank, marked=rank != was)
+        return replace(
+            with_error(row["standardised"], row["standardised_se"]), badge=rank, marked=rank != was
+        )
 
     note = "Each model's means are measured from the mean of all groups, in that model's own total SD."
     standard = by_group("Standardised mean (standard error) and rank", groups.table, standing)

@@ -27,5 +27,9 @@ def section_html(section: Section, draw: Callable[[Chart], Markup]) -> Markup:
     def shown(block: Block) -> Markup:
         return draw(block) if isinstance(block, Chart) else block_html(block)
 
-    rows = (Markup('<div class="columns">{}</div>').format(Markup().join(map(shown, row))) for row in section.rows)
-    return Markup('<p class="headline" data-name="headline">{}</p>').format(section.sentence) + Markup().join(rows)
+    rows = (
+        Markup('<div class="columns">{}</div>').format(Markup().join(map(shown, row))) for row in section.rows
+    )
+    return Markup('<p class="headline" data-name="headline">{}</p>').format(section.sentence) + Markup().join(
+        rows
+    )

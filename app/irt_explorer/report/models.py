@@ -44,7 +44,9 @@ def models_section(
     several = len(abilities) > 1 and len(comparison.groups) > 1
     return Section.of(
         comparison.sentence + (f" (Groups: scale {abilities[0]}.)" if several else ""),
-        [plots.difficulties.chart(overview), plots.score_changes.chart(overview)] if overview.others else None,
+        [plots.difficulties.chart(overview), plots.score_changes.chart(overview)]
+        if overview.others
+        else None,
         model_table(overview),
         bullets("Notes", labelled(comparison).notes),
         latent_tables(comparison),

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from irt_explorer import plots
 from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.axes import ABILITY, DIFFICULTY, counting
 from irt_explorer.pages.simulation.views import MOST_POINTS, reason
 from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.plots.chart import chart
 from irt_explorer.plots.palette import (
-    ACCENT,
-    GUIDE,
-    INK,
     MODEL_STYLES,
     NOT_REACHED_STYLE,
     OMITTED_STYLE,
@@ -22,7 +20,7 @@ from irt_explorer.plots.palette import (
     nth_style,
 )
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
-from irt_explorer.plots.series import bars, cells, line, points, rule
+from irt_explorer.plots.series import bars, cells, points, rule
 from irt_explorer.ui.markup import Content, columns, text
 from irtcore.data.missingness import describe_missingness
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
@@ -70,7 +68,7 @@ _SCREE = Plot(
     "scree",
     "Scree plot of skipping",
     Axis("Tetrachoric component", 0.5, _N_EIGENVALUES + 0.5),
-    Axis("Share of variance", 0, 0.5, percent=True),
+    Axis("Eigenvalue", 0, 15),
     27,
 )
 _LOADINGS = Plot(
@@ -204,32 +202,10 @@ class Scree:
 
 def scree_of(draw: Draw) -> Scree:
     found = indicator_structure(draw.sample.responses)
-    if len(found.eigenvalues) < 2:
+    if len(found.eigenvalues) < 3:
         raise DataError("Too few items are omitted often enough for their skipping to be correlated.")
-    count, eigenvalues = len(found.eigenvalues), found.eigenvalues.to_numpy()[:_N_EIGENVALUES]
-    places, style = np.arange(1, len(eigenvalues) + 1), Style("Eigenvalue", ACCENT)
-    loadings = found.loadings.to_numpy()
-    return Scree(
-        found.n_dimensions,
-        {
-            _SCREE.name: [
-                rule(y=1 / count, style=GUIDE.named("Eigenvalue 1"), legend=True),
-                line(places, eigenvalues / count, style, legend=False),
-                points(places, eigenvalues / count, style, hover={"Eigenvalue": eigenvalues}, legend=False),
-            ],
-            _LOADINGS.name: [
-                rule(x=0, key="upright"),
-                rule(y=0),
-                points(
-                    loadings[:, 0],
-                    loadings[:, 1],
-                    Style("An item's indicator", INK),
-                    6,
-                    hover={"Item": list(found.loadings.index)},
-                ),
-            ],
-        },
-    )
+    drawn = {_SCREE.name: plots.scree.chart(found), _LOADINGS.name: plots.loadings.chart(found)}
+    return Scree(found.n_dimensions, {name: one.series for name, one in drawn.items()})
 
 
 def _chart(plot: Plot, result: Result[Any], title: Content = None) -> Content:

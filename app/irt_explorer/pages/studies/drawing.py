@@ -72,7 +72,9 @@ def draw(snapshot: Summarised, asked: View) -> Drawing:
         view,
         options,
         verdict(summary, view.measure, rivals(looks)),
-        plots.study.chart(snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))),
+        plots.study.chart(
+            snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))
+        ),
         f"{describe_measure(view.measure).help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
         _by_level(cells, factors, labels, looks),
         _overview(summary, [name for name in MAIN_MEASURES if name in present] or list(names)[:5], looks),
@@ -94,7 +96,9 @@ def _by_level(
     for *place, model, estimate, error in cells[[*factors, "model", "estimate", "mc_error"]].itertuples(
         index=False
     ):
-        found.setdefault(" · ".join(map(level_label, place)) or "All", {})[model] = _with_error(estimate, error)
+        found.setdefault(" · ".join(map(level_label, place)) or "All", {})[model] = _with_error(
+            estimate, error
+        )
     rows: list[list[Shown]] = [[place, *(own.get(one, "") for one in looks)] for place, own in found.items()]
     heading = " · ".join(labels[name] for name in factors) or "Conditions"
     headings: list[Shown] = [heading, *(Entry.of(look.style) for look in looks.values())]

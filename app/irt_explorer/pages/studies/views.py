@@ -7,11 +7,11 @@ from pprint import pformat
 import pandas as pd
 
 from irt_explorer.pages.studies.drawing import Drawing, View
-from irt_explorer.plots.of_studies import factor_labels
 from irt_explorer.pages.studies.state import BUNDLED, NO_FACTOR, StudiesState
 from irt_explorer.pages.studies.work import Plan, Snapshot
 from irt_explorer.plots.chart import chart, legend_of
 from irt_explorer.plots.effects import looks_of
+from irt_explorer.plots.of_studies import factor_labels
 from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.controls import button, controls, field
@@ -131,7 +131,10 @@ def tables(drawing: Drawing, stale: bool) -> Content:
     measure = drawing.options["measure"][drawing.shown.measure]
     return [
         card("All conditions together, ± one Monte Carlo error", drawing.overview.html()),
-        card(f"{measure}, ± one Monte Carlo error", dimmed([drawing.by_level.html(), drawing.by_level.footnote], stale)),
+        card(
+            f"{measure}, ± one Monte Carlo error",
+            dimmed([drawing.by_level.html(), drawing.by_level.footnote], stale),
+        ),
     ]
 
 

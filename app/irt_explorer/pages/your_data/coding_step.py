@@ -8,9 +8,9 @@ from irt_explorer.pages.base import Page
 from irt_explorer.pages.your_data import coding_view, item_view
 from irt_explorer.pages.your_data.downloads import coding_file
 from irt_explorer.pages.your_data.editor import Editor
+from irt_explorer.pages.your_data.sections import bullets
 from irt_explorer.pages.your_data.work import Read
 from irt_explorer.report.account import Account, account_of
-from irt_explorer.pages.your_data.sections import bullets
 from irt_explorer.ui.controls import button, download_button
 from irt_explorer.ui.markup import Content, columns, dimmed, row, stack, tag
 from irtcore.data.coding.options import Coding

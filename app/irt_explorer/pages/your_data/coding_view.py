@@ -8,9 +8,8 @@ import param
 
 from irt_explorer.pages.your_data import edits
 from irt_explorer.pages.your_data.editor import Editor
+from irt_explorer.pages.your_data.sections import code_table, column_table, more_rows, titled
 from irt_explorer.report.account import BY_KEY, ROLE_LABELS, Account, CodeRow, ColumnRow, meaning_label
-from irt_explorer.pages.your_data.sections import code_table, column_table
-from irt_explorer.pages.your_data.sections import more_rows, titled
 from irt_explorer.ui.controls import button, field
 from irt_explorer.ui.markup import Content, note, row, tag, text
 from irt_explorer.ui.settings import choice, switch

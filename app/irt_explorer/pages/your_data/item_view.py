@@ -7,8 +7,8 @@ from typing import Any
 from irt_explorer.pages.your_data import edits
 from irt_explorer.pages.your_data.coding_view import text_box
 from irt_explorer.pages.your_data.editor import Editor
-from irt_explorer.report.account import Account, choice_items, options_of_item
 from irt_explorer.pages.your_data.sections import titled
+from irt_explorer.report.account import Account, choice_items, options_of_item
 from irt_explorer.tables import percent
 from irt_explorer.ui.controls import button
 from irt_explorer.ui.markup import Content, fold, row, tag, text

@@ -8,6 +8,7 @@ from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.your_data.downloads import Outputs
 from irt_explorer.pages.your_data.editor import Editor
+from irt_explorer.pages.your_data.sections import bullets, rendered
 from irt_explorer.pages.your_data.work import compared
 from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.report.advice import advice_section
@@ -17,7 +18,6 @@ from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
 from irt_explorer.report.request import Request, chosen_pair
 from irt_explorer.report.section import Section
-from irt_explorer.pages.your_data.sections import bullets, rendered
 from irt_explorer.report.sensitivity import sensitivity_options, sensitivity_section
 from irt_explorer.ui.controls import button, controls, field
 from irt_explorer.ui.markup import Content, dimmed, empty, fold, loading, note, row, tag, text
@@ -145,9 +145,7 @@ class ResultsView:
         return loading(f"Fitting {len(done) + 1} of {len(self.models)}: {MODEL_STYLES[waiting].label}…")
 
     def _shown(self, name: str, label: str, make: Callable[..., Section], *args: Any) -> Content:
-        return self.page.compute(name, make, *args, label=label, pace="slow").show(
-            rendered, f"{label}…"
-        )
+        return self.page.compute(name, make, *args, label=label, pace="slow").show(rendered, f"{label}…")
 
     def _pair_in(self, comparison: Comparison) -> tuple[str, str | None]:
         return chosen_pair(list(comparison.fits), self.state.reference, self.state.other)

@@ -13,7 +13,9 @@ from irt_explorer.ui.tables import table, table_row
 
 
 def rendered(shown: section.Section) -> Markup:
-    return section_html(shown, lambda one: chart(one.plot, one.series, legend=one.legend, message=one.message))
+    return section_html(
+        shown, lambda one: chart(one.plot, one.series, legend=one.legend, message=one.message)
+    )
 
 
 def bullets(title: str, sentences: Iterable[str]) -> Markup | None:
@@ -37,7 +39,9 @@ def column_table(
     def values(column: ColumnRow) -> Content:
         return [tag("span", column.values, class_="values"), column.reason and tag("small", column.reason)]
 
-    rows = [table_row(name(one), [joined(cell(one)) for cell in (values, *cells.values())]) for one in columns]
+    rows = [
+        table_row(name(one), [joined(cell(one)) for cell in (values, *cells.values())]) for one in columns
+    ]
     return table("Columns", ["Column", "Values", *cells], rows, name="columns")
 
 
