@@ -70,7 +70,7 @@ class Overview:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """`Comparison.summary` with mean_difficulty, reliability, correlation, share_moved and at_boundary."""
+        """The summary, with mean_difficulty, reliability, correlation, share_moved and at_boundary."""
         fits, moves = self.comparison.fits, self.moves
         columns = {
             "mean_difficulty": self.comparison.items.mean(),

@@ -85,6 +85,6 @@ def test_germany_and_the_netherlands_change_places_in_pirls(dashboard):
     visitor = dashboard("data").upload(DROP, REAL / "pirls.csv").press("Accept the proposal")
     give_roles(visitor, ["idstud", "country", "studwgt"])
     rows = files.table_rows(visitor.tab("Groups").page.content(), "Groups that change places")
-    [cells] = [cells for pair, model, *cells in rows if (pair, model) == ("DEU − NLD", "Scored wrong (IAS)")]
+    [cells] = [cells for pair, model, _, *cells in rows if (pair, model) == ("DEU − NLD", "Scored wrong (IAS)")]
     before, unpaired, after, _, change, paired = files.numbers(" ".join(cells))
     assert before > 0 > after and 0 < paired < unpaired / 2 and change < -3 * paired

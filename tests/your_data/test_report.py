@@ -37,10 +37,10 @@ def test_the_script_gives_the_reports_numbers(odd_report, tmp_path, monkeypatch,
     exec(files.element(report, "script"), ran)
     assert all(name in capsys.readouterr().out for name in files.ODD_GROUPS[:1])
 
-    for group, *cells in files.table_rows(report, "Standardised mean (standard error) and rank"):
+    for group, _, *cells in files.table_rows(report, "Standardised mean (standard error) and rank"):
         expected = ran["groups"].table.xs(group, level="group")[["standardised", "standardised_se", "rank"]]
         assert files.numbers(" ".join(cells)) == pytest.approx(expected.to_numpy(float).ravel(), abs=6e-4)
-    for group, *cells in files.table_rows(report, "Change from Ignored (paired standard error)"):
+    for group, _, *cells in files.table_rows(report, "Change from Ignored (paired standard error)"):
         expected = ran["groups"].differences.xs(group, level="group").loc[["incorrect", "partial"]]
         assert files.numbers(" ".join(cells)) == pytest.approx(
             expected[["difference", "se"]].to_numpy().ravel(), abs=6e-4
@@ -76,7 +76,7 @@ def test_a_change_of_places_is_told_from_the_leaders_side():
     means = groups.table["standardised"]
     rows = files.table_rows(report, "Groups that change places")
     assert len(rows) == groups.gaps["reversed"].sum() > 0
-    for pair, _, *cells in rows:
+    for pair, _, _, *cells in rows:
         leader, other = pair.split(" − ")
         before, _, after, _, change, error = files.numbers(" ".join(cells))
         assert before > 0 > after and change == pytest.approx(after - before, abs=2e-3)

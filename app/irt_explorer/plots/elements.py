@@ -104,7 +104,7 @@ def _axis(name: str, axis: Axis) -> dict[str, Any]:
     options: dict[str, Any] = {f"{name}label": _plain(axis.label)}
     if axis.low is not None and axis.high is not None:
         options[f"{name}lim"] = tuple(sorted((axis.low, axis.high)))
-        options[f"invert_{name}axis"] = axis.high < axis.low
+        options[f"invert_{name}axis"] = bool(axis.high < axis.low)
     elif axis.low is not None or axis.high is not None:
         options[f"{name}lim"] = (axis.low, axis.high)
     if axis.ticks:
