@@ -1,19 +1,21 @@
 """Integration on nodes centred and scaled for each person: adaptive quadrature.
 
 The nodes lie in u, where z = mean + root · u, so a variance of 0 or a singular covariance is an ordinary
-point. They are centred anew at every evaluation, starting from where they were.
+point. They are centred anew at every evaluation, starting from where they were. The lowest rule is set
+by the posterior's mode and curvature. Those of a skewed posterior mislead, so every higher rule is set by the
+mean and covariance that the lowest one finds (Naylor & Smith, 1982).
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.persons import Mode, Persons, find_mode
-from irtcore.engine.rules import Rule
+from irtcore.engine.rules import Rule, rule_at
 from irtcore.engine.structure import Structure
 
 _CACHED_NUMBERS = 1_000_000
@@ -28,9 +30,11 @@ def numbers_per_point(structure: Structure) -> int:
     )
 
 
-def centred_cost(structure: Structure, n_persons: int, n_nodes: int) -> float:
-    """Return the rough nanoseconds of one evaluation, with two Newton steps for the centres."""
-    return 3.0 * n_persons * (n_nodes + 2 * structure.n_dimensions + 2) * numbers_per_point(structure)
+def centred_cost(structure: Structure, rung: int) -> float:
+    """Return the rough nanoseconds of one person's evaluation, with two Newton steps for the centre."""
+    d = structure.n_dimensions
+    n_nodes = sum(len(rule_at(each, d, structure.n_items).log_weights) for each in {0, rung})
+    return 3.0 * (n_nodes + 2 * d + 2) * numbers_per_point(structure)
 
 
 class Centred:
@@ -38,22 +42,26 @@ class Centred:
         self,
         kernel: Kernel,
         prior: Normal,
-        rule: Rule,
+        rung: int,
         centres: Floats,
         tolerance: float,
         gradient: Normal | None,
     ) -> None:
-        """`centres` (dimension, person) is updated."""
+        """`centres` (dimension, column) is updated."""
         self.kernel, self.prior, self.gradient = kernel, prior, gradient
-        self._rule, self._centres, self._tolerance = rule, centres, tolerance
-        per_person = len(rule.log_weights) * numbers_per_point(kernel.structure)
-        self.n_persons_at_once = max(8, _CACHED_NUMBERS // per_person)
+        self._centres, self._tolerance, structure = centres, tolerance, kernel.structure
+        self._rules = [rule_at(each, structure.n_dimensions, structure.n_items) for each in sorted({0, rung})]
+        per_person = len(self._rules[-1].log_weights) * numbers_per_point(structure)
+        self.n_persons_at_once = max(1, _CACHED_NUMBERS // per_person)
 
-    def posterior(self, chunk: Chunk, columns: slice) -> "CentredPosterior":
+    def posterior(self, chunk: Chunk, columns: Ints) -> "CentredPosterior":
         persons = Persons(self.kernel, chunk)
         mode = find_mode(persons, self.prior, self._centres[:, columns], self._tolerance)
         self._centres[:, columns] = np.nan_to_num(mode.centre)
-        return CentredPosterior(self, persons, mode, self._rule)
+        posterior = CentredPosterior(self, persons, mode, self._rules[0])
+        for rule in self._rules[1:]:
+            posterior = CentredPosterior(self, persons, posterior.nearest_normal(), rule)
+        return posterior
 
     def finish_gradient(self) -> None:
         """Each posterior has added all of its gradient already."""
@@ -122,21 +130,36 @@ class CentredPosterior:
         gradient.root[:] += by_z.reshape(len(by_z), -1) @ self._u.reshape(len(by_z), -1).T
 
     def support(self) -> Support:
-        mass = self._calibrated()[0]
+        z, mass = self._nodes()
         point = np.arange(mass.size).reshape(mass.shape).T.ravel()
         starts = np.arange(0, mass.size + 1, len(mass))
-        return Support(self._z.reshape(len(self._z), -1), point, mass.T.ravel(), starts)
+        return Support(z.reshape(len(z), -1), point, mass.T.ravel(), starts)
+
+    def _nodes(self) -> tuple[Floats, Floats]:
+        """Return z (dimension, node, person), and weights (node, person) that sum to 1 for each person."""
+        return self._z, self._calibrated()[0]
 
     def moments(self) -> tuple[Floats, Floats]:
-        mass = self._calibrated()[0]
-        means = np.einsum("dqn,qn->dn", self._z, mass)
-        deviations = self._z - means[:, None]
-        return means, np.einsum("dqn,eqn->den", deviations * mass, deviations)
+        return _moments(*self._nodes())
 
     def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
-        mass = self._calibrated()[0]
-        values = total(self._z.reshape(len(self._z), -1)).reshape(mass.shape)
+        z, mass = self._nodes()
+        values = total(z.reshape(len(z), -1)).reshape(mass.shape)
         return (np.array([values, values**2]) * mass).sum(axis=1)
+
+    def nearest_normal(self) -> Mode:
+        """Return the normal distribution of u that has the posterior's mean and covariance."""
+        means, covariances = _moments(self._u, self._calibrated()[0])
+        # The ridge keeps the root defined where one node has all the weight.
+        spread = self._spread.transpose(2, 0, 1)
+        covariances = np.nan_to_num(covariances.transpose(2, 0, 1) + 1e-3 * spread @ spread.mT)
+        return Mode(means, np.linalg.cholesky(covariances + 1e-12 * np.eye(len(means))))
+
+
+def _moments(points: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    means = np.einsum("dqn,qn->dn", points, mass)
+    deviations = points - means[:, None]
+    return means, np.einsum("dqn,eqn->den", deviations * mass, deviations)
 
 
 def _times(matrix: Floats, vectors: Floats) -> Floats:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.cancelling import checkpoint
 from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations, Structure
 
 _MOST_PERSONS = 2500
@@ -81,6 +82,7 @@ def make_chunks(structure: Structure, observations: Observations, *, merge: bool
     by_population: list[list[Chunk]] = [[] for _ in range(structure.n_populations)]
     column, filled = np.empty(len(observations.weights), np.intp), 0
     for population, persons in _batches(observations, structure.n_populations):
+        checkpoint()
         chunk, key = _chunk(structure, observations, persons)
         place: Ints = np.arange(len(chunk))
         if merge:
@@ -152,6 +154,11 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
         statistics = structure.fixed_slopes.reshape(-1, structure.n_dimensions)[chunk.cells].T @ chunk.scored
     elif structure.n_items <= _FEW_ITEMS and structure.possible.shape[1] <= 3:
         statistics = chunk.scored
+    elif structure.n_dimensions > 2:
+        # Persons are costly here. Two sums of random whole numbers agree only for the same answers.
+        statistics = np.random.default_rng(0).integers(2**40, size=(2, len(chunk.cells))) @ (
+            1.0 * chunk.scored
+        )
     else:
         return unchanged
     # Each run of 52 truth values is one float, exactly.
@@ -160,7 +167,7 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
     order = np.lexsort(keys)
     is_new = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
     starts = np.flatnonzero(is_new)
-    if len(starts) > 0.8 * len(chunk):
+    if len(starts) > (0.8 if structure.n_dimensions <= 2 else 0.98) * len(chunk):
         return unchanged
 
     place = np.empty_like(order)

@@ -4,34 +4,39 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-import numpy as np
-
 from irtcore.arrays import Floats
+from irtcore.caching import cached_property
+from irtcore.engine.checking import Check, check_loglik
+from irtcore.engine.climbing import Climb
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.optimiser import Optimum, maximise
-from irtcore.engine.scaling import Scaling
 from irtcore.engine.structure import Observations, Structure
 from irtcore.engine.threads import numerics
 
 Progress = Callable[[int], object]
 """Called with the number of each evaluation. It stops the fit by raising an exception."""
 
-_TOLERANCE = 2e-5
-"""The log-likelihood left to gain, for up to 5,000 persons. It puts estimates within 0.01 standard errors."""
-_TOLERANCE_PER_DIMENSION = 1e-4
-"""For each dimension past the second, where the quadrature's own error is larger than that."""
-_MOST_STEPS = 600
-_RESCALING_DISTANCE = 0.3
 _SAME_OPTIMUM = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Maximum:
-    likelihood: Likelihood
+    check: Check
+    """Of the integration at the estimates."""
     free: Floats
     converged: bool
     n_evaluations: int
     n_starts_at_best: int
+    doubt: float = 0.0
+    """If the check did not pass, the most by which a finer rule would move an estimate."""
+
+    @property
+    def likelihood(self) -> Likelihood:
+        """Under the final rule of integration, which its forks keep."""
+        return self.check.likelihood
+
+    @cached_property
+    def loglik(self) -> float:
+        return check_loglik(self.check).loglik
 
 
 @numerics
@@ -50,27 +55,10 @@ def estimate(
         if progress is not None:
             progress(number)
 
-    climbs = [(fork := likelihood.fork(), _climb(fork, start, report)) for start in starts]
-    likelihood, best = max(climbs, key=lambda climb: np.nan_to_num(climb[1].value, nan=-np.inf))
-    n_at_best = sum(optimum.value > best.value - _SAME_OPTIMUM for _, optimum in climbs)
-    return Maximum(likelihood, best.free, best.converged, next(evaluations) - 1, n_at_best)
-
-
-def _climb(likelihood: Likelihood, start: Floats, report: Callable[[], None]) -> Optimum:
-    scaling: Scaling | None = None
-
-    def objective(free: Floats) -> tuple[float, Floats]:
-        report()
-        return likelihood.value_and_gradient(free)
-
-    def scaling_at(free: Floats) -> Callable[[Floats], Floats]:
-        nonlocal scaling
-        if abs(free - likelihood.probe.free).max() > _RESCALING_DISTANCE:
-            likelihood.probe_again(free)
-            scaling = None
-        scaling = scaling or Scaling(likelihood.structure, likelihood.tally, likelihood.probe)
-        return scaling.solve
-
-    tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, likelihood.structure.n_dimensions - 2)
-    tolerance *= max(1.0, likelihood.tally.weights.sum() / 5000)
-    return maximise(objective, scaling_at, start, tolerance=tolerance, most_steps=_MOST_STEPS)
+    climbs = [Climb(likelihood, start, report) for start in starts]
+    checks = [climb.finish() for climb in climbs]
+    best, check = max(zip(climbs, checks, strict=True), key=lambda pair: pair[0].value)
+    n_at_best = sum(climb.value > best.value - _SAME_OPTIMUM for climb in climbs)
+    doubt = 0.0 if check.passed else float(abs(best.step_on_finer_rule()).max())
+    optimum = best.optimum
+    return Maximum(check, optimum.free, optimum.converged, next(evaluations) - 1, n_at_best, doubt)

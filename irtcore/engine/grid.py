@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
@@ -19,6 +19,7 @@ from irtcore.engine.structure import FamilyRun
 _CACHED_NUMBERS = 100_000
 _NEGLIGIBLE_MASS = 1e-6
 """Leaving out lighter nodes changes a posterior variance by about one part in 10,000."""
+_MOST_NUMBERS = 4_000_000
 
 
 class Grid:
@@ -28,7 +29,7 @@ class Grid:
         self.kernel, self.prior, self.frame, self._gradient = kernel, prior, frame, gradient
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
-        self.n_persons_at_once = max(64, _CACHED_NUMBERS // max(sizes))
+        self.n_persons_at_once = max(min(64, _MOST_NUMBERS // max(sizes) + 1), _CACHED_NUMBERS // max(sizes))
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
         self.nodes = np.zeros((len(frame.axes), sum(sizes)))
@@ -77,7 +78,7 @@ class Grid:
             squares += across + across.T
         return squares
 
-    def posterior(self, chunk: Chunk, columns: slice) -> "GridPosterior":
+    def posterior(self, chunk: Chunk, columns: Ints) -> "GridPosterior":
         return GridPosterior(self, chunk)
 
     def finish_gradient(self) -> None:

@@ -47,17 +47,16 @@ def observed_information(
     `collect` is handed every person's score, and needs a likelihood whose persons are not merged.
     """
     sums = _Sums(likelihood.structure, free)
-    person_at, done = np.argsort(likelihood.chunks.column), 0
+    person_at = np.argsort(likelihood.chunks.column)
     for visit in likelihood.fork(frozen=True).visits(sums.values):
         supports = [posterior.support() for posterior in visit.posteriors]
-        columns, done = np.arange(done, done + len(visit.chunk)), done + len(visit.chunk)
         for persons in _batches(visit.chunk, supports, sums.parameters_per_item):
             checkpoint()
             shares = visit.class_probabilities[:, persons]
             own = [support.of(persons, share) for support, share in zip(supports, shares, strict=True)]
             parameters, scores = sums.add(visit.population, visit.chunk[persons], own)
             if collect is not None:
-                collect(person_at[columns[persons]], parameters, scores)
+                collect(person_at[visit.columns[persons]], parameters, scores)
     return sums.information()
 
 

@@ -74,8 +74,8 @@ class Integrator(Protocol):
 
     n_persons_at_once: int
 
-    def posterior(self, chunk: Chunk, columns: slice) -> Posterior:
-        """`columns` is the chunk's place among all of the population's persons."""
+    def posterior(self, chunk: Chunk, columns: Ints) -> Posterior:
+        """`columns` are the persons' places when all chunks are laid end to end."""
 
     def finish_gradient(self) -> None:
         """Add the part of the gradient that was gathered over all posteriors."""

@@ -17,18 +17,12 @@ _RIDGE = 1e-12
 _PER_SLOPE = 0.9
 _MOST_TILT = 10.0
 _LARGEST_TABLE = 20_000_000
-
-
-@dataclass(frozen=True)
-class Fineness:
-    spacing: float
-    """In posterior SDs."""
-    reach: float
-    """In prior SDs."""
-
-
-FITTING = Fineness(spacing=1.3, reach=4.9)
-FINE = Fineness(spacing=0.85, reach=6.5)
+_SPACING = 1.3
+"""In posterior SDs."""
+_REACH = (4.9, 5.5, 6.1, 6.5)
+"""In prior SDs, by the grid's fineness. Persons who lie farther out get nodes of their own."""
+_SHRINKAGE = 0.8
+"""Of the spacing, for each step of fineness."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +80,7 @@ class Lattice:
 
 
 def make_lattice(
-    frame: GridAxes, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: Fineness
+    frame: GridAxes, prior: Normal, information: Floats, steps: Floats, covariates: Floats, fineness: int
 ) -> Lattice | None:
     """Space the nodes by the information and the items' steps, and reach past every person's prior mean.
 
@@ -95,7 +89,8 @@ def make_lattice(
     sharpest = ((information @ frame.axes) * frame.axes).sum(axis=1).max(axis=0) + frame.precision.diagonal()
     # The probe can miss the narrow peak of a steep item's information, so its slope counts directly.
     steepest = abs(steps @ frame.axes).max(axis=0)
-    spacing = (fineness.spacing / np.maximum(np.sqrt(sharpest), _PER_SLOPE * steepest)).tolist()
+    width, reach = _SPACING * _SHRINKAGE**fineness, _REACH[min(fineness, len(_REACH) - 1)]
+    spacing = (width / np.maximum(np.sqrt(sharpest), _PER_SLOPE * steepest)).tolist()
     low = high = [0.0] * len(spacing)
     if covariates.size:
         shifts = frame.inverse @ prior.regression @ covariates
@@ -103,7 +98,7 @@ def make_lattice(
             return None
         low, high = shifts.min(axis=1).tolist(), shifts.max(axis=1).tolist()
     ranges = [
-        range(floor((least - fineness.reach) / h + 0.3), ceil((most + fineness.reach) / h - 0.3) + 1)
+        range(floor((least - reach) / h + 0.3), ceil((most + reach) / h - 0.3) + 1)
         for h, least, most in zip(spacing, low, high, strict=True)
     ]
     return Lattice(frame.blocks, spacing, ranges)

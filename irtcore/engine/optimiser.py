@@ -23,11 +23,16 @@ _NOISE = 2e-4
 """The share of the objective by which the coarsest quadrature errs."""
 
 
+History = deque[tuple[Floats, Floats, float]]
+"""The latest moves, each with the gradient's change and the inverse of their product."""
+
+
 @dataclass(frozen=True, eq=False)
 class Optimum:
     free: Floats
     value: float
     converged: bool
+    history: History
 
 
 class _Point(NamedTuple):
@@ -43,26 +48,27 @@ def maximise(
     *,
     tolerance: float,
     most_steps: int,
+    history: History | None = None,
 ) -> Optimum:
     """Climb until less than `tolerance` is left to gain.
 
-    `scaling_at(free)` returns a function that multiplies by the approximate inverse information there.
+    `scaling_at(free)` returns a function that multiplies by the approximate inverse information there. With
+    the `history` of a climb on much the same objective, that climb goes on.
     """
     scale = scaling_at(start)
     point = _Point(start, *objective(start))
-    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
+    history = deque(history or (), maxlen=_MEMORY)
     highest, last_rise = point.value, 0
     for step in range(most_steps):
         if point.value > highest + tolerance:
             highest, last_rise = point.value, step
         elif step > last_rise + _PATIENCE:
             break
-        direction = _direction(point.gradient, history, scale)
+        direction = newton_step(point.gradient, history, scale)
         gain = float(point.gradient @ direction) / 2
         if gain < tolerance:
-            return Optimum(
-                point.free + direction / max(1, 20 * abs(direction).max()), point.value + gain, True
-            )
+            last_move = direction / max(1, 20 * abs(direction).max())
+            return Optimum(point.free + last_move, point.value + gain, True, history)
         reached = _search(objective, point, direction)
         if reached is None:
             if not history:
@@ -75,13 +81,11 @@ def maximise(
         if (curvature := float(move @ change)) > 0:
             history.append((move, change, 1 / curvature))
         point, scale = reached, scaling_at(reached.free)
-    return Optimum(point.free, point.value, False)
+    return Optimum(point.free, point.value, False, history)
 
 
-def _direction(
-    gradient: Floats, history: deque[tuple[Floats, Floats, float]], scale: Callable[[Floats], Floats]
-) -> Floats:
-    """The two-loop recursion."""
+def newton_step(gradient: Floats, history: History, scale: Callable[[Floats], Floats]) -> Floats:
+    """Multiply by the inverse information as the climb has learnt it: the two-loop recursion."""
     direction, shares = gradient.copy(), []
     for move, change, inverse_curvature in reversed(history):
         shares.append(inverse_curvature * (move @ direction))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats
+from irtcore.cancelling import checkpoint
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
 from irtcore.engine.kernel import Kernel, Normalisers
@@ -55,7 +56,7 @@ class Mode(NamedTuple):
     centre: Floats
     """(dimension, person)"""
     spread: Floats
-    """(person, dimension, dimension): an upper triangular root of the covariance."""
+    """(person, dimension, dimension): a triangular root of the covariance."""
 
 
 def find_mode(persons: Persons, prior: Normal, start: Floats, tolerance: float) -> Mode:
@@ -64,6 +65,7 @@ def find_mode(persons: Persons, prior: Normal, start: Floats, tolerance: float) 
     rotate = np.kron(root, root)
     centre, step, best = start, np.zeros_like(start), np.full(start.shape[1], -np.inf)
     for _ in range(_MOST_NEWTON_STEPS):
+        checkpoint()
         trial = centre + step
         loglik, gradient, information = persons.expansion(means + root @ trial)
         height = loglik - 0.5 * (trial**2).sum(axis=0)

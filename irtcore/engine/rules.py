@@ -9,11 +9,17 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.engine.integration import product_nodes
 
+N_RUNGS = 6
+"""The rules form a ladder, on which each has about twice to four times the nodes of the one below."""
 _SHORT_TEST = 16
-"""With so few items, posteriors are far from normal and nodes are cheap."""
-_SHORT_TEST_NODES = {1: 15, 2: 9, 3: 6, 4: 5}
-_FITTING_NODES = {1: 15, 2: 7, 3: 4}
-_FINE_NODES = {1: 41, 2: 19, 3: 9, 4: 7}
+"""With so few items, posteriors are far from normal and nodes are cheap, so the ladder starts higher."""
+_NODES_PER_AXIS = {
+    1: (15, 25, 41, 65, 101, 151, 201),
+    2: (7, 11, 19, 32, 54, 90, 150),
+    3: (4, 6, 10, 15, 22, 32, 46),
+}
+_FARTHEST_NODE = 10.0
+_TAIL_DEGREES = 10
 _N_ROTATIONS = 1009
 
 
@@ -39,7 +45,12 @@ def _rule(nodes: Floats, weights: Floats, *, rotated: bool = False) -> Rule:
 @cache
 def _gauss_hermite(n_dimensions: int, n_nodes: int) -> Rule:
     nodes, weights = np.polynomial.hermite_e.hermegauss(n_nodes)
-    return _rule(product_nodes([nodes] * n_dimensions), product_nodes([weights] * n_dimensions).prod(axis=0))
+    nodes, weights = (
+        product_nodes([nodes] * n_dimensions),
+        product_nodes([weights] * n_dimensions).prod(axis=0),
+    )
+    near = np.linalg.norm(nodes, axis=0) < _FARTHEST_NODE
+    return _rule(nodes[:, near], weights[near])
 
 
 def _axes_and_corners(d: int) -> tuple[Floats, Floats]:
@@ -68,16 +79,29 @@ def _spheres(d: int, n_radii: int) -> Rule:
     k = np.arange(n_radii)
     recurrence = np.diag(4.0 * k + d) + np.diag(np.sqrt(2 * k * (2 * k + d - 2))[1:], -1)
     squares, vectors = np.linalg.eigh(recurrence)
-    return _rule(np.kron(np.sqrt(squares), directions), np.kron(vectors[0] ** 2, weights), rotated=d > 4)
+    return _rule(
+        np.kron(np.sqrt(squares), directions), np.kron(vectors[0] ** 2, weights), rotated=d + n_radii > 6
+    )
 
 
-def fitting_rule(n_dimensions: int, n_items: int) -> Rule:
-    n_nodes = (_SHORT_TEST_NODES if n_items <= _SHORT_TEST else _FITTING_NODES).get(n_dimensions)
-    if n_nodes:
-        return _gauss_hermite(n_dimensions, n_nodes)
-    return _spheres(n_dimensions, 2) if n_dimensions == 4 else _degree_five(n_dimensions)
+@cache
+def _sobol(d: int, log2_nodes: int) -> Rule:
+    """Sobol's points in opposite pairs, spread as Student's t so that they reach into a skewed tail."""
+    from scipy.stats import qmc, t  # Slow to import, and few fits need it.
+
+    half = t.ppf(qmc.Sobol(d, seed=1).random_base2(log2_nodes - 1).T, _TAIL_DEGREES)
+    nodes = np.hstack([half, -half])
+    log_ratios = -0.5 * nodes**2 - t.logpdf(nodes, _TAIL_DEGREES)
+    return _rule(nodes, np.exp(log_ratios.sum(axis=0)), rotated=True)
 
 
-def fine_rule(n_dimensions: int) -> Rule:
-    n_nodes = _FINE_NODES.get(n_dimensions)
-    return _gauss_hermite(n_dimensions, n_nodes) if n_nodes else _spheres(n_dimensions, 4)
+def rule_at(rung: int, n_dimensions: int, n_items: int) -> Rule:
+    """Return a rule of the ladder. Every fit begins at rung 0."""
+    rung = min(rung, N_RUNGS - 1) + (n_items <= _SHORT_TEST and n_dimensions <= 4)
+    if n_dimensions in _NODES_PER_AXIS:
+        return _gauss_hermite(n_dimensions, _NODES_PER_AXIS[n_dimensions][rung])
+    if rung > 1:
+        return _sobol(n_dimensions, max(10, n_dimensions + 2) + 2 * (rung - 2))
+    if n_dimensions == 4:
+        return _spheres(4, 2 + 2 * rung)
+    return _spheres(n_dimensions, 2) if rung else _degree_five(n_dimensions)

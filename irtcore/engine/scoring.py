@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
@@ -20,35 +21,16 @@ _STEP = 1e-3
 _MOST_ITERATIONS = 60
 
 
-class Moments(NamedTuple):
-    class_probabilities: Floats
-    """(person, class)"""
-    means: Floats
-    """(person, class, dimension)"""
-    covariances: Floats
-    """(person, class, dimension, dimension)"""
-
-
-@numerics
-def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
-    parts = []
-    for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
-        means, covariances = zip(*(posterior.moments() for posterior in visit.posteriors), strict=True)
-        parts.append((visit.class_probabilities, np.array(means), np.array(covariances)))
-    joined = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
-    return Moments(*(np.moveaxis(part.take(likelihood.chunks.column, axis=-1), -1, 0) for part in joined))
-
-
 @numerics
 def posterior_total(
     likelihood: Likelihood, free: Floats, total: Callable[[Floats], Floats]
 ) -> tuple[Floats, Floats]:
     """Return each person's posterior mean and SD of `total(z)`: see `Posterior.total_moments`."""
-    parts = []
+    moments = np.empty((2, len(likelihood.plan.rungs)))
     for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
         by_class = np.array([posterior.total_moments(total) for posterior in visit.posteriors])
-        parts.append((visit.class_probabilities[:, None] * by_class).sum(axis=0))
-    mean, square = np.concatenate(parts, axis=1).take(likelihood.chunks.column, axis=1)
+        moments[:, visit.columns] = (visit.class_probabilities[:, None] * by_class).sum(axis=0)
+    mean, square = moments.take(likelihood.chunks.column, axis=1)
     return mean, np.sqrt((square - mean**2).clip(0))
 
 
@@ -77,6 +59,7 @@ def _by_class(
                 if distinct:
                     columns, place = np.unique(columns, return_inverse=True)
                 for start in range(0, len(columns), size):
+                    checkpoint()
                     piece = slice(*np.searchsorted(place, [start, start + size]))
                     yield (
                         persons[piece],
@@ -216,6 +199,7 @@ def _solve(
     low, high = np.full(len(chunk), -np.inf), np.full(len(chunk), np.inf)
     last_at, last_value = np.full((2, len(chunk)), np.nan)
     for _ in range(_MOST_ITERATIONS):
+        checkpoint()
         if not len(active):
             break
         value, known, *third = _derivatives(kernel, chunk[active], z[:, active], dimension, thrice=weighted)

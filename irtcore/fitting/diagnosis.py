@@ -1,7 +1,8 @@
-"""Whether a fit ran to the edge of its parameter space, said in words."""
+"""Whether a fit ran to the edge of its parameter space or fell short of its accuracy, said in words."""
 
 import numpy as np
 
+from irtcore.engine.estimation import Maximum
 from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.fitting.item_tables import FLAT_SLOPE, loadings
 from irtcore.fitting.latent_tables import class_thresholds
@@ -12,6 +13,17 @@ _NO_VARIANCE = 0.004
 _FAR_OFF = 8.0
 _ENDLESS_THRESHOLD = 10.0
 _EMPTY_CLASS = 0.002
+
+
+def integration_notes(estimate: Maximum) -> list[str]:
+    check = estimate.check
+    if check.passed or not estimate.converged:
+        return []
+    return [
+        "Integrating more exactly would take too long for these data. Judged by a finer rule, the "
+        f"log-likelihood may be off by {check.loglik_error:.2f}, an estimate by {estimate.doubt:.3f} and a "
+        f"person's score by {check.score_error:.3f}."
+    ]
 
 
 def boundary_notes(solution: Solution) -> list[str]:

@@ -17,7 +17,7 @@ from irtcore.engine.structure import Observations
 from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
-from irtcore.fitting.diagnosis import boundary_notes
+from irtcore.fitting.diagnosis import boundary_notes, integration_notes
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit_display import fit_html, fit_text
 from irtcore.fitting.likelihood_ratio import same_data
@@ -57,7 +57,7 @@ class Fit:
     @cached_property
     def loglik(self) -> float:
         """From a finer integration than fitting needs."""
-        return numerics(self.estimate.likelihood.fork(fine=True).value)(self.estimate.free)
+        return self.estimate.loglik
 
     @property
     def n_parameters(self) -> int:
@@ -99,7 +99,7 @@ class Fit:
             notes.append(
                 f"{self.estimate.n_starts_at_best} of {n_starts} starts reached the best likelihood."
             )
-        return (*notes, *self._boundary_notes, *self.specification.notes)
+        return (*notes, *integration_notes(self.estimate), *self._boundary_notes, *self.specification.notes)
 
     def __repr__(self) -> str:
         return fit_text(self)
@@ -291,7 +291,8 @@ class Fit:
     def _scorer(self, data: Responses, observations: Observations, likelihood: Likelihood) -> PersonScores:
         index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
         unfitted = observations.answers.max(axis=1) < 0 if self.model.drops_persons else None
-        return PersonScores(self._solution, likelihood, observations, index, unfitted)
+        check = self.estimate.check if likelihood is self.estimate.likelihood else None
+        return PersonScores(self._solution, likelihood, observations, index, unfitted, check)
 
     @cached_property
     def _own_scores(self) -> PersonScores:

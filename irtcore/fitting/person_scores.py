@@ -9,6 +9,8 @@ import pandas as pd
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.engine import scoring
+from irtcore.engine.checking import Check, check_scores
+from irtcore.engine.integrals import Moments
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.structure import SKIPPED, UNSEEN, Observations
 from irtcore.fitting.solution import Solution
@@ -26,10 +28,17 @@ class PersonScores:
     index: pd.Index
     unfitted: Bools | None
     """Persons whom the treatment discards."""
+    fitted: Check | None = None
+    """The fit's own check of its integration, if these are its persons."""
 
     @cached_property
-    def moments(self) -> scoring.Moments:
-        return scoring.posterior_moments(self.likelihood, self.solution.free)
+    def check(self) -> Check:
+        """Its likelihood integrates each of these persons as finely as they need."""
+        return self.fitted or check_scores(self.likelihood, self.solution.free)
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.check.moments
 
     @property
     def _classes(self) -> Ints:
@@ -90,7 +99,7 @@ class PersonScores:
         return pd.DataFrame({**columns, "flag": _FLAGS.take(flags)}, self.index, copy=False)
 
     def points(self, expected_score: Callable[[Floats], Floats]) -> pd.DataFrame:
-        mean, sd = scoring.posterior_total(self.likelihood, self.solution.free, expected_score)
+        mean, sd = scoring.posterior_total(self.check.likelihood, self.solution.free, expected_score)
         return pd.DataFrame(np.column_stack([self._kept(mean), self._kept(sd)]), self.index, _POINTS)
 
     def _kept(self, column: Floats) -> Floats:

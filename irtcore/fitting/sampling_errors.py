@@ -23,7 +23,6 @@ from irtcore.data.responses import Responses
 from irtcore.data.sampling_units import SamplingUnits, sampling_units
 from irtcore.engine.estimation import Maximum
 from irtcore.engine.information import observed_information
-from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.precision import covariance_root, held_items
 from irtcore.engine.threads import numerics
 from irtcore.fitting.estimates import Estimates
@@ -171,7 +170,7 @@ class SamplingErrors:
         """The deviations of the summed scores: (parameter, unit)."""
         specification, free = self.solution.specification, self.solution.free
         scores = np.zeros((len(free), self.units.count))
-        likelihood = Likelihood(specification.structure, specification.observations, free, merge=False)
+        likelihood = numerics(self.estimate.likelihood.unmerged)(specification.observations)
         information = observed_information(likelihood, free, partial(self.units.add, scores))
         if not self._roots:
             self._invert(information)

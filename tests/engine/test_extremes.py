@@ -10,7 +10,7 @@ from scipy.stats import norm
 import irtcore
 from irtcore import MissingDesign
 from irtcore.data.responses import OMITTED
-from irtcore.engine import estimation
+from irtcore.engine import climbing
 
 
 def test_a_test_so_long_that_likelihoods_underflow():
@@ -88,7 +88,7 @@ def test_slopes_that_run_away_stop_and_are_named():
 
 
 def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):
-    monkeypatch.setattr(estimation, "_MOST_STEPS", 2)
+    monkeypatch.setattr(climbing, "_LEGS", (1, 1))
     fit = irtcore.fit(MissingDesign(n_persons=300, n_items=8).simulate(1), "between", slopes="free")
     assert not fit.converged
     assert "did not converge" in repr(fit)

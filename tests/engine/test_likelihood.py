@@ -5,7 +5,7 @@ import pytest
 
 from irtcore.engine import chunks
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.scoring import posterior_moments
+from irtcore.engine.checking import posterior_moments
 from irtcore.engine.steepness import STEEPEST, penalty, steepness
 from tests.engine.cases import CASES, OnCentredNodes, specified
 
@@ -28,7 +28,7 @@ def check_gradient(likelihood, free, tolerance):
 @pytest.mark.parametrize("case", CASES)
 def test_the_gradient_is_the_slope_of_the_value(case, kind):
     structure, observations, free = specified(*CASES[case])
-    check_gradient(kind(structure, observations, free).fork(fine=True, frozen=True), free, 1e-3)
+    check_gradient(kind(structure, observations, free).fork(finer=2, frozen=True), free, 1e-3)
 
 
 @pytest.mark.parametrize("model", ["generalized-random-threshold", "category-preference", "irtree"])
@@ -53,14 +53,14 @@ def test_the_gradient_of_the_limit_on_steepness():
 def test_centred_nodes_agree_with_a_grid(case):
     structure, observations, free = specified(*CASES[case])
     grid, centred = (kind(structure, observations, free) for kind in (Likelihood, OnCentredNodes))
-    assert centred.fork(fine=True).value(free) == pytest.approx(grid.fork(fine=True).value(free), abs=0.02)
+    assert centred.fork(finer=2).value(free) == pytest.approx(grid.fork(finer=2).value(free), abs=0.02)
     for one, other in zip(posterior_moments(grid, free), posterior_moments(centred, free), strict=True):
         np.testing.assert_allclose(one, other, atol=0.02)
 
 
 def assert_same(likelihood, other, free):
     (value, gradient), (expected, slope) = (
-        each.fork(fine=True).value_and_gradient(free) for each in (likelihood, other)
+        each.fork(finer=2).value_and_gradient(free) for each in (likelihood, other)
     )
     assert value == pytest.approx(expected, abs=1e-3)
     np.testing.assert_allclose(gradient, slope, atol=1e-3)

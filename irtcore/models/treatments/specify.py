@@ -10,9 +10,9 @@ from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.data.selection import Patterns, select
+from irtcore.engine.checking import posterior_moments
 from irtcore.engine.estimation import Progress, estimate
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.scoring import posterior_moments
 from irtcore.engine.structure import Structure
 from irtcore.errors import ModelError
 from irtcore.models.anchors import read_anchors

@@ -1,0 +1,156 @@
+"""Integration that checks itself.
+
+Every person is integrated twice, by their rule and by the next finer one. The difference estimates the error
+of the coarser rule, and the plan is refined until the errors are small. What is reported comes from the finer
+rule, so it is better than the check demands.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Floats, Ints
+from irtcore.engine.integrals import Integrals, Moments, differences, integrate
+from irtcore.engine.likelihood import Likelihood
+from irtcore.engine.parameters import Values
+from irtcore.engine.refinement import refine
+from irtcore.engine.threads import numerics
+
+_MOST_ROUNDS = 16
+
+
+class Tolerances(NamedTuple):
+    person: float
+    """For any one person's `differences`."""
+    bias: float
+    """For their mean over a population. An estimate may err by ten times as much, or more."""
+    loglik: float
+    """For the sum of the log-likelihoods."""
+
+
+_FEW_DIMENSIONS = Tolerances(person=0.01, bias=3e-4, loglik=0.03)
+_MANY_DIMENSIONS = Tolerances(person=0.03, bias=1.5e-3, loglik=0.25)
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    likelihood: Likelihood
+    """Under the plan that was reached."""
+    values: Values
+    coarse: Integrals
+    fine: Integrals
+    refined: bool = False
+    """Whether the plan had to change."""
+    passed: bool = True
+
+    @property
+    def tolerances(self) -> Tolerances:
+        return _FEW_DIMENSIONS if self.likelihood.structure.n_dimensions <= 2 else _MANY_DIMENSIONS
+
+    @property
+    def weights(self) -> Floats:
+        by_population = self.likelihood.chunks.by_population
+        return np.concatenate([chunk.weights for chunks in by_population for chunk in chunks])
+
+    @property
+    def loglik(self) -> float:
+        return float(self.weights @ self.fine.loglik)
+
+    @property
+    def loglik_error(self) -> float:
+        return float(_accumulated(self.weights * (self.coarse.loglik - self.fine.loglik)[None])[-1])
+
+    @property
+    def score_error(self) -> float:
+        """The largest difference in anyone's posterior mean."""
+        return float(
+            abs(self.fine.class_probabilities[:, None] * (self.coarse.means - self.fine.means)).max()
+        )
+
+    @property
+    def moments(self) -> Moments:
+        return self.fine.moments(self.likelihood.chunks.column)
+
+
+def check_estimates(likelihood: Likelihood, free: Floats) -> Check:
+    """Refine until every person's scores are right, and no population's errors would bias the estimates."""
+    return _refined(_compare(likelihood, free), _failing_for_estimates)
+
+
+@numerics
+def check_scores(likelihood: Likelihood, free: Floats) -> Check:
+    """Refine until every person's scores are right."""
+    return _refined(_compare(likelihood, free), _failing_for_scores)
+
+
+def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
+    return check_scores(likelihood, free).moments
+
+
+@numerics
+def check_loglik(check: Check) -> Check:
+    """Refine on until the sum of the log-likelihoods is right too, which in a large sample asks for more."""
+    return _refined(check, _failing_for_loglik)
+
+
+def _compare(likelihood: Likelihood, free: Floats) -> Check:
+    likelihood, values = likelihood.fork(), likelihood.structure.parameters.values(free)
+    coarse = integrate(likelihood, values)
+    return Check(likelihood, values, coarse, integrate(likelihood.fork(finer=1), values))
+
+
+def _refined(check: Check, failing_in: Callable[[Check], Ints]) -> Check:
+    for _ in range(_MOST_ROUNDS):
+        if not len(failing := failing_in(check)):
+            return replace(check, passed=True)
+        if not np.isfinite(check.fine.loglik).any():
+            break
+        plan, changed = refine(check.likelihood, check.values, check.fine, failing)
+        if not changed.any():
+            break
+        likelihood = check.likelihood.fork(plan=plan)
+        coarse = integrate(likelihood, check.values, check.coarse, changed)
+        fine = integrate(likelihood.fork(finer=1), check.values, check.fine, changed)
+        check = Check(likelihood, check.values, coarse, fine, refined=True)
+    return replace(check, passed=False)
+
+
+def _failing_for_scores(check: Check) -> Ints:
+    return _beyond(differences(check.coarse, check.fine), check.tolerances.person)
+
+
+def _failing_for_estimates(check: Check) -> Ints:
+    errors, weights, limits = differences(check.coarse, check.fine), check.weights, check.tolerances
+    failing = [_beyond(errors, limits.person)]
+    errors[:, failing[0]] = 0
+    for span, total in zip(check.likelihood.spans, check.likelihood.tally.weights, strict=True):
+        failing.append(span.start + _largest(errors[:, span] * weights[span], limits.bias * total))
+    return np.concatenate(failing)
+
+
+def _failing_for_loglik(check: Check) -> Ints:
+    errors = check.weights * (check.coarse.loglik - check.fine.loglik)
+    return _largest(errors[None], check.tolerances.loglik)
+
+
+def _beyond(errors: Floats, limit: float) -> Ints:
+    """Return the columns of (quantity, column) that are not within the limit, the worst first."""
+    sizes = abs(errors).max(axis=0)
+    columns = np.flatnonzero(~(sizes <= limit))
+    return columns[np.argsort(-sizes[columns])]
+
+
+def _largest(errors: Floats, limit: float) -> Ints:
+    """If the columns' sum exceeds the limit, return those that keep it above half of that, worst first."""
+    sizes = abs(errors).max(axis=0, initial=0)
+    if sizes.sum() <= limit / 2 or _accumulated(errors)[-1] <= limit:
+        return np.empty(0, np.intp)
+    order = np.argsort(sizes)
+    return order[np.maximum.accumulate(_accumulated(errors[:, order])) > limit / 2][::-1]
+
+
+def _accumulated(errors: Floats) -> Floats:
+    """Return the size of the running sum, plus its standard deviation, since errors may cancel by chance."""
+    return (abs(errors.cumsum(axis=1)) + np.sqrt((errors**2).cumsum(axis=1))).max(axis=0)

@@ -1,0 +1,83 @@
+"""One climb of the likelihood, on a rule of integration that is checked and refined along the way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from irtcore.arrays import Floats
+from irtcore.engine.boundary import off_the_boundary
+from irtcore.engine.checking import Check, check_estimates
+from irtcore.engine.likelihood import Likelihood
+from irtcore.engine.optimiser import History, Optimum, maximise, newton_step
+from irtcore.engine.scaling import Scaling
+
+_TOLERANCE = 2e-5
+"""The log-likelihood left to gain, for up to 5,000 persons. It puts estimates within 0.01 standard errors."""
+_TOLERANCE_PER_DIMENSION = 1e-4
+"""For each dimension past the second, where the quadrature's own error is larger than that."""
+_LEGS = (30, 60, 120, 400)
+"""The steps between checks. A rule that is too coarse can keep a climb from ever converging."""
+_MOST_CHECKS = 10
+_RESCALING_DISTANCE = 0.3
+
+
+class Climb:
+    def __init__(self, likelihood: Likelihood, start: Floats, report: Callable[[], None]) -> None:
+        """`report` is called before each evaluation."""
+        self.likelihood, self._report = likelihood.fork(), report
+        self.optimum = Optimum(start, -np.inf, False, History())
+        self._scaling: Scaling | None = None
+
+    @property
+    def value(self) -> float:
+        return self.optimum.value if np.isfinite(self.optimum.value) else -np.inf
+
+    def advance(self, most_steps: int, least_gain: float = 0.0) -> None:
+        """Go on under the present rule, until converged or less than `least_gain` is left."""
+        tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, self.likelihood.structure.n_dimensions - 2)
+        tolerance *= max(1.0, self.likelihood.tally.weights.sum() / 5000)
+        self.optimum = maximise(
+            self._objective,
+            self._scaling_at,
+            self.optimum.free,
+            tolerance=max(tolerance, least_gain),
+            most_steps=most_steps,
+            history=self.optimum.history,
+        )
+
+    def finish(self) -> Check:
+        """Climb, check and refine in turn, until an optimum passes its check or can be refined no more."""
+        legs, mapping, inside = list(_LEGS), self.likelihood.structure.parameters, None
+        for checks_left in reversed(range(_MOST_CHECKS)):
+            self.advance(legs[0])
+            check = check_estimates(self.likelihood, self.optimum.free)
+            self.likelihood = check.likelihood.fork()
+            if not self.optimum.converged:
+                legs.pop(0)
+            if not legs or not checks_left or (self.optimum.converged and not check.refined):
+                break
+            # The coarse rule's errors may be all that led to a boundary.
+            if check.refined and inside is None:
+                inside = off_the_boundary(mapping, self.optimum.free)
+                if inside is not None:
+                    self.optimum = Optimum(inside, -np.inf, False, History())
+        return replace(check, passed=check.passed and not check.refined)
+
+    def step_on_finer_rule(self) -> Floats:
+        """Return how the estimates would move if everyone were integrated one step more finely."""
+        free = self.optimum.free
+        gradient = self.likelihood.fork(finer=1).value_and_gradient(free)[1]
+        return newton_step(gradient, self.optimum.history, self._scaling_at(free))
+
+    def _objective(self, free: Floats) -> tuple[float, Floats]:
+        self._report()
+        return self.likelihood.value_and_gradient(free)
+
+    def _scaling_at(self, free: Floats) -> Callable[[Floats], Floats]:
+        likelihood = self.likelihood
+        if abs(free - likelihood.probe.free).max() > _RESCALING_DISTANCE:
+            likelihood.probe_again(free)
+            self._scaling = None
+        self._scaling = self._scaling or Scaling(likelihood.structure, likelihood.tally, likelihood.probe)
+        return self._scaling.solve
