@@ -35,11 +35,12 @@ def select(
     A pattern that picks nothing raises DataError, which calls the names `what`.
     """
     picked: dict[str, None] = {}
-    for pattern in map(str, patterns) if not isinstance(patterns, str | int) else [str(patterns)]:
+    several = isinstance(patterns, Iterable) and not isinstance(patterns, str)
+    for pattern in map(str, patterns if several else [patterns]):
         found = matches(pattern, names)
         if not found:
             close = get_close_matches(pattern, names, n=1)
             hint = f"Did you mean {close[0]}?" if close else f"The {what}s are {listing(names)}."
-            raise DataError(f"There is no {what} {pattern!r}. {hint}")
+            raise DataError(f"There is no {what} {pattern!r:.200}. {hint}")
         picked.update(dict.fromkeys(found))
     return tuple(picked) if as_given else tuple(name for name in names if name in picked)

@@ -148,7 +148,9 @@ def _check_keys(
     for key, value in table.items():
         if key not in kinds:
             hint = " A generator's inputs go under [factors] or [settings]." if "factors" in kinds else ""
-            raise DataError(f"{place} has the unknown key {key!r}. The keys are {', '.join(kinds)}.{hint}")
+            raise DataError(
+                f"{place} has the unknown key {key!r:.200}. The keys are {', '.join(kinds)}.{hint}"
+            )
         if type(value) is not kinds[key] and (type(value), kinds[key]) != (int, float):
             raise DataError(
                 f"{place} has {key} = {str(value)[:40]!r}, but {key} must be {_KINDS[kinds[key]]}."

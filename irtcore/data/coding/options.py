@@ -96,7 +96,7 @@ class Coding:
         for name in options.keys() - known:
             close = get_close_matches(name, known, n=1)
             hint = f"Did you mean {close[0]}?" if close else f"The options are {listing(known, 30)}."
-            raise DataError(f"There is no reading option {name!r}. {hint}")
+            raise DataError(f"There is no reading option {name!r:.200}. {hint}")
         merged = self.options() | options
         return Coding(**{name: value for name, value in merged.items() if value is not None})
 
@@ -149,7 +149,7 @@ def _checked(name: str, value: Any) -> Any:
         if name in _CHOICES:
             value = str(value).strip().lower().replace("_", "-").replace(" ", "-")
             if value not in _CHOICES[name]:
-                raise DataError(f"The option {name} is {listing(_CHOICES[name], last='or')}, not {value!r}.")
+                raise DataError(f"The option {name} is {listing(_CHOICES[name], last='or')}, not {value!r:.200}.")
         return value if name == "sheet" else str(value)
     if isinstance(value, dict):
         if name not in _TABLES + _LIST_OR_TABLE:
@@ -160,9 +160,11 @@ def _checked(name: str, value: Any) -> Any:
     if name == "long" and isinstance(value, bool):
         return ["id", "item", "resp"] if value else []
     value = as_list(value)
+    if name != "key" and any(isinstance(entry, list | dict) for entry in value):
+        raise DataError(f"The option {name} takes a plain list, with no list or table inside it.")
     if name in _LENGTHS and value and len(value) != (3 if name == "long" else 2):
         raise DataError(f"The option {name} takes {_LENGTHS[name]}.")
-    return value
+    return list(map(str, value)) if name in _LENGTHS else value
 
 
 def as_list(value: Any) -> list[Any]:

@@ -19,7 +19,7 @@ UNCALCULATED = "#UNCALCULATED!"
 """Stands for a formula whose value the workbook does not store."""
 
 _TRUTH = {"true": 1, "false": 0}
-_NUMBER = re.compile(r"'?([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?)")
+_NUMBER = re.compile(r"'?([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,3})?)")
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,99})(?:[.,]0+)?")
 _CHOICES = re.compile(r"[1-9]\d?(, ?[1-9]\d?)+")
 _ERROR = re.compile(r"#(div/0!|name\?|getting_data|[a-z]+!)|err:\d+")

@@ -37,7 +37,7 @@ def read_delimited(content: bytes, encoding: str | None) -> Table:
         raise DataError(Message("encoding", text, [Remedy("Name it, such as utf-16-le", {"encoding": ...})]))
     separator = _find_separator(content)
     if separator == " ":
-        content = re.sub(rb"(?m)^ +| +$", b"", content)
+        content = re.sub(rb"(?m)^ +|(?<! ) +$", b"", content)
     try:
         return _parse(content, separator)
     except pd.errors.ParserError as error:

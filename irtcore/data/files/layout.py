@@ -18,7 +18,7 @@ _TOTAL = re.compile(
     r"((grand|overall|group|class|item|column) |sub)?(totals?|sum|mean|average)\b\W*", re.IGNORECASE
 )
 _MAXIMUM = re.compile(r"points possible|max(imum|\.)? (points|score|marks?)", re.IGNORECASE)
-_PROSE = r"^#\D|^```|\D.*[ :]"
+_PROSE = r"^#\D|^```|^\d*\D.*[ :]"
 _LAST_ROWS = 5
 """How many rows at the end may hold statistics."""
 
