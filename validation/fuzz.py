@@ -40,6 +40,10 @@ RESULT, REFUSAL = "result", "refusal"
 
 _TESTS = ROOT / "tests"
 _FORMATS = _TESTS / "data" / "formats"
+_CASES = (
+    *("canvas_analysis.csv", "dexter_long.csv", "fixed_width.dat", "key_row.csv", "moodle_two_marks.csv"),
+    *("nested_booklets.csv", "pattern_counts.csv", "qualtrics_multiselect.csv", "surveymonkey.csv"),
+)
 _CODINGS = (
     {"id": "id", "group": "land", "weights": "w", "omitted": [9], "blank": "omitted", "items": ["q*"]},
     {"scales": {"a": ["q1", "q2"], "b": "q[34]"}, "reverse": ["q2"], "kind": "rating", "categories": [0, 1]},
@@ -91,8 +95,7 @@ def _files(*paths: Path) -> dict[str, bytes]:
 
 @cache
 def parsers() -> dict[str, Parser]:
-    cases = [path for path in (_TESTS / "data" / "cases").glob("*.*") if path.stat().st_size < 15_000]
-    tables = _files(*_FORMATS.iterdir(), *cases)
+    tables = _files(*_FORMATS.iterdir(), *(_TESTS / "cases" / name for name in _CASES))
     tables["answers.zip"] = zipped({"answers.csv": tables["answers.csv"]})
     codings = {
         f"{i}.toml": coding_to_toml(irtcore.Coding(**each)).encode() for i, each in enumerate(_CODINGS)
