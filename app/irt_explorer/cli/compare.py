@@ -14,7 +14,7 @@ def _flag(metavar: str, help: str) -> Any:
 
 def compare(
     file: Annotated[
-        Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata or Parquet.", show_default=False)
+        Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata, SAS or Parquet.", show_default=False)
     ],
     models: Annotated[Several, _flag("A,B", "By default the five main treatments, or pcm and mpcm.")] = None,
     slopes: Annotated[Literal["equal", "free"] | None, _flag("equal|free", "Equal by default.")] = None,
