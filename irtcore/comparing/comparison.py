@@ -17,14 +17,14 @@ from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
-from irtcore.models.entries import RatingModel
+from irtcore.models.entries import Model
 from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
 from irtcore.results.verdicts import Verdicts, judge
 from irtcore.simulation.sample import Sample
 from irtcore.wording import listing
 
-Models = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
-"""Names of models; or labels, each with a model's name and any options of its own."""
+Models = Iterable[str | Model] | Mapping[str, str | Model | tuple[str | Model, Mapping[str, Any]]]
+"""Models, by name or as entries; or labels, each with a model and any options of its own."""
 
 _PRINTED = (
     "points_bias points_rmse wrong_verdict "
@@ -33,9 +33,9 @@ _PRINTED = (
 )
 
 
-def options_for(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def options_for(model: str | Model, options: Mapping[str, Any]) -> dict[str, Any]:
     """Return those of the options that the model takes. One that no model takes is an error."""
-    known = {name for entry in CATALOGUE.values() for name in entry.all_options}
+    known = {name for entry in CATALOGUE.values() for name in entry.all_options} | {"anchor"}
     for name in options:
         if name not in known:
             raise ModelError(f"No model has the option {name!r}. Choose from {', '.join(sorted(known))}.")
@@ -47,6 +47,7 @@ def compare(
     source: Sample | Responses | pd.DataFrame,
     models: Models | None = None,
     *,
+    anchor: str | None = None,
     progress: Callable[[str, int], None] | None = None,
     **options: Any,
 ) -> "Comparison":
@@ -54,26 +55,47 @@ def compare(
 
     Each option goes to the models that take it. A model that the data do not allow is recorded with the
     reason, and the rest go on. `progress(label, step)` may raise Cancelled to stop.
+
+    `anchor` is the label of one of the models. It is fitted first, and the others keep its items, so that
+    all share one scale:
+
+        irtcore.compare(data, ["incorrect", "ignore"], anchor="incorrect")
     """
     data = responses_of(source)
     if models is None:
         yardstick = ("complete",) if isinstance(source, Sample) else ()
         models = MAIN_RATING_MODELS if data.kind == "rating" else (*yardstick, *MAIN_TREATMENTS)
     if not isinstance(models, Mapping):
-        models = {name: name for name in ([models] if isinstance(models, str) else models)}
+        entries = dict.fromkeys(map(find_model, [models] if isinstance(models, str | Model) else models))
+        models = {entry.name: entry for entry in entries}
+        if len(models) < len(entries):
+            raise ModelError("Two of the models have the same name. Give each its own.")
     if not models:
         raise ModelError("There is no model to compare. Name at least one.")
     plan = {}
     for label, model in models.items():
-        name, own = (model, {}) if isinstance(model, str) else model
+        name, own = (model, {}) if isinstance(model, str | Model) else model
         plan[label] = name, options_for(name, options) | dict(own)
 
-    fits, refused = {}, {}
-    for label, (name, chosen) in plan.items():
+    if anchor is not None and anchor not in plan:
+        raise ModelError(
+            f"The anchor {anchor!r} is not among the models. Choose from {listing(plan, last='or')}."
+        )
+
+    fits: dict[str, Fit] = {}
+    refused = {}
+    for label in sorted(plan, key=lambda label: label != anchor):
+        name, chosen = plan[label]
+        if anchor is not None and label != anchor:
+            if anchor in refused:
+                refused[label] = f"Its anchor, {anchor}, was not fitted."
+                continue
+            chosen |= {"fixed_items": fits[anchor], "scaling_constant": None}
         try:
             fits[label] = fit(data, name, progress=progress and partial(progress, label), **chosen)
         except (ModelError, DataError) as error:
             refused[label] = str(error)
+    fits = {label: fits[label] for label in plan if label in fits}
     return Comparison(source if isinstance(source, Sample) else data, fits, refused)
 
 
@@ -134,17 +156,24 @@ class Comparison:
     @property
     def of_ratings(self) -> bool:
         """Whether every fit is of a rating model."""
-        return bool(self.fits) and all(isinstance(fit.model, RatingModel) for fit in self.fits.values())
+        return bool(self.fits) and all(fit.model.of_ratings for fit in self.fits.values())
+
+    @property
+    def _first_of_ratings(self) -> Fit:
+        return next(fit for fit in self.fits.values() if fit.model.of_ratings)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC."""
+        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC.
+
+        Nor does a rating model that treats omissions otherwise than the first does.
+        """
         rows = {}
         for label, fitted in self.fits.items():
             rows[label] = {"label": fitted.model.label} | {
                 name: getattr(fitted, name) for name in ("loglik", "n_parameters", "converged")
             }
-            if isinstance(fitted.model, RatingModel):
+            if fitted.model.of_ratings and fitted.comparable_with(self._first_of_ratings):
                 rows[label] |= {"aic": fitted.aic, "bic": fitted.bic}
         return _by_model(rows)
 
@@ -204,7 +233,7 @@ class Comparison:
         if (label, method) not in self._held:
             fitted = self.fits[label]
             scores = finite_scores(fitted, method)
-            points = self._points(label) if self.sample.propensities else None
+            points = self._points(label) if self.data.kind == "test" else None
             self._held[label, method] = (
                 person_estimates(self.sample, fitted, method, scores),
                 recovery(self.sample, fitted, method, scores=scores, points=points),

@@ -36,7 +36,9 @@ class LikelihoodRatio:
 def same_data(first: "Fit", second: "Fit") -> bool:
     """Return whether the persons, weights, items and answers agree, and what became of missing answers."""
     one, other, values = first.specification, second.specification, first.data.values
-    if one.items != other.items or not np.array_equal(values, second.data.values):
+    if one.items != other.items or not (
+        values is second.data.values or np.array_equal(values, second.data.values)
+    ):
         return False
     treated = zip((OMITTED, NOT_REACHED), one.missing_as, other.missing_as, strict=True)
     return (

@@ -110,7 +110,7 @@ def recovery(
     measures = _item_measures(sample, fit, persons.units, intervals)
     measures |= {name: sum(one[name] for one in by_ability) / len(by_ability) for name in by_ability[0]}
     measures["reliability_claimed"] = fit.reliability(method, scores).to_numpy().mean()
-    if sample.propensities:
+    if sample.responses.kind == "test":
         measures |= _propensity_measures(sample, fit, persons)
         points = _column(fit.points(), "points") if points is None else points
         measures |= point_measures(sample, points, pass_points, pass_best)

@@ -227,6 +227,15 @@ STYLE_PRESETS = _by_name(
         MAIN_RATING_MODELS,
     ),
     Preset(
+        "dont-know",
+        "“Don't know” as the midpoint",
+        "Two groups have the same trait and no style, but the second says “don't know” more often. Recoded "
+        "to the midpoint, those answers invent a midpoint style and a difference between the groups.",
+        StyleDesign(model="pcm", n_persons=1500, location=-1.2, skipped=0.2, propensity_gap=-2),
+        MAIN_RATING_MODELS,
+        {"omissions": "midpoint", "styles": ["mrs"]},
+    ),
+    Preset(
         "two-classes",
         "Two latent classes",
         "One class has narrow thresholds and uses the extremes. The other has wide ones and avoids them.",

@@ -1,5 +1,6 @@
 """The design of a questionnaire whose respondents have response styles."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any, Self
@@ -12,6 +13,7 @@ from irtcore.caching import cached_property
 from irtcore.errors import DataError
 from irtcore.models.catalogue import RATING_MODELS, find_model
 from irtcore.models.entries import RatingModel
+from irtcore.models.entry_tables import entry_from
 from irtcore.simulation import style_dimensions
 from irtcore.simulation.draws import Seed, is_correlation_matrix, item_runs
 from irtcore.simulation.groups import GroupedDesign
@@ -20,6 +22,7 @@ from irtcore.simulation.settings import choice, hashable, number
 from irtcore.simulation.style_dimensions import StyleDimensions
 from irtcore.simulation.style_items import GeneratedItems, rating_items
 from irtcore.simulation.style_sampling import simulate
+from irtcore.simulation.style_skipping import Skipping
 
 _ITEM_COUNT = {"n_traits", "items_per_trait"}
 _DIMENSIONS = {"model", "styles", "n_styles", "n_categories"}
@@ -120,6 +123,35 @@ class StyleDesign(GroupedDesign):
         0.0, "Gap in trait", "The last group's mean trait minus the first's.", (-5, 5), (-2, 2)
     )
     missing: float = number(0.0, "Share missing", "Answers left out at random.", (0, 0.9), (0, 0.5), 0.01)
+    skipped: float = number(
+        0.0, "Share skipped", "Answers that persons skip, or give as “don't know”.", (0, 0.9), (0, 0.5), 0.01
+    )
+    propensity_sd: float = number(
+        1.5, "Spread of propensity", "How much persons differ in their propensity to answer.", (0, 6), (0, 3)
+    )
+    propensity_correlation: float | tuple[float, ...] = number(
+        0.0,
+        "Propensity and trait",
+        "The correlation of the propensity to answer with each trait.",
+        (-1, 1),
+        (-0.8, 0.8),
+        several=True,
+    )
+    propensity_style_correlation: float | tuple[float, ...] = number(
+        0.0,
+        "Propensity and style",
+        "The correlation of the propensity to answer with the style.",
+        (-1, 1),
+        (-0.8, 0.8),
+        several=True,
+    )
+    propensity_gap: float = number(
+        0.0,
+        "Gap in propensity",
+        "The last group's mean propensity to answer minus the first's.",
+        (-8, 8),
+        (-3, 3),
+    )
 
     item_traits: tuple[int, ...] | None = None
     """Each item's trait, counted from 0, for scales of unequal length."""
@@ -136,8 +168,11 @@ class StyleDesign(GroupedDesign):
     """Each group's mean, or (group, trait)."""
     group_styles: tuple[tuple[float, ...], ...] | None = None
     """(group, style)."""
+    group_propensities: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.model, Mapping):
+            object.__setattr__(self, "model", entry_from(self.model))
         if isinstance(self.model, RatingModel) and find_model(self.model).name in RATING_MODELS:
             object.__setattr__(self, "model", self.model.name)
         super().__post_init__()
@@ -156,6 +191,10 @@ class StyleDesign(GroupedDesign):
             raise DataError(
                 "These correlations of traits and styles cannot all hold at once. Move some of them toward 0."
             )
+        self._check_array("group_propensities", self.group_count, per="one for each of the n_groups")
+        if isinstance(self.propensity_correlation, tuple):
+            self._check_array("propensity_correlation", self.n_traits, per="one for each trait")
+        _ = self.skipping  # Making it checks its correlations.
 
     def simulate(self, seed: Seed = 1) -> Sample:
         """Draw a sample. The random numbers come from the seed alone, so close designs give close samples."""
@@ -182,6 +221,10 @@ class StyleDesign(GroupedDesign):
     @cached_property
     def dimensions(self) -> StyleDimensions:
         return StyleDimensions(self)
+
+    @cached_property
+    def skipping(self) -> Skipping | None:
+        return Skipping(self) if self.skipped else None
 
     @cached_property
     def _fixed_items(self) -> GeneratedItems:
@@ -246,6 +289,8 @@ class StyleDesign(GroupedDesign):
             "n_classes class_share": not entry.is_mixture,
             "style_sd style_gap": not entry.has_styles,
             "style_correlation": not entry.styles_correlate,
+            "propensity_sd propensity_correlation propensity_gap": not self.skipped,
+            "propensity_style_correlation": not (self.skipped and entry.has_styles),
             "trait_correlation": self.n_traits == 1,
             "discrimination_spread": not entry.allows_free_slopes,
             "threshold_spread location_sd": self.random_items,
@@ -264,14 +309,16 @@ class StyleDesign(GroupedDesign):
         }
         if "n_traits" in changed and np.ndim(self.group_traits or ()) == 2:
             dropped["group_traits"] = np.array(self.group_traits)[:, 0]
+        if "n_traits" in changed and isinstance(self.propensity_correlation, tuple):
+            dropped["propensity_correlation"] = self.propensity_correlation[0]
         if changed & _DIMENSIONS:
-            for name in ("style_sd", "style_correlation", "style_gap"):
+            for name in ("style_sd", "style_correlation", "style_gap", "propensity_style_correlation"):
                 if isinstance(getattr(self, name), tuple):
                     dropped[name] = getattr(self, name)[0]
         return super().replace(**(dropped | changes))
 
     def _has_gap(self) -> bool:
-        return bool(self.trait_gap or np.any(self.style_gap))
+        return bool(self.trait_gap or np.any(self.style_gap) or (self.skipped and self.propensity_gap))
 
     def _check_items(self) -> None:
         self._check_array("item_traits", None, per="one for each item")

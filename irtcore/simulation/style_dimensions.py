@@ -1,6 +1,6 @@
 """The latent variables of a rating design: what they are called, how they score and how they are drawn."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -43,6 +43,21 @@ def styles_of(design: "StyleDesign") -> StyleSet:
         raise DataError(str(error)) from None
 
 
+class Persons(NamedTuple):
+    traits: Floats
+    styles: Floats
+    classes: Ints
+    standard: Floats
+    """The traits, and then the styles or the class, with mean 0 and variance 1 in each group."""
+
+
+def _standardised(values: Floats, classes: Ints, shares: Floats, members: Ints) -> Floats:
+    """Return the value of each person's class, standardised by its `shares` in their group: (1, person)."""
+    mean = shares @ values
+    sd = np.sqrt(shares @ values**2 - mean**2).clip(1e-12)
+    return (values[classes] - mean[members])[None] / sd[members]
+
+
 class StyleDimensions:
     """Traits and styles in the scale that the model's fits use.
 
@@ -57,7 +72,7 @@ class StyleDimensions:
         styles = styles_of(design)
         self.names = styles.names
         count = len(self.names) or int(self.entry.is_mixture)
-        self.strength = self._per_style("style_sd", np.ones(count))
+        self.strength = self.per_style("style_sd", np.ones(count))
         self.weights = styles.weights if entry.names_styles or styles.weights.any() else None
         if entry.estimates_weights and design.style_weights:
             self.weights = np.array(design.style_weights, float)
@@ -79,14 +94,14 @@ class StyleDimensions:
             elif entry.style_slopes_by_item:
                 self.slopes = self.strength
 
-        extreme = -np.ones(1) if entry.is_mixture else styles.toward_extremes
+        self.toward_extremes = extreme = -np.ones(1) if entry.is_mixture else styles.toward_extremes
         self.correlations = self._correlations(
-            self._per_style("style_correlation", extreme), styles.correlation
+            self.per_style("style_correlation", extreme), styles.correlation
         )
         self.trait_means = design.group_means(design.group_traits, design.trait_gap, design.n_traits)
         """(trait, group)"""
         self.trait_sds = design.ability_sds(design.n_traits)
-        gaps = np.outer(self._per_style("style_gap", extreme), np.linspace(0, 1, design.group_count))
+        gaps = np.outer(self.per_style("style_gap", extreme), np.linspace(0, 1, design.group_count))
         if entry.stretches_thresholds:
             gaps *= LOG_SPREAD
         self.style_means = gaps + np.transpose(design.group_styles or 0.0)
@@ -105,10 +120,10 @@ class StyleDimensions:
         sds = np.concatenate([self.trait_sds[:, 0], self.sds[: len(self.names)]])
         return self.correlations * np.outer(sds, sds)
 
-    def persons(self, trait_noise: Floats, style_noise: Floats, members: Ints) -> tuple[Floats, Floats, Ints]:
+    def persons(self, trait_noise: Floats, style_noise: Floats, members: Ints) -> Persons:
         """Turn standard normal numbers into traits, styles and classes (all 0 where there are none).
 
-        (trait, person), (style, person) -> (trait, person), (style, person), (person,)
+        (trait, person), (style, person), (person,)
         """
         n_traits = len(trait_noise)
         classes = np.zeros(len(members), int)
@@ -117,18 +132,23 @@ class StyleDimensions:
             classes = np.searchsorted(cuts, style_noise[0] + self.style_means[0, members])
         if self.entry.has_levels:
             styles = LEVELS[classes][None]
-            shares = np.diff(ndtr(cuts - self.style_means.T), prepend=0, append=1)
-            mean = shares @ LEVELS
-            standard = (styles - mean[members]) / np.sqrt(shares @ LEVELS**2 - mean**2)[members]
+            standard = _standardised(LEVELS, classes, self._shares(cuts), members)
             along = self.correlations[:n_traits, n_traits:]
             within = self.correlations[:n_traits, :n_traits] - along @ along.T
             traits = along @ standard + lower_root(within) @ trait_noise
         else:
             count = len(self.names)
             latent = lower_root(self.correlations) @ np.concatenate([trait_noise, style_noise[:count]])
-            traits = latent[:n_traits]
+            traits, standard = latent[:n_traits], latent[n_traits:]
+            if self.entry.is_mixture:
+                standard = _standardised(np.arange(len(cuts) + 1.0), classes, self._shares(cuts), members)
             styles = self.style_means[:count, members] + self.sds[:count, None] * latent[n_traits:]
-        return self.trait_means[:, members] + self.trait_sds[:, members] * traits, styles, classes
+        scaled = self.trait_means[:, members] + self.trait_sds[:, members] * traits
+        return Persons(scaled, styles, classes, np.concatenate([traits, standard]))
+
+    def _shares(self, cuts: Floats) -> Floats:
+        """(group, class)"""
+        return np.diff(ndtr(cuts - self.style_means.T), prepend=0, append=1)
 
     def features(self, styles: Floats, classes: Ints) -> Floats:
         """Return what a person's shifts are linear in: (feature, person)."""
@@ -143,7 +163,7 @@ class StyleDimensions:
         styles = self.covariance[self.design.n_traits :, self.design.n_traits :]
         return np.expm1(styles) * np.exp(styles) if self.entry.stretches_thresholds else styles
 
-    def _per_style(self, name: str, direction: Floats) -> Floats:
+    def per_style(self, name: str, direction: Floats) -> Floats:
         value = getattr(self.design, name)
         if not isinstance(value, tuple):
             return value * direction

@@ -8,6 +8,7 @@ import pandas as pd
 from irtcore.arrays import Ints
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.simulation.draws import Draws, Seed, item_runs, pick
+from irtcore.simulation.kernel import logistic
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.style_items import GeneratedItems
 from irtcore.wording import numbered
@@ -15,7 +16,7 @@ from irtcore.wording import numbered
 if TYPE_CHECKING:
     from irtcore.simulation.style import StyleDesign
 
-_TRAIT, _STYLE, _ANSWER, _GAP = range(4)
+_TRAIT, _STYLE, _ANSWER, _GAP, _PROPENSITY, _SKIP = range(6)
 
 
 def simulate(design: "StyleDesign", seed: Seed) -> Sample:
@@ -26,10 +27,13 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         design.n_persons,
     )
     members = design.members(n)
-    traits, styles, classes = dimensions.persons(
+    traits, styles, classes, standard = dimensions.persons(
         draws.normal(_TRAIT, design.n_traits, n), draws.normal(_STYLE, len(dimensions.strength), n), members
     )
     features = dimensions.features(styles, classes)
+
+    if skipping := design.skipping:
+        propensity = skipping.propensities(standard, draws.normal(_PROPENSITY, 1, n), members)
 
     complete = np.empty((n, design.n_items), np.int8)
     values = np.empty_like(complete)
@@ -39,10 +43,18 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         complete[:, run] = answers.T
         if design.missing:
             answers[draws.uniform(_GAP, *shape) < design.missing] = OMITTED
+        if skipping:
+            answers[draws.uniform(_SKIP, *shape) > logistic(propensity - skipping.thresholds[run, None])] = (
+                OMITTED
+            )
         values[:, run] = answers.T
 
     names = design.trait_names + dimensions.names
     persons: dict[str, Any] = dict(zip(names, [*traits, *styles], strict=True))
+    covariance = dimensions.covariance
+    if skipping:
+        persons["propensity"] = propensity
+        names, covariance = (*names, "propensity"), skipping.covariance(covariance)
     if design.entry.has_shifts:
         shifts = items.shifts.mean(axis=1).T @ features
         for name, shift in zip(numbered("shift", len(shifts)), shifts, strict=True):
@@ -58,10 +70,11 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         persons=pd.DataFrame(persons),
         items=items.table.copy(deep=False),
         groups=design.group_table(dimensions.trait_means[0], dimensions.trait_sds[0]),
-        covariance=pd.DataFrame(dimensions.covariance, names, names),
+        covariance=pd.DataFrame(covariance, names, names),
         design=design,
         seed=seed,
         abilities=design.trait_names,
+        propensities=("propensity",) if skipping else (),
         styles=dimensions.names,
         scoring_weights=None
         if dimensions.weights is None

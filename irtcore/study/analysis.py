@@ -9,6 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from irtcore.errors import DataError
+from irtcore.fitting.fit import Fit
+from irtcore.models.banks import bank_table
+from irtcore.models.catalogue import CATALOGUE, find_model
+from irtcore.models.entries import Model
 
 SCORES = ("eap", "map", "ml", "wml")
 _Z_95 = 1.959963984540054
@@ -27,6 +31,16 @@ def check_name(name: object, what: str) -> None:
 def function_name(function: Callable[..., Any]) -> str:
     named = getattr(function, "func", function)  # A partial has the name of what it wraps.
     return getattr(named, "__name__", type(named).__name__).strip("<>")
+
+
+def with_bank_inside(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Put a bank's numbers in place of its file, table or fit, so that they are stored with the study."""
+    if not isinstance(options, Mapping) or (bank := options.get("fixed_items")) is None:
+        return options
+    if isinstance(bank, Fit):
+        bank = bank.items
+    rows = bank_table(bank).replace([np.inf, -np.inf], np.nan).iterrows()
+    return {**options, "fixed_items": {item: row.dropna().to_dict() for item, row in rows}}
 
 
 class StoredFunction:
@@ -50,8 +64,9 @@ class StoredFunction:
 class Analysis:
     """A model with its options, or your own estimator."""
 
-    model: str | Callable[[Any], Any]
-    """A name from the catalogue, or `estimator(sample)` returning a Fit or {name: number or Estimate}."""
+    model: str | Model | Callable[[Any], Any]
+    """A name from the catalogue, an entry of your own, or `estimator(sample)` returning a Fit or
+    {name: number or Estimate}."""
     label: str = ""
     """Its name in the results; by default the model's."""
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -61,11 +76,18 @@ class Analysis:
     """Limits it to the conditions that have these levels, one for each factor named."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.model, Model) and find_model(self.model).name in CATALOGUE:
+            object.__setattr__(self, "model", self.model.name)
         if not self.label:
             object.__setattr__(
-                self, "label", function_name(self.model) if callable(self.model) else self.model
+                self,
+                "label",
+                function_name(self.model)
+                if callable(self.model)
+                else getattr(self.model, "name", self.model),
             )
         check_name(self.label, "a model")
+        object.__setattr__(self, "options", with_bank_inside(self.options))
         if self.score not in SCORES:
             raise DataError(f"There is no score {self.score!r}. Choose from {', '.join(SCORES)}.")
 

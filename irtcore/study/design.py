@@ -15,11 +15,13 @@ from irtcore.caching import cached_property
 from irtcore.comparing.comparison import options_for
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS
+from irtcore.models.entries import Model
+from irtcore.models.entry_tables import entry_table
 from irtcore.results.verdicts import check_mark
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.presets import MECHANISMS, MISSING_PRESETS, STYLE_PRESETS
 from irtcore.simulation.style import StyleDesign
-from irtcore.study.analysis import Analysis, check_name
+from irtcore.study.analysis import Analysis, check_name, with_bank_inside
 from irtcore.study.columns import RESERVED, factor_column
 
 MAX_CONDITIONS = 20_000
@@ -52,7 +54,7 @@ class Study:
 
     design: str | Callable[..., Any] = "missing"
     """"missing", "style", or your own `generator(seed=seed, **inputs)`."""
-    models: Sequence[str | Callable[[Any], Any] | Analysis]
+    models: Sequence[str | Model | Callable[[Any], Any] | Analysis]
     factors: Mapping[str, Any] = field(default_factory=dict)
     """{input: levels}, or {name: {level: {input: value}}} for inputs that change together."""
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -60,7 +62,7 @@ class Study:
     preset: str | None = None
     """The design, and the options of fits, that `settings` and `options` start from."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Options of `fit`, for each model that takes them."""
+    """Options of `fit`, for each model that takes them. With `anchor`, all keep that model's items."""
     replications: int = 50
     seed: int = 1
     intervals: bool = False
@@ -73,6 +75,7 @@ class Study:
     """Your own `measure(sample, fit)`, returning more measures of each fit by name."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "options", with_bank_inside(self.options))
         for name in ("factors", "settings", "options", "replications", "seed", "pass_points", "pass_best"):
             object.__setattr__(self, name, plain(getattr(self, name), name))
         _check_whole("replications", self.replications, 1, MAX_REPLICATIONS)
@@ -90,6 +93,11 @@ class Study:
     @property
     def labels(self) -> list[str]:
         return [analysis.label for analysis in self.analyses]
+
+    @property
+    def anchor(self) -> Analysis | None:
+        """The analysis whose items the others keep."""
+        return next((each for each in self.analyses if each.label == self.options.get("anchor")), None)
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
@@ -220,7 +228,9 @@ class Study:
             raise DataError(f"A study takes at most {MAX_MODELS} models, not {len(self.models):,}.")
         suited = GENERATORS[self.design].models if isinstance(self.design, str) else CATALOGUE
         known = dict.fromkeys(option for model in suited.values() for option in model.all_options)
-        _check_options("these models", self.options, tuple(known))
+        _check_options("these models", self.options, (*known, "anchor"))
+        if self.options.get("anchor") not in (None, *self.labels):
+            raise ModelError(f"The anchor {self.options['anchor']!r} is not among the study's models.")
         for analysis in self.analyses:
             if self.labels.count(analysis.label) > 1:
                 raise DataError(f"Two models are called {analysis.label!r}. Give each its own label.")
@@ -231,11 +241,13 @@ class Study:
                     )
             if callable(analysis.model):
                 continue
-            if analysis.model not in suited:
+            entry = analysis.model if isinstance(analysis.model, Model) else suited.get(analysis.model)
+            if entry is None or not any(entry.of_ratings == each.of_ratings for each in suited.values()):
+                name = getattr(entry, "name", analysis.model)
                 raise ModelError(
-                    f"There is no model {analysis.model!r} for this design. Choose from {', '.join(suited)}."
+                    f"There is no model {name!r} for this design. Choose from {', '.join(suited)}."
                 )
-            _check_options(analysis.model, analysis.options, suited[analysis.model].all_options)
+            _check_options(entry.name, analysis.options, entry.all_options)
 
 
 def describe(condition: Mapping[str, Any]) -> str:
@@ -246,6 +258,8 @@ def plain(value: Any, place: str) -> Any:
     """Return a value as numbers, text, lists and dictionaries, which can be stored and compared."""
     if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
         return plain(value.tolist(), place)
+    if isinstance(value, Model):
+        return entry_table(value)
     if isinstance(value, Mapping):
         return {str(key): plain(item, f"{place}.{key}") for key, item in value.items()}
     if isinstance(value, list | tuple | range):

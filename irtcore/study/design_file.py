@@ -9,6 +9,8 @@ from typing import Any
 import tomli_w
 
 from irtcore.errors import DataError
+from irtcore.models.entries import Model
+from irtcore.models.entry_tables import entry_from, entry_table
 from irtcore.study.analysis import Analysis, StoredFunction, function_name
 from irtcore.study.design import Study, plain
 from irtcore.toml_file import parse_toml
@@ -46,13 +48,13 @@ _NONE = "none"  # TOML has no null.
 def read_design(path: str | PathLike[str]) -> Study:
     """Read a study from a TOML file."""
     with Path(path).open("rb") as file:
-        return parse_design(file.read(MAX_BYTES + 1), Path(path).name)
+        return parse_design(file.read(MAX_BYTES + 1), Path(path).name, folder=Path(path).parent)
 
 
-def parse_design(raw: bytes, name: str, *, most_cells: float = math.inf) -> Study:
+def parse_design(raw: bytes, name: str, *, most_cells: float = math.inf, folder: Path | None = None) -> Study:
     if len(raw) > MAX_BYTES:
         raise DataError(f"{name} is over {MAX_BYTES // 10**6} MB, which is too large for a study's design.")
-    return from_table(parse_toml(raw, name), most_cells=most_cells)
+    return from_table(parse_toml(raw, name), most_cells=most_cells, folder=folder)
 
 
 def design_text(study: Study) -> str:
@@ -83,10 +85,17 @@ def to_table(study: Study) -> dict[str, Any]:
     return _swap(table, None, _NONE)
 
 
-def from_table(table: Mapping[str, Any], *, stored: bool = False, most_cells: float = math.inf) -> Study:
+def from_table(
+    table: Mapping[str, Any],
+    *,
+    stored: bool = False,
+    most_cells: float = math.inf,
+    folder: Path | None = None,
+) -> Study:
     """Return the study that a table describes. Only a `stored` one may name functions, and none is imported.
 
     One with more than `most_cells` conditions × models is refused before its conditions are checked.
+    A bank's file is looked for from `folder`. Without one, as for an upload, no file is opened.
     """
     if table.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise DataError(
@@ -103,7 +112,8 @@ def from_table(table: Mapping[str, Any], *, stored: bool = False, most_cells: fl
     given = {key: value for key, value in table.items() if key != "format"}
     for key in given.keys() & {"settings", "options", "factors"}:
         given[key] = _swap(given[key], _NONE, None)
-    given["models"] = [_analysis(entry, stored) for entry in table["models"]]
+    given["options"] = _located(given.get("options", {}), folder)
+    given["models"] = [_analysis(entry, stored, folder) for entry in table["models"]]
     if stored:
         given["design"] = _function(table["design"])
         if "measure" in table:
@@ -117,16 +127,31 @@ def _model_entry(analysis: Analysis) -> str | dict[str, Any]:
     for key in ("label", "score", "options", "where"):
         if getattr(analysis, key) != getattr(usual, key):
             entry[key] = plain(getattr(analysis, key), key)
-    return entry if len(entry) > 1 else entry["model"]
+    return entry if len(entry) > 1 or isinstance(analysis.model, Model) else entry["model"]
 
 
-def _analysis(entry: Any, stored: bool) -> Analysis:
+def _analysis(entry: Any, stored: bool, folder: Path | None) -> Analysis:
     given = _swap(entry, _NONE, None) if isinstance(entry, dict) else {"model": entry}
-    _check_keys(given, _MODEL_KEYS, ("model",), "An entry of models")
-    return Analysis(**{**given, "model": _function(given["model"]) if stored else given["model"]})
+    own = isinstance(given.get("model"), dict)
+    _check_keys(given, {**_MODEL_KEYS, "model": dict if own else str}, ("model",), "An entry of models")
+    model = entry_from(given["model"]) if own else _function(given["model"]) if stored else given["model"]
+    return Analysis(**{**given, "model": model, "options": _located(given.get("options", {}), folder)})
 
 
-def _named(part: Any) -> str:
+def _located(options: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+    if not isinstance(name := options.get("fixed_items"), str):
+        return options
+    if folder is None:
+        raise DataError(
+            "fixed_items names a file, which cannot be opened from here. Write the items into the design as "
+            "[options.fixed_items.NAME] tables, or run the design from the command line."
+        )
+    return {**options, "fixed_items": folder / name}
+
+
+def _named(part: Any) -> Any:
+    if isinstance(part, Model):
+        return entry_table(part)
     return _OWN + function_name(part) if callable(part) else part
 
 

@@ -48,12 +48,23 @@ def run_batch(
     return Batch(samples, encode_part(rows), time.perf_counter() - started)
 
 
-def analyse(study: Study, analysis: Analysis, sample: Any) -> Any:
-    """Return the Fit, or whatever the user's estimator returns."""
-    options = study.options_of(analysis)
-    if callable(analysis.model):
-        return analysis.model(sample, **options)
-    return fit(sample, analysis.model, **options)
+def analyse(study: Study, analysis: Analysis, sample: Any, done: dict[str, Any] | None = None) -> Any:
+    """Return the Fit, or whatever the user's estimator returns. `done` keeps this sample's results."""
+    done, options = {} if done is None else done, study.options_of(analysis)
+    anchor = None if study.anchor is analysis else study.anchor
+    key = (
+        analysis.label
+        if callable(analysis.model)
+        else repr((analysis.model, analysis.options, anchor is None))
+    )
+    if key not in done:
+        if callable(analysis.model):
+            done[key] = analysis.model(sample, **options)
+        else:
+            if anchor is not None:
+                options |= {"fixed_items": analyse(study, anchor, sample, done), "scaling_constant": None}
+            done[key] = fit(sample, analysis.model, **options)
+    return done[key]
 
 
 def _replicate(study: Study, number: int) -> list[dict[str, Any]]:
@@ -70,10 +81,7 @@ def _replicate(study: Study, number: int) -> list[dict[str, Any]]:
         try:
             if sample is None:
                 sample = study.simulate(condition, seed)
-            key = analysis.label if callable(analysis.model) else repr((analysis.model, analysis.options))
-            if key not in fits:
-                fits[key] = analyse(study, analysis, sample)
-            outcome = _judge(study, analysis, sample, fits[key])
+            outcome = _judge(study, analysis, sample, analyse(study, analysis, sample, fits))
         except (TooSlow, Cancelled):
             raise
         except Exception as error:  # Whatever went wrong is this fit's result, and is kept with its seed.

@@ -47,7 +47,7 @@ def file(tmp_path):
 
 def test_every_option_has_a_flag():
     options = {*vars(irtcore.Coding()), *(name for model in CATALOGUE.values() for name in model.all_options)}
-    assert options - {"fixed_items"} <= compare.compare.__annotations__.keys()
+    assert options | {"anchor"} <= compare.compare.__annotations__.keys()
 
 
 def test_flags_become_tables():

@@ -59,6 +59,12 @@ def compare(
     sheet: Annotated[str | None, _flag("NAME", "The worksheet, by name or number from 1.")] = None,
     encoding: Annotated[str | None, _flag("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None,
     score_not_reached: Annotated[str | None, _flag("RULE", "like-omitted, ignore or incorrect.")] = None,
+    omissions: Annotated[str | None, _flag("RULE", "Skipped ratings: ignore, midpoint or between.")] = None,
+    fixed_items: Annotated[
+        str | None, _flag("FILE", "A bank: item, discrimination, difficulty and steps.")
+    ] = None,
+    scaling_constant: Annotated[float | None, _flag("D", "Of the bank's slopes: 1, or 1.7.")] = None,
+    anchor: Annotated[str | None, _flag("MODEL", "One of the models, whose items the others keep.")] = None,
     credit: Annotated[Several, _flag("[ITEM=]C", "The credit in partial, as in 0.5 or '*M=0.25'.")] = None,
     propensities: Annotated[Several, _flag("NAME=ITEMS", "The items of each propensity.")] = None,
     regress_on: Annotated[str | None, _flag("WHAT", "response-rate, propensity or covariates.")] = None,

@@ -30,7 +30,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     options = saved | model_options(flags)
     coding = load_coding(flags["coding"]) if flags["coding"] else irtcore.Coding()
     coding = coding.replace(**reading_options(flags))
-    if not coding.kind and "styles" in options:
+    if not coding.kind and ("styles" in options or "omissions" in options):
         coding = coding.replace(kind="rating")
     outputs = _checked_outputs(flags)
 
@@ -68,7 +68,9 @@ def _checked_outputs(flags: Mapping[str, Any]) -> Outputs:
     out, report = flags["out"], flags["report"]
     if flags["excel"] and not out:
         raise DataError("--excel needs a folder to write to (--out DIR).")
-    outputs = Outputs(tuple(path for path in (flags["file"], flags["coding"]) if path), out)
+    outputs = Outputs(
+        tuple(Path(flags[name]) for name in ("file", "coding", "fixed_items") if flags[name]), out
+    )
     paths = [*(_table_paths(flags).values() if out else ()), *([report] if report else ())]
     outputs.check(chain(paths, _coding_path(flags)))
     return outputs

@@ -83,6 +83,7 @@ def reading_options(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 def model_options(flags: Mapping[str, Any]) -> dict[str, Any]:
     plain = "slopes score_not_reached regress_on degree n_strata dependence n_classes n_starts n_styles seed"
+    plain += " omissions fixed_items scaling_constant anchor"
     options = {name: flags[name] for name in plain.split()}
     if isinstance(credit := named(flags["credit"]), dict):
         options["credit"] = {item: numbers(values, "--credit")[0] for item, values in credit.items()}
