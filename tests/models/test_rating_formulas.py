@@ -46,7 +46,7 @@ def preferences(t):
 
 
 def named_styles(t):
-    return [t.style(name) * np.diff(WEIGHTS[name]) for name in t.fit.dimensions[len(t.fit.abilities) :]]
+    return [t.style(name) * np.diff(WEIGHTS[name]) for name in t.fit.styles]
 
 
 def generalised_nominal(t):
