@@ -25,7 +25,7 @@ from irtcore.engine.integration import Support
 from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.map_derivatives import jacobian, slots_of, subtract_curvature
+from irtcore.engine.map_derivatives import curvature, curved_parameters, jacobian, slots_of
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
@@ -35,7 +35,7 @@ ScoreCollector = Callable[[Ints, Ints, Floats], None]
 
 _LEAST_ROOT = 0.03
 """The diagonal of a root is kept this far from 0, which adds at most 0.001 to a variance."""
-_CACHED_NUMBERS = 250_000
+_CACHED_NUMBERS = 600_000
 
 
 @numerics
@@ -69,7 +69,7 @@ def _batches(chunk: Chunk, supports: list[Support], parameters_per_item: float) 
     firsts = sample.argmax(axis=1)[sample.any(axis=1)]
     width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
     sizes, n_nodes = np.arange(1, len(order) + 1), sum(len(each.mass) for each in supports) / len(order)
-    nanoseconds = (700_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
+    nanoseconds = (1_500_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
     nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
     yield from np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()]))
 
@@ -85,6 +85,22 @@ class _ItemTerms(NamedTuple):
     """Where each feature's rows end."""
 
 
+class _Terms(NamedTuple):
+    """The derivatives of the cells' coefficients, in the order of feature · n_parameters + parameter."""
+
+    key: Ints
+    cell: Ints
+    slope: Floats
+
+
+def _sorted_terms(jacobian: sparse.csr_array, slots: Ints) -> _Terms:
+    terms = jacobian[slots.ravel()].tocoo()
+    cell, feature = np.divmod(terms.row.astype(np.intp), slots.shape[1])
+    key = feature * jacobian.shape[1] + terms.col
+    order = np.argsort(key, kind="stable")
+    return _Terms(key[order], cell[order], terms.data[order])
+
+
 class _Sums:
     """The sums over persons. The last feature is the constant 1, which the intercepts multiply."""
 
@@ -95,15 +111,15 @@ class _Sums:
         diagonals[:] = np.copysign(np.maximum(abs(diagonals), _LEAST_ROOT), diagonals)
         self._kernels = [Kernel(structure, self.values, c, None) for c in range(structure.n_classes)]
         self._jacobian, self._slots = jacobian(mapping, free), slots_of(mapping)
+        self._curved = curved_parameters(mapping)
 
         slopes, intercepts = self._slots.slopes, self._slots.intercepts
         self._item_slots = np.array([np.dstack([slopes, each]) for each in intercepts]).reshape(
             structure.n_classes, structure.possible.size, -1
         )
         """(class, cell, feature)"""
-        self._all_terms = [self._jacobian[slots.ravel()].tocoo() for slots in self._item_slots]
-        n_features = structure.n_dimensions + 1
-        self._moved = np.unique(np.concatenate([terms.row % n_features for terms in self._all_terms]))
+        self._all_terms = [_sorted_terms(self._jacobian, slots) for slots in self._item_slots]
+        self._moved = np.unique(np.concatenate([terms.key for terms in self._all_terms]) // len(free))
         """The features whose coefficients are not all fixed."""
         self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_items)
         self._terms: dict[int, _ItemTerms] = {}
@@ -152,22 +168,20 @@ class _Sums:
         features = np.vstack([structure.features(support.points), np.ones(support.points.shape[1])])
         items = ItemDerivatives(kernel, chunk, features[:-1])
         weights = support.mass * chunk.weights[support.person]
-        on_points = sparse.csr_array(
-            (weights, support.point, support.starts), (len(chunk), features.shape[1])
-        )
+        shape = features.shape[1], len(chunk)
+        counts = sparse.csc_array((weights, support.point, support.starts), shape) @ items.mask.T
         products = (features[self._moved, None] * features[self._moved]).reshape(-1, features.shape[1]).T
-        for total, (blocks, second) in zip(
-            self._curvatures, items.second(items.mask @ on_points), strict=False
-        ):
+        for total, (blocks, second) in zip(self._curvatures, items.second(counts.T.copy()), strict=False):
             summed = second.reshape(-1, len(products)) @ products
             total[latent_class, blocks] += summed.reshape(len(blocks), *total.shape[2:])
 
         scale, features = np.sqrt(weights), features[:, support.point]
         first = items.first(support.person, support.point)
         first *= scale
-        by_logits = first @ (features * scale).T
-        self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_logits[:, :-1]
-        self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_logits[:, -1]
+        if len(self._curved):
+            by_cells = first @ (features * scale).T
+            self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_cells[:, :-1]
+            self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_cells[:, -1]
         terms = self._item_terms(latent_class, items.cells)
         by_items = terms.matrix @ first
         for rows, feature in zip(np.split(by_items, terms.ends[:-1]), features[:-1], strict=False):
@@ -187,24 +201,32 @@ class _Sums:
         terms, n_features, n_free = self._all_terms[latent_class], self._item_slots.shape[2], len(self._free)
         column = np.full(self._item_slots.shape[1], -1)
         column[cells] = np.arange(len(cells))
-        cell, feature = np.divmod(terms.row.astype(np.intp), n_features)
-        kept = column[cell] >= 0
-        keys, row = np.unique(feature[kept] * n_free + terms.col[kept], return_inverse=True)
-        matrix = sparse.csr_array((terms.data[kept], (row, column[cell[kept]])), (len(keys), len(cells)))
+        kept = np.flatnonzero(column[terms.cell] >= 0)
+        starts = np.flatnonzero(np.diff(terms.key[kept], prepend=-1, append=-1))
+        keys = terms.key[kept[starts[:-1]]]
+        matrix = sparse.csr_array(
+            (terms.slope[kept], column[terms.cell[kept]], np.append(starts[:-1], len(kept))),
+            (len(keys), len(cells)),
+        )
         ends = np.searchsorted(keys, n_free * np.arange(1, n_features + 1))
         self._terms[latent_class] = _ItemTerms(cells, keys % n_free, matrix, ends)
         return self._terms[latent_class]
+
+    def _prior_terms(self, place: tuple[int, int]) -> tuple[Ints, Floats]:
+        """Return a population's parameters, and how they move M and the classes' logits."""
+        if place not in self._priors:
+            slots = np.append(_prior_matrix(self._slots, place), self._slots.class_logits[place[0]])
+            rows = self._jacobian[slots]
+            parameters = np.unique(rows.indices)
+            self._priors[place] = parameters, rows.toarray()[:, parameters].T
+        return self._priors[place]
 
     def _prior_gradients(
         self, place: tuple[int, int], z: Floats, covariates: Floats, by_z: Floats, scale: Floats
     ) -> tuple[Ints, list[Floats]]:
         """Return a population's parameters, and their gradients at fixed z and at fixed u."""
         (population, latent_class), d = place, len(z)
-        if place not in self._priors:
-            slots = np.append(_prior_matrix(self._slots, place), self._slots.class_logits[population])
-            matrix = self._jacobian[slots]
-            self._priors[place] = np.unique(matrix.indices), matrix[:, np.unique(matrix.indices)].toarray().T
-        parameters, matrix = self._priors[place]
+        parameters, matrix = self._prior_terms(place)
 
         inverse = np.linalg.inv(self.values.roots[place])
         u = inverse @ (
@@ -231,7 +253,7 @@ class _Sums:
         information[np.ix_(of_prior, of_prior)] = -self._covariance[n_free:, of_prior]
         complete = (self._jacobian.T @ self._complete_information() @ self._jacobian).tocoo()
         np.add.at(information, (complete.row, complete.col), complete.data)
-        subtract_curvature(information, self._structure.parameters, self._free, self._gradient)
+        information[self._curved] -= curvature(self._structure.parameters, self._free, self._gradient)
         return (information + information.T) / 2
 
     def _complete_information(self) -> sparse.csr_array:

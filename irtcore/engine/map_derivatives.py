@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.parameters import ONE, ParameterMap, Values
 
 _STEP = 1e-6
@@ -35,17 +35,19 @@ def jacobian(mapping: ParameterMap, free: Floats) -> sparse.csr_array:
     return scaling.tocsr() @ matrix
 
 
-def subtract_curvature(information: Floats, mapping: ParameterMap, free: Floats, gradient: Values) -> None:
-    """Subtract Σ_slot gradient · ∂²number/∂free², which is 0 but for products and rows of length 1."""
+def curved_parameters(mapping: ParameterMap) -> Ints:
+    """Return the parameters in which the map is not linear: those in products and in rows of length 1."""
     curved = (mapping.first > ONE) & (mapping.second > ONE)
     if mapping.unit_variance is not None:
         curved |= np.isin(mapping.slot, slots_of(mapping).roots[mapping.unit_variance])
+    return np.setdiff1d([mapping.first[curved], mapping.second[curved]], ONE) - 1
+
+
+def curvature(mapping: ParameterMap, free: Floats, gradient: Values) -> Floats:
+    """Return Σ_slot gradient · ∂²number/∂free²: (curved parameter, parameter)."""
 
     def pulled(at: Floats) -> Floats:
         return mapping.pull_back(at, Values(*(part.copy() for part in gradient)))
 
-    centre = pulled(free)
-    for parameter in np.setdiff1d([mapping.first[curved], mapping.second[curved]], ONE) - 1:
-        information[parameter] -= (
-            pulled(free + _STEP * (np.arange(len(free)) == parameter)) - centre
-        ) / _STEP
+    moved = [pulled(free + _STEP * (np.arange(len(free)) == each)) for each in curved_parameters(mapping)]
+    return (np.reshape(moved, (-1, len(free))) - pulled(free)) / _STEP
