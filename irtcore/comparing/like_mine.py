@@ -13,6 +13,7 @@ from irtcore.errors import DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as fit_model
 from irtcore.models.entries import RatingModel
+from irtcore.simulation.groups import is_reserved
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import LOG_SPREAD
@@ -62,22 +63,27 @@ def _correlations(fit: Fit) -> Floats:
 
 
 def _group_settings(fit: Fit, **by_group: Floats) -> dict[str, Any]:
-    """Return the settings for groups and scales. `by_group` are means, with any origin."""
+    """Return the settings for groups and scales. `by_group` are means with any origin: (group, ...)."""
     scale_sds = _sds(fit)[: len(fit.abilities)].clip(_LEAST_SLOPE)
     settings: dict[str, Any] = {} if np.allclose(scale_sds, 1, atol=1e-3) else {"scale_sds": scale_sds}
-    if len(fit.groups) == 1:
+    if len(fit.abilities) > 1:
+        settings["scale_names"] = [f"{name} scale" if is_reserved(name) else name for name in fit.abilities]
+    kept = ~fit.groups.index.isin(fit.data.small_groups)
+    if kept.sum() < 2:
         return settings
-    names, sds = [str(name) for name in fit.groups.index], fit.groups["sd"].to_numpy().clip(_LEAST_SLOPE)
-    if names != sorted(names):
-        # Numbers sort otherwise as text, unless they are padded.
-        names = [name.zfill(max(map(len, names))) for name in names]
+    sds = fit.groups["sd"].to_numpy()[kept].clip(_LEAST_SLOPE)
     return settings | {
-        "n_groups": len(names),
-        "group_names": names if names == sorted(set(names)) else None,
-        "group_shares": np.bincount(fit.members),
+        "n_groups": int(kept.sum()),
+        "group_names": [str(name) for name in fit.groups.index[kept]],
+        "group_shares": fit.group_sizes.to_numpy()[kept],
         "group_sds": sds / sds[0],
-        **{name: means - means[0] for name, means in by_group.items()},
+        **{name: means[kept] - means[kept][0] for name, means in by_group.items()},
     }
+
+
+def _for_one(means: Floats) -> Floats:
+    """Return (group, dimension) as it is, or as (group,) if there is one dimension."""
+    return means[:, 0] if means.shape[1] == 1 else means
 
 
 def _means(fit: Fit, dimensions: tuple[str, ...]) -> Floats:
@@ -110,7 +116,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
         settings["item_loadings"] = fit.loadings.loc[items.index, list(fit.abilities)].round(12)
     elif not np.allclose(items["discrimination"], 1):
         settings["discriminations"] = items["discrimination"]
-    means = {"group_abilities": _means(fit, fit.abilities).mean(axis=1)}
+    means = {"group_abilities": _for_one(_means(fit, fit.abilities))}
 
     correlations, propensities = _correlations(fit), fit.dimensions[n_abilities:]
     if propensities:
@@ -118,7 +124,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
         rates = (values == OMITTED).sum(axis=0) / (values >= OMITTED).sum(axis=0)
         settings |= _indicator_settings(fit, pd.Series(rates, items.index), sds)
         settings["missing"] = min(rates.mean(), 0.95)
-        means["group_propensities"] = (_means(fit, propensities) / sds.clip(_LEAST_SLOPE)).mean(axis=1)
+        means["group_propensities"] = _for_one(_means(fit, propensities) / sds.clip(_LEAST_SLOPE))
     else:
         correlations = np.pad(correlations, (0, 1))
         correlations[-1, -1] = 1
@@ -134,6 +140,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
     if stopped.any():
         settings["not_reached"] = min((values == NOT_REACHED).sum() / given.sum(), 0.6)
         settings["speed_correlation"], means["group_speeds"] = _speed(fit, stopped)
+    settings["item_names"] = items.index
     return MissingDesign(n_persons=n_persons, n_items=len(items), **settings, **_group_settings(fit, **means))
 
 
@@ -204,7 +211,7 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
         sds = np.array([abs(items[f"discrimination_{style}"].mean()) for style in styles])
     elif model.stretches_thresholds:
         sds = sds / LOG_SPREAD
-    means = {"group_traits": _means(fit, fit.abilities).mean(axis=1)}
+    means = {"group_traits": _for_one(_means(fit, fit.abilities))}
     if styles:
         settings["style_sd"] = sds.clip(0, 4)
         means["group_styles"] = _means(fit, styles)
@@ -219,6 +226,7 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
         n_traits=n_traits,
         items_per_trait=int(np.clip(round(len(items) / n_traits), 2, 200)),
         n_categories=counts.pop(),
+        item_names=tuple(items.index),
         item_traits=tuple(trait_of.get(item, 0) for item in items.index),
         reversed_items=tuple(reverse.tolist()),
         reversed_share=reverse.mean(),

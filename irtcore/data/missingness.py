@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.cancelling import checkpoint
 from irtcore.data.groups import FEWEST_TO_LEAD
 from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 
@@ -26,6 +27,9 @@ class Missingness:
     """The share of persons who answered all that they were given."""
     score_correlation: float
     """Between a person's share missing and their score on the items that they answered."""
+    by_person: pd.DataFrame
+    """Each person's share `missing`, their `score` on the items answered, and the mean score of all persons
+    on the items that they were given, as `easiness`."""
     by_item: pd.DataFrame
     by_position: pd.DataFrame
     """By the item's place, in column order, among those that the person was given."""
@@ -45,8 +49,11 @@ class Missingness:
 
 
 def person_chunks(values: Ints) -> Iterator[Ints]:
+    """Yield runs of rows that fit in memory. The work on them can be cancelled between two runs."""
     size = max(1, _CHUNK_CELLS // values.shape[1])
-    return (values[start : start + size] for start in range(0, len(values), size))
+    for start in range(0, len(values), size):
+        checkpoint()
+        yield values[start : start + size]
 
 
 def describe_missingness(data: Responses) -> Missingness:
@@ -63,6 +70,8 @@ def describe_missingness(data: Responses) -> Missingness:
     by_person = np.concatenate(persons, axis=1)
     means = _ratio(totals, (by_item[2] - by_item[0] - by_item[1]) * top)
     score = _answered_score(data, means)
+    share = _ratio(by_person[0] + by_person[1], by_person[2])
+    easiness = [(values != NOT_ADMINISTERED) @ np.nan_to_num(means) for values in person_chunks(data.values)]
     omitted, not_reached, given = by_item.sum(axis=1)
     cells = [given - omitted - not_reached, omitted, not_reached, data.values.size - given]
     groups = data.groups if data.groups is not None else pd.Categorical(["all"]).repeat(data.n_persons)
@@ -71,7 +80,11 @@ def describe_missingness(data: Responses) -> Missingness:
         overall=pd.Series(cells, ["answered", *MISSING_KINDS.values()]) / data.values.size,
         rate=float((omitted + not_reached) / max(given, 1)),
         complete_share=float(np.mean(by_person[0] + by_person[1] == 0)),
-        score_correlation=correlation(score, _ratio(by_person[0] + by_person[1], by_person[2])),
+        score_correlation=correlation(score, share),
+        by_person=pd.DataFrame(
+            {"missing": share, "score": score, "easiness": _ratio(np.concatenate(easiness), by_person[2])},
+            data.ids,
+        ),
         by_item=_shares(by_item, pd.Index(data.items, name="item")).assign(
             **{"not administered": 1 - by_item[2] / data.n_persons, "mean score": means}
         ),

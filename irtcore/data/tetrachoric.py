@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from irtcore.arrays import Bools, Floats
+from irtcore.cancelling import checkpoint
 from irtcore.data.missingness import person_chunks
 from irtcore.data.responses import OMITTED, Responses
 
@@ -14,6 +15,10 @@ _MIN_COUNT = 5
 """An indicator needs this many omissions, and as many answers, for its correlations to mean something."""
 _PAIRS_AT_ONCE = 20_000
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
+_MOST_FACTORS = 8
+_MOST_ROUNDS = 200
+_Z = 2.6
+"""Independent omissions pass this one-sided bound once in 200 samples."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,35 +26,111 @@ class IndicatorStructure:
     correlations: pd.DataFrame
     """NaN for two items that were never given together."""
     eigenvalues: pd.Series
+    """With the correlations that are unknown filled in from the factors of the others."""
     loadings: pd.DataFrame
     """On the leading principal components, unrotated."""
     n_dimensions: int
-    """How many eigenvalues stand clear of sampling noise and reach a sixth of the first."""
+    """How many factors stand clear of sampling noise, with an eigenvalue over 1 and a sixth of the first."""
 
 
 def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructure:
-    """Describe the indicators of omission among the items reached (Rose 4.5.3.4), without weights."""
-    tables = sum(
-        (_tables(values >= 0, values >= OMITTED) for values in person_chunks(data.values)),
-        np.zeros((4, data.n_items, data.n_items)),
-    )
+    """Describe the indicators of omission among the items reached (Rose 4.5.3.4), without weights.
+
+    Only pairs of items that were given together count, so it serves booklet designs too. `n_factors` is the
+    number of columns of `loadings`.
+
+        indicator_structure(data).n_dimensions
+    """
+    tables = np.zeros((4, data.n_items, data.n_items))
+    for values in person_chunks(data.values):
+        tables += _tables(values >= 0, values >= OMITTED)
     kept = np.minimum(tables[0].diagonal(), tables[3].diagonal()) >= _MIN_COUNT
-    items = pd.Index(data.items, name="item")[kept]
-    estimates, errors = _solve(tables[:, kept][:, :, kept])
-    known = np.isfinite(errors)
-    filled = np.where(np.isnan(estimates), estimates[known].mean() if known.any() else 0, estimates)
-    values, vectors = np.linalg.eigh(filled)
+    items, tables = pd.Index(data.items, name="item")[kept], tables[:, kept][:, :, kept]
+    estimates, precisions = _solve(tables)
+    factors = np.zeros((len(items), 0))
+    if len(items) > 1 and _go_together(data, kept, tables):
+        factors = _factors(estimates, precisions)
+    values, vectors = np.linalg.eigh(_completed(estimates, factors))
     values, vectors = values[::-1], vectors[:, ::-1][:, :n_factors]
     loadings = vectors * np.sqrt(values[:n_factors].clip(0)) * np.where(vectors.sum(axis=0) < 0, -1, 1)
-    # The eigenvalues of a symmetric matrix of noise end at twice the root of a row's summed variance.
-    noise = 2 * np.sqrt(np.sum(errors[known].clip(max=0.5) ** 2) / max(1, len(items)))
     numbers = pd.RangeIndex(1, len(items) + 1, name="factor")
     return IndicatorStructure(
         pd.DataFrame(estimates, items, items),
         pd.Series(values, numbers, name="eigenvalue"),
         pd.DataFrame(loadings, items, numbers[:n_factors]),
-        int(np.sum(values > max(1 + noise, values.max(initial=0) / 6))),
+        factors.shape[1],
     )
+
+
+def _go_together(data: Responses, kept: Bools, tables: Floats) -> bool:
+    """Test whether a person's omissions are positively associated.
+
+    With e_i an indicator less its item's rate p_i, a person's Σ_{i<j} e_i e_j has mean 0 if they are
+    independent, and the variance Σ_{i<j} p_i q_i p_j q_j. Its third moment corrects for the skew where
+    omissions are rare (Cornish–Fisher).
+    """
+    rates = tables[3].diagonal() / (tables[0] + tables[3]).diagonal()
+    second = rates * (1 - rates)
+    total = variance = third = 0.0
+    for values in person_chunks(data.values):
+        reached = values[:, kept] >= OMITTED
+        total += _over_pairs((values[:, kept] == OMITTED) - reached * rates)
+        variance += _over_pairs(reached * second)
+        sums = [reached @ second**power for power in (1, 2, 3)]
+        triangles = sums[0] ** 3 - 3 * sums[0] * sums[1] + 2 * sums[2]
+        third += _over_pairs(reached * second * (1 - 2 * rates)) + triangles.sum()
+    return bool(variance > 0 and total > _Z * np.sqrt(variance) + (_Z**2 - 1) / 6 * third / variance)
+
+
+def _over_pairs(terms: Floats) -> float:
+    """Return the sum over persons of Σ_{i<j} terms_i · terms_j."""
+    return float((terms.sum(axis=1) ** 2).sum() - (terms**2).sum()) / 2
+
+
+def _completed(correlations: Floats, factors: Floats) -> Floats:
+    return np.where(np.isnan(correlations), (factors @ factors.T).clip(-1, 1), correlations)
+
+
+def _factors(correlations: Floats, precisions: Floats) -> Floats:
+    """Add factors while the known correlations need them, starting with one: (item, factor).
+
+    The eigenvalues of a symmetric matrix of standard normal noise end at twice the root of a row's count of
+    entries. A residual matrix that goes clearly beyond holds another factor, which its eigenvector starts.
+    """
+    known = np.nan_to_num(correlations)
+    mean = (precisions * known).sum() / (precisions.sum() or 1)
+    factors = _least_squares(known, precisions, np.full((len(known), 1), np.sqrt(max(mean, 0.01))))
+    noise = 2 * np.sqrt((precisions > 0).sum(axis=1).max()) + 1
+    while factors.shape[1] < min(_MOST_FACTORS, len(known) - 1):
+        values, vectors = np.linalg.eigh((known - factors @ factors.T) * np.sqrt(precisions))
+        if values[-1] < noise:
+            break
+        start = np.column_stack([factors, 0.3 * np.tanh(3 * np.sqrt(len(known)) * vectors[:, -1])])
+        more = _least_squares(known, precisions, start)
+        sizes = np.linalg.eigvalsh(_completed(correlations, more))[::-1]
+        if sizes[factors.shape[1]] <= max(1, sizes[0] / 6):
+            break
+        factors = more
+    return factors
+
+
+def _least_squares(correlations: Floats, precisions: Floats, factors: Floats) -> Floats:
+    """Minimise Σ_{i≠j} precision_ij (r_ij − λ_i · λ_j)² + 2 Σ_i |λ_i|², from the loadings given.
+
+    Each round regresses every item's correlations on the others' loadings, and goes half of the way.
+    """
+    n_items, count = factors.shape
+    weighted = precisions * correlations
+    for _ in range(_MOST_ROUNDS):
+        checkpoint()
+        squares = precisions @ (factors[:, :, None] * factors[:, None]).reshape(n_items, -1)
+        normal = squares.reshape(n_items, count, count) + np.eye(count)
+        moved = (factors + np.linalg.solve(normal, (weighted @ factors)[..., None])[..., 0]) / 2
+        moved /= np.linalg.norm(moved, axis=1, keepdims=True).clip(1)
+        factors, step = moved, abs(moved - factors).max()
+        if step < 5e-4:
+            break
+    return factors
 
 
 def tetrachoric(ones: Bools, seen: Bools) -> Floats:
@@ -65,21 +146,22 @@ def _tables(ones: Bools, seen: Bools) -> Floats:
 
 
 def _solve(tables: Floats) -> tuple[Floats, Floats]:
-    """Return the correlations and their rough standard errors; NaN where a variable does not vary."""
-    estimates, errors = np.full((2, *tables.shape[1:]), np.nan)
+    """Return the correlations and their precisions, which are NaN and 0 where a variable does not vary."""
+    estimates, precisions = np.full(tables.shape[1:], np.nan), np.zeros(tables.shape[1:])
     margins = tables[[0, 2, 0, 1]] + tables[[1, 3, 2, 3]]
     rows, columns = np.triu(margins.min(axis=0) > 0, 1).nonzero()
     for start in range(0, len(rows), _PAIRS_AT_ONCE):
         i, j = rows[start : start + _PAIRS_AT_ONCE], columns[start : start + _PAIRS_AT_ONCE]
-        estimates[i, j], errors[i, j] = estimates[j, i], errors[j, i] = _solve_pairs(tables[:, i, j])
+        estimates[i, j], precisions[i, j] = estimates[j, i], precisions[j, i] = _solve_pairs(tables[:, i, j])
     np.fill_diagonal(estimates, 1)
-    return estimates, errors
+    return estimates, precisions
 
 
 def _solve_pairs(counts: Floats) -> tuple[Floats, Floats]:
     """Solve p11 − p1·p2 = ∫ exp(−(h² + k² − 2hk·sin t) / (2cos² t)) dt / 2π, from 0 to arcsin ρ.
 
-    h and k are the margins' normal quantiles. An empty cell counts a half. (4, pair) -> (pair,), (pair,)
+    h and k are the margins' normal quantiles. An empty cell counts a half. The precision is one over the
+    variance at ρ = 0, so that it does not follow the estimate's own error. (4, pair) -> (pair,), (pair,)
     """
     counts = counts.clip(0.5)
     total = counts.sum(axis=0)
@@ -92,7 +174,9 @@ def _solve_pairs(counts: Floats) -> tuple[Floats, Floats]:
 
     angle = np.zeros_like(total)
     low, high = angle - 1.57, angle + 1.57
+    precision = total * density(angle) ** 2 / (first * (1 - first) * second * (1 - second))
     for _ in range(50):
+        checkpoint()
         excess = angle / 2 * (_WEIGHTS @ density(np.outer(_NODES + 1, angle / 2))) - target
         low, high = np.where(excess < 0, angle, low), np.where(excess > 0, angle, high)
         slope = density(angle) + 1e-300
@@ -100,4 +184,4 @@ def _solve_pairs(counts: Floats) -> tuple[Floats, Floats]:
         if abs(step).max() < 1e-8:
             break
         angle = np.where((low <= angle - step) & (angle - step <= high), angle - step, (low + high) / 2)
-    return np.sin(angle), np.cos(angle) / (total * slope * np.sqrt((1 / counts).sum(axis=0)))
+    return np.sin(angle), precision

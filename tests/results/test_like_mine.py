@@ -1,6 +1,9 @@
 """A design made from the fit of a large sample is the design that drew the sample."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import irtcore
@@ -52,7 +55,7 @@ def test_free_slopes_and_the_dependence_carry_over():
     design = MissingDesign(n_persons=10_000, n_items=10, missing=0.3, dependence=1, discrimination_spread=0.5)
     sample, again = there_and_back(design, "mislevy-wu", dependence=1)
     assert again.design.dependence == 1
-    assert abs(again.items - sample.items).mean().max() < 0.1
+    np.testing.assert_allclose(again.items, sample.items, atol=0.25)
 
 
 def test_several_abilities_and_propensities_carry_over():
@@ -97,3 +100,45 @@ def test_a_questionnaire(model):
 def test_a_model_with_no_normal_styles_is_carried_over_as_extreme_responding():
     _, again = there_and_back(StyleDesign(model="irtree"), "irtree")
     assert (again.design.model, again.styles) == ("mpcm", ("ers",))
+
+
+@pytest.mark.parametrize(
+    ("design", "model"),
+    [
+        (StyleDesign(n_traits=2, items_per_trait=6, n_groups=2, group_traits=((0, 0), (0.6, -0.6))), "pcm"),
+        (
+            MissingDesign(
+                n_items=16,
+                item_loadings=((1, 0), (0, 1)) * 8,
+                missing=0,
+                correlation=0,
+                n_groups=2,
+                group_abilities=((0, 0), (0.6, -0.6)),
+            ),
+            "between",
+        ),
+    ],
+    ids=["ratings", "test"],
+)
+def test_names_and_the_differences_on_each_scale_carry_over_without_a_tiny_group(design, model):
+    data = design.replace(n_persons=3000).simulate(1).responses
+    names = {item: f"Frage {item}" for item in data.items}
+    codes = np.where(np.arange(3000) < 6, 2, data.groups.codes)
+    mine = replace(
+        data,
+        items=tuple(names.values()),
+        reverse=frozenset(map(names.get, data.reverse)),
+        scales={
+            name: tuple(map(names.get, items))
+            for name, items in zip(["Worry", "speed"], data.scales.values(), strict=True)
+        },
+        groups=pd.Categorical.from_codes(codes, ["north", "South", "Nroth"]),
+        complete=None,
+    )
+    again = irtcore.design_like(irtcore.fit(mine, model)).simulate(2)
+    assert again.responses.items == mine.items
+    assert again.abilities == ("Worry", "speed scale")
+    assert list(again.groups.index) == ["north", "South"]
+    means = again.persons.groupby("group")[list(again.abilities)].mean()
+    np.testing.assert_allclose(means.loc["South"] - means.loc["north"], [0.6, -0.6], atol=0.15)
+    assert irtcore.compare(again, [model]).sentence
