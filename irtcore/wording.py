@@ -19,3 +19,8 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 def numbered(word: str, count: int) -> tuple[str, ...]:
     """Name dimensions, in fits and in samples alike: "style" if there is one, else "style_1" and so on."""
     return (word,) if count == 1 else tuple(f"{word}_{d + 1}" for d in range(count))
+
+
+def signed(value: float, digits: int = 2) -> str:
+    """Return a number with a true minus sign, and with none if it rounds to 0."""
+    return f"{'−' if round(value, digits) < 0 else ''}{abs(value):.{digits}f}"

@@ -11,15 +11,17 @@ import pandas as pd
 
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
-from irtcore.comparing.sentence import summarise
+from irtcore.comparing.distortions import YARDSTICK
+from irtcore.comparing.sentence import findings_of
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
+from irtcore.messages import Message, Remedy
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
 from irtcore.models.entries import Model
 from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
-from irtcore.results.verdicts import Verdicts, judge
+from irtcore.results.verdicts import Verdicts, check_mark, judge
 from irtcore.simulation.sample import Sample
 from irtcore.wording import listing
 
@@ -189,10 +191,11 @@ class Comparison:
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """Each group's mean, SD and rank (1 is the highest) under each model."""
+        """Each group's mean, SD, rank (1 is the highest) and size `n`, on the first scale, by model."""
         tables = {
             label: fit.groups.assign(
-                rank=fit.groups["mean"].rank(ascending=False, method="min").astype("Int64")
+                rank=fit.groups["mean"].rank(ascending=False, method="min").astype("Int64"),
+                n=fit.group_sizes,
             )
             for label, fit in self.fits.items()
         }
@@ -258,16 +261,54 @@ class Comparison:
         return self.recovery_by("eap")
 
     @cached_property
+    def yardstick(self) -> "Comparison":
+        """A comparison of one fit, "complete": the same item model, on a sample's answers before deletion."""
+        for label, fitted in self.fits.items():
+            if fitted.model.needs_truth:
+                held = {(YARDSTICK, what): value for (own, what), value in self._held.items() if own == label}
+                return Comparison(self.source, {YARDSTICK: fitted}, _held=held)
+        options = next((fitted.options for fitted in self.fits.values()), {})
+        return compare(self.source, YARDSTICK, **options)
+
+    def findings_at(self, points: float | None = None, *, best: float | None = None) -> tuple[Message, ...]:
+        """Return what the results show, with verdicts at a pass mark as in `decisions`.
+
+        Each finding is a sentence that keeps its `kind` and its numbers, as `facts`.
+
+            comparison.findings_at(points=18)[0].facts
+        """
+        check_mark(points, best)
+        return findings_of(self, points, best)
+
+    @cached_property
+    def findings(self) -> tuple[Message, ...]:
+        """What the results show, the most important first. No winner is named within sampling noise."""
+        return self.findings_at()
+
+    @property
     def sentence(self) -> str:
-        """What the results show. It names no winner within sampling noise."""
-        return summarise(self)
+        """The findings, as one text."""
+        return " ".join(self.findings)
+
+    @property
+    def slopes_note(self) -> Message:
+        """Which fits give all items the same slope, and which give each its own."""
+        equal = [label for label, fitted in self.fits.items() if set(fitted.units.values()) == {"slopes"}]
+        own = [label for label in self.fits if label not in equal]
+        text = "Each item has its own slope."
+        if equal:
+            text = "All items have the same slope, as in the Rasch and partial credit models"
+            text += f", except under {listing(own)}." if own else "."
+        chosen = any(fitted.options.keys() & {"slopes", "fixed_items"} for fitted in self.fits.values())
+        remedy = Remedy("Free the slopes to see whether that matters", {"slopes": "free"})
+        return Message("slopes", text, [remedy] if equal and not chosen else [], equal=equal, own=own)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the tables should know: the data's notes, the fits', and the refusals."""
-        notes = list(self.data.notes)
-        if self.treatments_coincide and "coincide" not in " ".join(notes):
-            notes.append("Nothing is missing, so the treatments coincide.")
+        notes = [*self.data.notes, *([self.slopes_note] if self.fits else [])]
+        if self.treatments_coincide:
+            notes.append("Every item that was given has an answer, so the treatments coincide.")
         said_by: dict[str, list[str]] = {}
         for label, fitted in self.fits.items():
             for note in fitted.notes:
@@ -287,7 +328,10 @@ class Comparison:
             shown = [name for name in _PRINTED.split() if name in self.recovery]
             tables["Against the truth"] = self.recovery[shown].T
         if len(self.groups) > 1:
-            tables["Groups"] = self.groups.stack(level="model").swaplevel().loc[list(self.fits)]
+            scales = next(iter(self.fits.values())).abilities
+            tables[f"Groups on {scales[0]}" if len(scales) > 1 else "Groups"] = (
+                self.groups.stack(level="model").swaplevel().loc[list(self.fits)]
+            )
         if self.sample is None:
             tables["Difficulties"] = self.items
         return tables
@@ -301,7 +345,7 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         tables = [
-            f"<h4>{title}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
+            f"<h4>{escape(title)}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
             for title, table in self._tables().items()
         ]
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)

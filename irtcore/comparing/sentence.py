@@ -1,202 +1,217 @@
-"""What a comparison shows, in words: the worst distortion, then the best model if there is one."""
+"""What a comparison shows. The findings are chosen here, and this is the one place that words them."""
 
-from collections.abc import Mapping
-from itertools import combinations
+from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from irtcore.simulation.sample import Sample
-from irtcore.wording import listing
+from irtcore.comparing.disagreement import disagreements
+from irtcore.comparing.distortions import Distortions
+from irtcore.comparing.finding import Finding
+from irtcore.comparing.winner import closest
+from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.messages import Message, worded
+from irtcore.wording import listing, signed
 
 if TYPE_CHECKING:
     from irtcore.comparing.comparison import Comparison
 
-_Z = 3.0
-"""Standard errors beyond which a difference is told. It is high because the largest of several is picked."""
-_WORTH_TELLING = 0.05
-"""Logits, or units of correlation or slope."""
-_BETTER = 0.02
-"""The share by which a winner's squared error must be the lower."""
-_ASTRAY = 0.5
-"""Scores whose claimed reliability is this far above the true one measure something else."""
-_BIC_MARGIN = 10
+
+def findings_of(comparison: "Comparison", points: float | None, best: float | None) -> tuple[Message, ...]:
+    messages = []
+    for finding in _findings(comparison, points, best):
+        words = _words(comparison, finding)
+        text = f"{words[0].upper()}{words[1:]}"
+        messages.append(Message(finding.kind, text, finding.remedies, **finding.facts))
+    return tuple(messages)
 
 
-def summarise(comparison: "Comparison") -> str:
-    labels = [
-        label for label, fit in comparison.fits.items() if getattr(fit.model, "omitted", "") != "restored"
-    ]
+def _findings(comparison: "Comparison", points: float | None, best: float | None) -> Iterator[Finding]:
+    labels = [label for label, fit in comparison.fits.items() if not fit.model.needs_truth]
     if not labels:
         if comparison.refused:
-            return f"No model could be fitted. {next(iter(comparison.refused.values()))}"
-        return (
-            "Only the complete data have been fitted." if comparison.fits else "Nothing has been fitted yet."
-        )
-    if comparison.treatments_coincide:
-        return "Nothing was omitted, so the treatments coincide."
-    trusted = [label for label in labels if comparison.fits[label].converged]
-    parts = []
-    if trusted and comparison.sample is not None:
-        parts = [_distortion(comparison, comparison.sample, trusted), _winner(comparison, trusted)]
+            yield Finding("all-refused", reason=next(iter(comparison.refused.values())))
+        else:
+            yield Finding("only-complete" if comparison.fits else "nothing-fitted")
+        return
+    trusted = [label for label in labels if comparison[label].converged]
+    empty = float((comparison.data.values == NOT_ADMINISTERED).mean())
+    if comparison.treatments_coincide and (comparison.sample is None or not empty):
+        yield Finding("coincide", share=empty)
+        if trusted and comparison.sample is None:
+            yield from (one for one in disagreements(comparison, trusted[:1]) if one.kind == "mean")
+    elif trusted and comparison.sample is None:
+        yield from disagreements(comparison, trusted)
     elif trusted:
-        parts = [_best_fitting(comparison, trusted), _disagreement(comparison, trusted)]
-    if failed := [_phrase(comparison, label) for label in labels if label not in trusted]:
-        parts.append(f"{listing(failed)} did not converge")
-    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts if part)
+        distortions = Distortions(comparison, trusted)
+        of_ratings = comparison.data.kind == "rating"
+        yield from distortions.of_ratings() if of_ratings else distortions.of_test(points, best)
+        if not comparison.treatments_coincide:
+            yield from closest(comparison, trusted)
+    if failed := [label for label in labels if label not in trusted]:
+        yield Finding("unconverged", models=failed)
 
 
 def _phrase(comparison: "Comparison", label: str) -> str:
-    model = comparison.fits[label].model
-    return model.phrase if label == model.name else f"“{label}”"
+    """Return what a sentence calls a fit. Variants of a model may be told apart by their propensities."""
+    fit = comparison[label]
+    variants = [other for other in comparison.fits.values() if other.model == fit.model]
+    if fit.model.reports_propensity and 1 < len(variants) == len({len(one.dimensions) for one in variants}):
+        count = len(fit.dimensions) - len(fit.abilities)
+        number = {1: "one propensity", 2: "two propensities"}.get(count, f"{count} propensities")
+        if sum(other.model.reports_propensity for other in comparison.fits.values()) == len(variants):
+            return f"the model with {number}"
+        return f"{fit.model.phrase} with {number}"
+    return fit.model.phrase if label == fit.model.name else f"“{label}”"
 
 
-def _signed(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+def _size(value: float) -> str:
+    return f"{abs(value):.{1 if abs(value) >= 0.995 else 2}f}"
 
 
-def _beyond_noise(
-    comparison: "Comparison", labels: list[str], measure: str, noise: float, ideal: float = 0.0
-) -> list[tuple[str, Mapping[str, float]]]:
-    """Return the phrase and the measures of each model that is clearly off on one measure, the worst first.
-
-    `noise` is about the measure's standard error if every person's true value were known.
-    """
-    sizes = {}
-    for label in labels:
-        measures = comparison.measures(label)
-        # Unreliable scores and the persons that a model drops both add to the noise.
-        share = (1 - measures["n_unscored"] / comparison.data.n_persons) * measures["reliability_true"]
-        size = abs(measures.get(measure, np.nan) - ideal)
-        if size > _WORTH_TELLING and size * np.sqrt(share) > _Z * noise:
-            sizes[label] = size
-    ordered = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    return [(_phrase(comparison, label), comparison.measures(label)) for label in ordered]
-
-
-def _distortion(comparison: "Comparison", sample: Sample, labels: list[str]) -> str:
-    """Tell the first of these that some model gets wrong beyond noise: gap, correlation, style or items."""
-    counts = np.bincount(sample.design.members(len(sample.persons)))
-    mean_errors = sample.groups["sd"].to_numpy() / np.sqrt(counts)
-    if found := _beyond_noise(comparison, labels, "gap_bias", np.hypot(mean_errors[0], mean_errors[-1])):
-        who, measures = found[0]
-        if measures["gap_true"] != 0 or len(counts) > 2:
-            first, last = sample.groups.index[[0, -1]]
-            truth, estimate = _signed(measures["gap_true"]), _signed(measures["gap"])
-            return f"{who} turns the gap from group {first} to {last}, truly {truth}, into {estimate}"
-        gap = f"{abs(measures['gap']):.2f} logits between equal groups"
-        if len(found) == 1:
-            return f"{who} invents a gap of {gap}"
-        return f"{listing((who for who, _ in found), most=3)} invent a gap of up to {gap}"
-    if found := _beyond_noise(comparison, labels, "trait_correlation_bias", counts[0] ** -0.5):
-        who, measures = found[0]
-        estimate = _signed(measures["trait_correlation"])
-        truth = _signed(measures["trait_correlation"] - measures["trait_correlation_bias"])
-        return f"{who} finds a correlation of {estimate} between traits that correlate {truth}"
-    if not comparison.of_ratings:
-        return _item_distortion(comparison, sample, labels, mean_errors[0])
-    if found := _beyond_noise(comparison, labels, "style_error", len(sample.persons) ** -0.5):
-        who, measures = found[0]
-        return f"under {who}, style puts a typical trait off by {measures['style_error']:.2f} logits"
-    return "style adds no clear error to the trait estimates"
-
-
-def _item_distortion(comparison: "Comparison", sample: Sample, labels: list[str], origin_error: float) -> str:
-    # A dimension that is not ability gives slopes near 0 and wild difficulties, whose mean says nothing.
-    measured = {label: comparison.measures(label) for label in labels}
-    astray = [
-        label
-        for label, own in measured.items()
-        if own["reliability_claimed"] - own["reliability_true"] > _ASTRAY
-    ]
-    labels = [label for label in labels if label not in astray]
-    # A right/wrong answer carries about 1/8 of a unit of information on its item's difficulty.
-    item_error = np.sqrt(8 / len(sample.persons) / len(sample.items))
-    for measure, items, noise in (
-        ("difficulty_bias", "items", item_error),
-        ("difficulty_bias_hard", "the hard block", item_error * np.sqrt(6)),
-    ):
-        if found := _beyond_noise(comparison, labels, measure, np.hypot(origin_error, noise)):
-            who, bias = found[0][0], found[0][1][measure]
-            size = f"{abs(bias):.{1 if abs(bias) > 0.5 else 2}f}"
-            return f"{who} makes {items} look {size} logits {'harder' if bias > 0 else 'easier'}"
-    spread = max(sample.items["difficulty"].to_numpy().std(), 1e-9)
-    if found := _beyond_noise(comparison, labels, "difficulty_slope", 2 * item_error / spread, ideal=1.0):
-        who, slope = found[0][0], found[0][1]["difficulty_slope"]
-        verb = "stretches" if slope > 1 else "shrinks"
-        return f"{who} {verb} the spread of difficulties to {slope:.0%} of the truth"
-    if astray:
-        claimed, real = (measured[astray[0]][f"reliability_{kind}"] for kind in ("claimed", "true"))
-        return f"{_phrase(comparison, astray[0])} claims a reliability of {claimed:.2f}, and has {real:.2f}"
-    return "the difficulties show no clear bias"
-
-
-def _winner(comparison: "Comparison", labels: list[str]) -> str:
-    """Compare squared errors of EAPs person by person, since every model scores the same persons."""
-    errors = {}
-    for label in labels:
-        persons = comparison.estimates(label)
-        squared = ((persons.estimate - persons.truth) ** 2).mean(axis=0)
-        # A model that scores only a few, chosen persons is not in the race.
-        if np.isfinite(squared).mean() > 0.9:
-            errors[label] = squared
-    if len(errors) < 2:
-        return ""
-    table = np.array([*errors.values()])
-    table = table[:, np.isfinite(table).all(axis=0)]
-    means = table.mean(axis=1)
-    excess = table - table[means.argmin()]
-    noise = excess.std(axis=1) / np.sqrt(table.shape[1])
-    level = excess.mean(axis=1) <= np.maximum(_Z * noise, _BETTER * means.min())
-    best = [_phrase(comparison, label) for label, tied in zip(errors, level, strict=True) if tied]
-    what = "traits" if comparison.of_ratings else "abilities"
-    if len(best) == 1:
-        return f"{best[0]} comes closest to the true {what}"
-    if level.all():
-        return f"no {'model' if comparison.of_ratings else 'treatment'} is clearly closest to the true {what}"
-    return f"{listing(best, most=3)} come about equally close to the true {what}"
-
-
-def _best_fitting(comparison: "Comparison", labels: list[str]) -> str:
-    if not comparison.of_ratings or len(labels) < 2:
-        return ""
-    first, second = sorted(labels, key=lambda label: comparison.fits[label].bic)[:2]
-    margin = comparison.fits[second].bic - comparison.fits[first].bic
-    if margin < _BIC_MARGIN:
-        return f"{_phrase(comparison, first)} and {_phrase(comparison, second)} fit about equally well by BIC"
-    return f"{_phrase(comparison, first)} fits best, with a BIC {margin:,.0f} below the next"
-
-
-def _disagreement(comparison: "Comparison", labels: list[str]) -> str:
-    """Without a truth, tell how far the estimates depend on the model."""
-    if len(labels) < 2:
-        return f"only {_phrase(comparison, labels[0])} has been fitted"
-    kind = "model" if comparison.of_ratings else "treatment"
-    means = comparison.groups.xs("mean", axis=1, level=1)[labels].dropna()
-    if len(means) > 1:
-        gaps = {
-            pair: (means.loc[pair[0]] - means.loc[pair[1]]).to_numpy()
-            for pair in combinations(means.index, 2)
-        }
-        reversal = {pair: min(gap.max(), -gap.min()) for pair, gap in gaps.items()}
-        pair = max(reversal, key=reversal.__getitem__)
-        if reversal[pair] <= 0:
-            change = max(np.ptp(gap) for gap in gaps.values())
-            return f"the groups keep their order under every {kind}, and no gap moves by over {change:.2f}"
-        gap = gaps[pair]
-        return (
-            f"the estimates of {pair[0]} and {pair[1]} change places: {pair[0]} is {gap.max():.2f} logits "
-            f"ahead by {_phrase(comparison, labels[gap.argmax()])}, and {-gap.min():.2f} behind by "
-            f"{_phrase(comparison, labels[gap.argmin()])}"
-        )
-    difficulty = comparison.items[labels].dropna().mean()
-    if comparison.of_ratings or difficulty.isna().any():
-        return ""
-    hardest, easiest = difficulty.idxmax(), difficulty.idxmin()
-    difference = difficulty[hardest] - difficulty[easiest]
-    if difference < _WORTH_TELLING:
-        return f"the treatments agree on the mean difficulty to within {max(difference, 0.01):.2f} logits"
-    return (
-        f"{_phrase(comparison, hardest)} makes items look {difference:.2f} logits harder than "
-        f"{_phrase(comparison, easiest)} does"
+def _words(comparison: "Comparison", finding: Finding) -> str:
+    facts = SimpleNamespace(**finding.facts)
+    who, other = (
+        _phrase(comparison, vars(facts)[name]) if name in vars(facts) else "" for name in ("model", "other")
     )
+    everyone = [_phrase(comparison, label) for label in vars(facts).get("models", ())]
+    on_scale = f" on the scale {facts.scale}" if vars(facts).get("scale") else ""
+    kind = "model" if comparison.of_ratings else "treatment"
+    truth = "traits" if comparison.data.kind == "rating" else "points"
+    verdicts = ""
+    if "wrong_verdict" in finding.facts:
+        verdicts = (
+            f"{100 * facts.wrong_verdict:.0f} in 100 the wrong verdict "
+            f"({100 * facts.complete:.0f} with complete data)"
+        )
+
+    match finding.kind:
+        case "all-refused":
+            return f"no model could be fitted. {worded(facts.reason)}"
+        case "only-complete":
+            return "only the complete data have been fitted."
+        case "nothing-fitted":
+            return "nothing has been fitted yet."
+        case "only-one":
+            return f"only {who} has been fitted."
+        case "unconverged":
+            return f"{listing(everyone)} did not converge."
+        case "coincide" if facts.share:
+            return (
+                f"{facts.share:.0%} of the cells are empty by design. No other cell is blank, so the "
+                "treatments coincide."
+            )
+        case "coincide":
+            return "no cell is blank, so the treatments coincide."
+
+        case "empty":
+            return f"{facts.share:.0%} of the cells are empty by design."
+        case "empty-harmless":
+            return (
+                f"{facts.share:.0%} of the cells are empty by design, and ignoring them does no harm to the "
+                f"class's points or the difficulties. The shorter test gives {verdicts}."
+            )
+        case "no-bias" if len(everyone) > 2 and facts.of_all:
+            return "no treatment adds a clear bias to points or difficulties."
+        case "no-bias":
+            verb = "adds" if len(everyone) == 1 else "add"
+            return f"{listing(everyone, most=3)} {verb} no clear bias to points or difficulties."
+        case "points":
+            size = f"{abs(facts.bias):.{1 if abs(facts.bias) >= 0.095 else 2}f} points of {facts.most}"
+            change = f"costs the class {size}" if facts.bias < 0 else f"raises the class by {size}"
+            return f"{who} {change}, and gives {verdicts}."
+        case "selection":
+            return (
+                f"if the best {facts.best:.0%} pass, a shift of everyone does no harm. Then {who} gives "
+                f"{verdicts}."
+            )
+        case "difficulties":
+            direction = "harder" if facts.size > 0 else "easier"
+            return f"{who} makes items look {_size(facts.size)} logits {direction} than the complete data do."
+        case "blocks":
+            change = "pushes {} further apart" if facts.size > 0 else "draws {} closer together"
+            return f"{who} {change.format(f'the hard and the easy block {_size(facts.size)} logits')}."
+        case "spread":
+            verb = "stretches" if facts.size > 0 else "shrinks"
+            return f"{who} {verb} the spread of the difficulties by {abs(facts.size):.0%}."
+        case "astray":
+            return (
+                f"{who} measures willingness to answer: its scores correlate {signed(facts.correlation)} with "
+                f"ability, yet claim a reliability of {signed(facts.claimed)}."
+            )
+        case "shared-bias":
+            direction = "harder" if facts.bias > 0 else "easier"
+            return (
+                f"even the complete data make items look {_size(facts.bias)} logits {direction}, so that bias "
+                "comes from the item model."
+            )
+
+        case "difference-invented":
+            groups = (
+                "equal groups" if facts.n_groups == 2 else "the equal groups {} and {}".format(*facts.groups)
+            )
+            verb = "invents a difference of" if len(everyone) == 1 else "invent a difference of up to"
+            return f"{listing(everyone, most=4)} {verb} {_size(facts.estimate)} logits between {groups}{on_scale}."
+        case "difference-reversed" | "difference":
+            behind, ahead = facts.groups if facts.true > 0 else facts.groups[::-1]
+            reverses = finding.kind == "difference-reversed"
+            return (
+                f"{everyone[0]} {'reverses' if reverses else 'distorts'} the difference between the groups"
+                f"{on_scale}: {ahead} is truly {_size(facts.true)} logits ahead of {behind}, and seems "
+                f"{_size(facts.estimate)} {'behind' if reverses else 'ahead'}."
+            )
+        case "correlation":
+            where = "" if facts.group is None else f" in the group {facts.group}"
+            return (
+                f"{who} finds a {'mean ' * (facts.n_traits > 2)}correlation of {signed(facts.estimate)}{where} "
+                f"between traits that correlate {signed(facts.true)}."
+            )
+        case "style-error":
+            return f"under {who}, style puts a typical trait off by {_size(facts.error)} logits."
+        case "no-style-error":
+            return "style adds no clear error to the trait estimates."
+
+        case "no-winner":
+            return f"no {kind} is clearly closest to the true {truth}."
+        case "closest":
+            names = [
+                _phrase(comparison, label) + (f" (in {count} forms that agree)" if count > 1 else "")
+                for label, count in facts.forms.items()
+            ]
+            verb = "comes closest" if len(names) == 1 else "come about equally close"
+            return f"{listing(names, most=3)} {verb} to the true {truth}."
+        case "no-gain":
+            return f"{who} does no better than {other}."
+
+        case "bic-lead":
+            return f"{who} fits best, with a BIC {facts.lead:,.0f} below the next."
+        case "bic-tie":
+            return f"{who} and {other} fit about equally well by BIC."
+        case "mean":
+            return f"against the fixed items, the persons' mean{on_scale} is {signed(facts.mean)} logits."
+        case "mean-moves" if facts.size < 0.005:
+            return f"against the fixed items, the persons' mean{on_scale} is the same under every {kind}."
+        case "mean-moves":
+            return (
+                f"with the items fixed, {who} puts the persons' mean{on_scale} {_size(facts.size)} logits higher "
+                f"than {other} does."
+            )
+        case "order-kept":
+            groups = "the groups of 10 or more persons" if facts.has_small else "the groups"
+            scales = f" on all {facts.n_scales} scales" * (facts.n_scales > 1)
+            return (
+                f"{groups} keep their order{scales} under every {kind}, and no difference between them moves "
+                f"by over {_size(max(facts.change, 0.01))} logits."
+            )
+        case "order-changes":
+            first, second = facts.groups
+            return (
+                f"the estimates of {first} and {second}{on_scale} change places: {first} is {_size(facts.ahead)} "
+                f"logits ahead by {who}, and {_size(facts.behind)} behind by {other}."
+            )
+        case "difficulties-agree":
+            return (
+                f"the treatments agree on the mean difficulty to within {max(facts.size, 0.01):.2f} logits."
+            )
+        case "difficulties-differ":
+            return f"{who} makes items look {_size(facts.size)} logits harder than {other} does."
+    raise ValueError(f"No words are known for a finding of the kind {finding.kind!r}.")

@@ -79,18 +79,24 @@ MEASURES: Mapping[str, Measure] = {
         "r with propensity", "Correlation of the ability estimates with the true propensity to answer.", None
     ),
     "correlation_estimate": Measure(
-        "Estimated Cor(ξ, θ)", "The model's correlation between ability and the propensity to answer.", None
+        "Estimated Cor(ξ, θ)",
+        "The model's correlation between ability and the propensity to answer, in the first group.",
+        None,
     ),
-    "gap": Measure("Estimated gap", "The last group's mean minus the first's.", None),
-    "gap_true": Measure("True gap", "The last group's true mean minus the first's.", None),
-    "gap_bias": Measure("Bias of the gap", "The estimated gap between the groups minus the true one."),
-    "gap_se": Measure("SE of the gap", "The standard error that the model claims for the gap.", None),
-    "gap_coverage": Measure("Coverage of the gap", "Whether the 95% interval holds the true gap.", 0.95),
+    "gap": Measure("Estimated difference", "The last group's mean minus the first's.", None),
+    "gap_true": Measure("True difference", "The last group's true mean minus the first's.", None),
+    "gap_bias": Measure(
+        "Bias of the difference", "The estimated difference between the groups minus the true one."
+    ),
+    "gap_se": Measure("SE of the difference", "The standard error that the model claims for it.", None),
+    "gap_coverage": Measure(
+        "Coverage of the difference", "Whether the 95% interval holds the true difference.", 0.95
+    ),
     "style_error": Measure(
         "Error due to style", "The SD of the part of the trait's error that style explains."
     ),
     "trait_correlation": Measure(
-        "Correlation of traits", "As estimated, averaged over pairs of traits.", None
+        "Correlation of traits", "As estimated in the first group, averaged over pairs of traits.", None
     ),
     "trait_correlation_bias": Measure(
         "Bias of that correlation", "Estimated minus true correlation of traits."

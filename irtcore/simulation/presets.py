@@ -17,6 +17,13 @@ class Preset:
     design: MissingDesign | StyleDesign
     models: tuple[str, ...] = MAIN_TREATMENTS
     extra_options: Mapping[str, Any] = field(default_factory=dict)
+    variants: Mapping[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)
+    """Further fits of some of its models: by label, a model's name and the options in which it differs."""
+
+    @property
+    def plan(self) -> dict[str, tuple[str, Mapping[str, Any]]]:
+        """Its models and their variants, as `compare` takes them."""
+        return {**{name: (name, {}) for name in self.models}, **self.variants}
 
     @property
     def options(self) -> dict[str, Any]:
@@ -51,7 +58,7 @@ _EXAMPLE_C = MissingDesign(
 _MCAR = Preset(
     "mcar",
     "Completely at random (MCAR)",
-    "Skipping has nothing to do with ability. Ignoring the gaps costs precision only, while scoring them "
+    "Skipping has nothing to do with ability. Ignoring the blanks costs precision only, while scoring them "
     "wrong still distorts every item.",
     MissingDesign(correlation=0, missing=0.3, threshold_sd=0, parameter_correlation=0),
 )
@@ -69,21 +76,21 @@ MISSING_PRESETS = _by_name(
     Preset(
         "operational",
         "An operational test",
-        "A tenth of the answers are missing, and skipping says little about ability. Ignoring the gaps does "
-        "almost as well as modelling them.",
+        "A tenth of the answers are missing, and skipping says little about ability. Ignoring the blanks "
+        "does almost as well as modelling them.",
         MissingDesign(correlation=0.3, missing=0.1),
     ),
     Preset(
         "wrong-skipped",
         "Only wrong answers are skipped",
-        "Persons skip what they would get wrong. Here scoring omissions wrong is right.",
+        "Persons skip what they would get wrong. Here scoring blanks wrong is right.",
         _WRONG_SKIPPED,
     ),
     Preset(
         "unequal-willingness",
         "Equal groups, unequal willingness",
-        "Two groups have the same ability, and the second skips more. Scoring omissions wrong invents a "
-        "gap, and the two-dimensional model does not.",
+        "Two groups have the same ability, and the second skips more. Scoring blanks wrong invents a "
+        "difference, and the two-dimensional model does not.",
         MissingDesign(correlation=0.5, missing=0.3, propensity_gap=-1),
     ),
     Preset(
@@ -108,6 +115,7 @@ MISSING_PRESETS = _by_name(
         _EXAMPLE_B,
         ("ignore", "between"),
         {"slopes": "free"},
+        {"One propensity": ("between", {"propensities": None})},
     ),
     Preset(
         "example-c",
@@ -189,6 +197,14 @@ STYLE_PRESETS = _by_name(
         MAIN_RATING_MODELS,
     ),
     Preset(
+        "strong-extreme",
+        "Strong extreme responding",
+        "Most persons agree, and they differ widely in how strongly they say so. A model blind to that takes "
+        "the emphatic ones for the highest in the trait.",
+        StyleDesign(n_persons=1000, location=-1.8, style_sd=2),
+        MAIN_RATING_MODELS,
+    ),
+    Preset(
         "henninger-meiser",
         "Henninger & Meiser's study",
         "Two traits of 25 items and one extreme style. Every style model recovers the traits a little "
@@ -215,7 +231,8 @@ STYLE_PRESETS = _by_name(
     Preset(
         "acquiescence",
         "Acquiescence, no reversed items",
-        "Agreeing with everything looks like a high trait, and a model can hardly tell the two apart.",
+        "Agreeing with everything looks like a high trait. With no reversed items, even the true model can "
+        "only partly tell the two apart.",
         _ACQUIESCENCE,
         MAIN_RATING_MODELS,
     ),
@@ -243,3 +260,7 @@ STYLE_PRESETS = _by_name(
         ("pcm", "constrained-mixture", "mpcm"),
     ),
 )
+"""The first is `StyleDesign`'s default, from which a link or a lesson starts if it names no preset."""
+
+OPENING_STYLE_PRESET = "strong-extreme"
+"""The one that shows most plainly what a style does, for a first visit."""

@@ -11,7 +11,7 @@ from irtcore.wording import counted, listing
 
 _STUDY_MEASURES = {
     "gap_rmse": Measure(
-        "RMSE of the group gap", "The typical error of the estimated gap between groups.", 0.0
+        "RMSE of the difference", "The typical error of the estimated difference between groups.", 0.0
     ),
     "converged": Measure("Share converged", "The share of fits that converged. A failed fit has not.", 1.0),
     "at_boundary": Measure("Share at a boundary", "The share of fits with a parameter at its limit.", 0.0),
@@ -39,6 +39,19 @@ def along(summary: pd.DataFrame, measure: str, factors: Sequence[str] = ()) -> p
     return table.assign(
         estimate=estimate, mc_error=error, **interval, n_conditions=n_conditions
     ).reset_index()
+
+
+def over_conditions(summary: pd.DataFrame, measure: str) -> tuple[Measure, pd.DataFrame]:
+    """Return a measure by model over all conditions, as `along` does, and what the figures are.
+
+    Biases of opposite sign would cancel, so over several conditions they are averaged without their sign.
+    """
+    described, rows = describe_measure(measure), summary[summary["measure"] == measure]
+    if described.ideal == 0 and (rows["estimate"] < 0).any() and rows["model"].duplicated().any():
+        rows = rows.assign(estimate=rows["estimate"].abs())
+        help = f"{described.help} Each condition counts without its sign."
+        described = Measure(f"{described.label}, without sign", help)
+    return described, along(rows, measure).set_index("model")
 
 
 def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> str:
@@ -70,7 +83,7 @@ def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> st
     best, *tied = (names[model] for model in table.index[close])
     worst = table.index[~close][-1]
     ideal, least, most = described.ideal, table["estimate"].iloc[0], table.at[worst, "estimate"]
-    distance = f"{most:.3f} from {ideal:g}" if ideal else f"as large as {most:.3f}"
+    distance = f"{most:.3f} from {ideal:g}" if ideal else f"{most:.3f}"
     furthest = f"{described.label}{where} is {distance} under {names[worst]}"
     if tied:
         others = listing(tied, 3, "or")

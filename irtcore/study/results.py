@@ -11,7 +11,7 @@ from irtcore.caching import cached_property
 from irtcore.errors import DataError
 from irtcore.study.columns import FIT_COLUMNS
 from irtcore.study.design import Study
-from irtcore.study.effects import along
+from irtcore.study.effects import along, over_conditions
 from irtcore.study.replication import analyse
 from irtcore.study.storage import FAILURES, SUMMARY, Directory, StudyFolder
 from irtcore.study.summary import RunningSummary, paired_with, with_convergence
@@ -123,20 +123,27 @@ class StudyResults:
 
     @property
     def overview(self) -> pd.DataFrame:
-        """The main measures by model, averaged over the conditions."""
-        means = self.summary.pivot_table("estimate", "model", "measure", sort=False)
-        main = [name for name in MAIN_MEASURES if name in means] or [
-            name for name in means if name != "converged"
-        ][:6]
-        return means.reindex(columns=[*main, "converged"])
+        """The main measures by model, averaged over the conditions. Biases count without their sign."""
+        present = self.summary["measure"].unique().tolist()
+        main = [name for name in MAIN_MEASURES if name in present]
+        main = main or [name for name in present if name != "converged"][:6]
+        means = {name: over_conditions(self.summary, name)[1]["estimate"] for name in [*main, "converged"]}
+        models = pd.Index(self.summary["model"].unique(), name="model")
+        return pd.DataFrame(means, models).rename_axis(columns="measure")
+
+    @property
+    def _overview_title(self) -> str:
+        return "Means over the conditions" + ", with biases taken without their sign" * (
+            self.study.n_conditions > 1
+        )
 
     def __repr__(self) -> str:
         means = self.overview.to_string(float_format="{:.3f}".format)
-        return f"{self.status}\nMeans over the conditions:\n{means}"
+        return f"{self.status}\n{self._overview_title}:\n{means}"
 
     def _repr_html_(self) -> str:
         means = self.overview.to_html(float_format="{:.3f}".format)
-        return f"<p>{self.status} Means over the conditions:</p>{means}"
+        return f"<p>{self.status} {self._overview_title}:</p>{means}"
 
     def _position(self, label: str) -> int:
         if label not in self.study.labels:

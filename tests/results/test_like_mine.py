@@ -52,10 +52,11 @@ def test_a_booklet_test_in_several_groups():
 
 
 def test_free_slopes_and_the_dependence_carry_over():
-    design = MissingDesign(n_persons=10_000, n_items=10, missing=0.3, dependence=1, discrimination_spread=0.5)
+    # With so many persons, the largest standard error of an item's parameter is 0.055.
+    design = MissingDesign(n_persons=60_000, n_items=10, missing=0.3, dependence=1, discrimination_spread=0.5)
     sample, again = there_and_back(design, "mislevy-wu", dependence=1)
     assert again.design.dependence == 1
-    np.testing.assert_allclose(again.items, sample.items, atol=0.25)
+    np.testing.assert_allclose(again.items, sample.items, atol=0.17)
 
 
 def test_several_abilities_and_propensities_carry_over():

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import irtcore
-from irtcore.study.effects import along, verdict
+from irtcore.study.effects import along, over_conditions, verdict
 from irtcore.study.sweep import spread_levels
 from tests.study.toys import toy_study
 
@@ -41,8 +41,7 @@ def test_averaging_over_conditions_adds_their_variances():
     [
         (
             0.001,
-            "averaged without its sign over 2 conditions, is as large as 0.500 under C. A comes closest, "
-            "at 0.010.",
+            "averaged without its sign over 2 conditions, is 0.500 under C. A comes closest, at 0.010.",
         ),
         (0.02, "under A, which noise does not tell from B."),
         (1.0, "does not tell the models apart"),
@@ -52,6 +51,16 @@ def test_averaging_over_conditions_adds_their_variances():
 def test_no_winner_is_named_within_noise_and_opposite_biases_do_not_cancel(error, said):
     table = summary({"a": [0.01, 0.01], "b": [0.03, 0.03], "c": [-0.5, 0.5]}, error)
     assert said in verdict(table, "difficulty_bias", NAMES)
+
+
+def test_the_table_of_all_conditions_agrees_with_its_headline():
+    described, table = over_conditions(
+        summary({"a": [0.01, 0.03], "c": [-0.5, 0.5]}, 0.01), "difficulty_bias"
+    )
+    assert described.label == "Bias of difficulty, without sign"
+    assert table["estimate"].tolist() == pytest.approx([0.02, 0.5])
+    described, table = over_conditions(summary({"a": [-0.2]}, 0.01), "difficulty_bias")
+    assert (described.label, table["estimate"].item()) == ("Bias of difficulty", -0.2)
 
 
 def test_models_fitted_in_different_conditions_are_not_ranked():

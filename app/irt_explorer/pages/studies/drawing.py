@@ -11,7 +11,7 @@ from irt_explorer.plots.description import Chart
 from irt_explorer.plots.effects import Look, looks_of, rivals
 from irt_explorer.plots.of_studies import Summarised, factor_labels, level_label
 from irt_explorer.tables import Entry, Shown, TableView, number
-from irtcore.study.effects import along, describe_measure, verdict
+from irtcore.study.effects import along, describe_measure, over_conditions, verdict
 from irtcore.study.results import MAIN_MEASURES
 
 POOLED = "-"
@@ -106,9 +106,8 @@ def _by_level(
 
 
 def _overview(summary: pd.DataFrame, measures: list[str], looks: Mapping[str, Look]) -> TableView:
-    by_measure = {
-        name: along(summary, name).set_index("model") for name in dict.fromkeys([*measures, "converged"])
-    }
+    pooled = {name: over_conditions(summary, name) for name in dict.fromkeys([*measures, "converged"])}
+    by_measure = {name: table for name, (_, table) in pooled.items()}
     counts = by_measure["converged"][["n_fits", "n_unconverged", "n_failed"]]
     rows = []
     for label in (label for label in looks if label in counts.index):
@@ -117,7 +116,7 @@ def _overview(summary: pd.DataFrame, measures: list[str], looks: Mapping[str, Lo
             for own in map(by_measure.__getitem__, measures)
         ]
         rows.append([Entry.of(looks[label].style), *values, *(number(n, 0) for n in counts.loc[label])])
-    helps = {one.label: one.help for one in map(describe_measure, measures)}
+    helps = {one.label: one.help for one, _ in map(pooled.__getitem__, measures)}
     headings = ["Model", *helps, "Fits", "Unconverged", "Failed"]
     title = "The main measures by model, over all conditions"
     return TableView(title, headings, rows, helps=helps, name="overview")
