@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from validation import henninger_meiser, peers, rose_examples, rose_study
+from validation import findings, henninger_meiser, peers, rose_examples, rose_study
 from validation.figures import tally
 from validation.markdown import document
 from validation.runs import ROOT, RUNS, Runs
@@ -46,6 +46,7 @@ def main(
         tally([figure for group in examples for figure in group.figures]),
         *(group.markdown() for group in examples),
         henninger_meiser.section(runs.results("henninger-meiser")),
+        findings.section(),
     )
     (ROOT / "docs" / "validation.md").write_text(page, encoding="utf-8")
 

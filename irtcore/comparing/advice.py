@@ -111,7 +111,10 @@ def _recommendation(model: str, why: str, fits: list[Fit], refused: Mapping[str,
         if isinstance(entry, Treatment) and (entry.has_propensity or entry.has_regression or entry.has_strata)
     ]
     if not stand_ins:
-        text = f"The evidence supports none of the treatments fitted. It supports {label}, which {absent}: {why}."
+        text = (
+            f"The evidence supports none of the treatments fitted. It supports {label}, which {absent}: "
+            f"{why}."
+        )
         return model, Message("treatment-not-fitted", text, remedies, wanted=model)
     assert isinstance(wanted, Treatment)
     nearest = max(
@@ -123,7 +126,8 @@ def _recommendation(model: str, why: str, fits: list[Fit], refused: Mapping[str,
         ),
     )
     text = (
-        f"Of the treatments fitted, “{nearest.label}” is the most defensible. The evidence points to {label}, "
+        f"Of the treatments fitted, “{nearest.label}” is the most defensible. The evidence points "
+        f"to {label}, "
         f"which {absent}: {why}."
     )
     return nearest.name, Message("nearest-treatment", text, remedies, wanted=model)
@@ -246,7 +250,8 @@ def _advise_on_styles(data: Responses, fits: Mapping[str, Fit]) -> Advice:
         by_group = extreme.groupby(np.asarray(data.groups)).mean().drop(list(data.small_groups)).dropna()
         if len(by_group) > 1:
             text = (
-                f"That share runs from {by_group.min():.0%} in {by_group.idxmin()} to {by_group.max():.0%} in "
+                f"That share runs from {by_group.min():.0%} in {by_group.idxmin()} to "
+                f"{by_group.max():.0%} in "
                 f"{by_group.idxmax()}."
             )
             found.append(Message("group-shares", text, shares=by_group.to_dict()))
@@ -280,8 +285,7 @@ def _style_recommendation(data: Responses, fits: Mapping[str, Fit], acquiesce: b
     def named(label: str) -> str:
         return f"“{fits[label].model.label if label == fits[label].model.name else label}”"
 
-    if len(usable) > 1:
-        ranking = bic_ranking(usable)
+    if ranking := bic_ranking(usable):
         kind, facts = ranking.kind, ranking.facts
         model, first, second = fits[facts["model"]].model.name, named(facts["model"]), named(facts["other"])
         text = (
@@ -291,17 +295,17 @@ def _style_recommendation(data: Responses, fits: Mapping[str, Fit], acquiesce: b
             else f"{first} and {second} have about the same support by BIC. The first is no more complex."
         )
     elif usable:
-        ((label, fit),) = usable.items()
+        label, fit = next(iter(usable.items()))
         kind, facts, model = "one-model", {}, fit.model.name
-        text = f"Only {named(label)} has been fitted, so its support cannot be weighed."
-        rival = "pcm" if len(fit.dimensions) > len(fit.abilities) or fit.model.has_classes else "mpcm"
+        text = f"There is no other fit of the same data against which to weigh {named(label)}."
+        rival = "pcm" if fit.styles or fit.model.has_classes else "mpcm"
         remedies += [_fit_too(rival, [fit])] * bool(has_styles)
     else:
         kind, facts, model = "no-model", {}, "mpcm" if has_styles else "pcm"
         text = f"Start from “{CATALOGUE[model].label}”, and compare its BIC with that of another model."
 
-    if acquiesce and has_styles and not any("ars" in fit.dimensions for fit in fits.values()):
-        tried = [name for fit in fits.values() for name in fit.dimensions if name in STYLES]
+    if acquiesce and has_styles and not any("ars" in fit.styles for fit in fits.values()):
+        tried = [name for fit in fits.values() for name in fit.styles if name in STYLES]
         options = {
             **_fit_too("mpcm", list(fits.values())).options,
             "styles": [*dict.fromkeys(tried or ["ers"]), "ars"],

@@ -19,7 +19,7 @@ def disagreements(comparison: "Comparison", labels: list[str]) -> Iterator[Findi
         yield mean or Finding("only-one", model=labels[0])
         return
     if comparison.of_ratings:
-        yield bic_ranking(fits)
+        yield bic_ranking(fits) or Finding("not-comparable")
     groups = _groups(comparison, labels)
     yield from filter(None, [mean, groups])
     if not (mean or groups or comparison.of_ratings):

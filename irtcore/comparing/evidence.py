@@ -9,6 +9,7 @@ from irtcore.data.missingness import Missingness, correlation
 from irtcore.data.responses import Responses
 
 LEVEL = 0.01
+"""Of each claim. Three tests can speak against ignoring, so they share it."""
 
 
 def _centred(columns: Floats, strata: Ints) -> Floats:
@@ -40,7 +41,7 @@ def association(data: Responses, outcome: Floats, predictors: Floats, *, within_
 
 def goes_with_ability(data: Responses, missing: Missingness) -> bool:
     persons = missing.by_person
-    return association(data, persons["missing"].to_numpy(), persons["score"].to_numpy()) < LEVEL
+    return association(data, persons["missing"].to_numpy(), persons["score"].to_numpy()) < LEVEL / 2
 
 
 def goes_with_covariates(data: Responses, missing: Missingness) -> bool:

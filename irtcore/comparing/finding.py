@@ -21,12 +21,17 @@ class Finding:
         self.kind, self.remedies, self.facts = kind, remedies, facts
 
 
-def bic_ranking(fits: Mapping[str, Fit]) -> Finding:
-    """Return the best `model` of two or more, the `other` that is next, and the `lead`.
+def bic_ranking(fits: Mapping[str, Fit]) -> Finding | None:
+    """Return the best `model`, the `other` that is next, and the `lead`.
+
+    Only fits of the same data are ranked: the largest such set, if it has two or more.
 
     If the lead is not clear, the kind is "bic-tie", and `model` is the one of the two with fewer parameters.
     """
-    first, second = sorted(fits, key=lambda label: fits[label].bic)[:2]
+    sets = ([label for label in fits if fit.comparable_with(fits[label])] for fit in fits.values())
+    if len(ranked := max(sets, key=len, default=[])) < 2:
+        return None
+    first, second = sorted(ranked, key=lambda label: fits[label].bic)[:2]
     lead = fits[second].bic - fits[first].bic
     if lead >= CLEAR_BIC_LEAD:
         return Finding("bic-lead", model=first, other=second, lead=lead)

@@ -135,13 +135,15 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
             return f"{who} {verb} the spread of the difficulties by {abs(facts.size):.0%}."
         case "astray":
             return (
-                f"{who} measures willingness to answer: its scores correlate {signed(facts.correlation)} with "
+                f"{who} measures willingness to answer: its scores correlate "
+                f"{signed(facts.correlation)} with "
                 f"ability, yet claim a reliability of {signed(facts.claimed)}."
             )
         case "shared-bias":
             direction = "harder" if facts.bias > 0 else "easier"
             return (
-                f"even the complete data make items look {_size(facts.bias)} logits {direction}, so that bias "
+                f"even the complete data make items look {_size(facts.bias)} logits {direction}, so "
+                "that bias "
                 "comes from the item model."
             )
 
@@ -150,7 +152,10 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
                 "equal groups" if facts.n_groups == 2 else "the equal groups {} and {}".format(*facts.groups)
             )
             verb = "invents a difference of" if len(everyone) == 1 else "invent a difference of up to"
-            return f"{listing(everyone, most=4)} {verb} {_size(facts.estimate)} logits between {groups}{on_scale}."
+            return (
+                f"{listing(everyone, most=4)} {verb} {_size(facts.estimate)} logits between "
+                f"{groups}{on_scale}."
+            )
         case "difference-reversed" | "difference":
             behind, ahead = facts.groups if facts.true > 0 else facts.groups[::-1]
             reverses = finding.kind == "difference-reversed"
@@ -162,7 +167,8 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
         case "correlation":
             where = "" if facts.group is None else f" in the group {facts.group}"
             return (
-                f"{who} finds a {'mean ' * (facts.n_traits > 2)}correlation of {signed(facts.estimate)}{where} "
+                f"{who} finds a {'mean ' * (facts.n_traits > 2)}correlation of "
+                f"{signed(facts.estimate)}{where} "
                 f"between traits that correlate {signed(facts.true)}."
             )
         case "style-error":
@@ -186,13 +192,16 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
             return f"{who} fits best, with a BIC {facts.lead:,.0f} below the next."
         case "bic-tie":
             return f"{who} and {other} fit about equally well by BIC."
+        case "not-comparable":
+            return "these fits describe different data, so BIC cannot rank them."
         case "mean":
             return f"against the fixed items, the persons' mean{on_scale} is {signed(facts.mean)} logits."
         case "mean-moves" if facts.size < 0.005:
             return f"against the fixed items, the persons' mean{on_scale} is the same under every {kind}."
         case "mean-moves":
             return (
-                f"with the items fixed, {who} puts the persons' mean{on_scale} {_size(facts.size)} logits higher "
+                f"with the items fixed, {who} puts the persons' mean{on_scale} {_size(facts.size)} "
+                "logits higher "
                 f"than {other} does."
             )
         case "order-kept":
@@ -205,7 +214,8 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
         case "order-changes":
             first, second = facts.groups
             return (
-                f"the estimates of {first} and {second}{on_scale} change places: {first} is {_size(facts.ahead)} "
+                f"the estimates of {first} and {second}{on_scale} change places: {first} is "
+                f"{_size(facts.ahead)} "
                 f"logits ahead by {who}, and {_size(facts.behind)} behind by {other}."
             )
         case "difficulties-agree":

@@ -19,9 +19,11 @@ def _heading(fit: "Fit") -> str:
 
 
 def _tables(fit: "Fit") -> dict[str, pd.DataFrame]:
-    tables = {"Items": fit.items, "Groups": fit.groups.assign(n=fit.group_sizes)}
+    on_scale = f" on {fit.abilities[0]}" if len(fit.abilities) > 1 else ""
+    tables = {"Items": fit.items, f"Groups{on_scale}": fit.groups.assign(n=fit.group_sizes)}
     if len(fit.dimensions) > 1:
-        tables["Covariance"] = fit.covariance
+        where = f" in the group {fit.groups.index[0]}" if len(fit.groups) > 1 else ""
+        tables[f"Covariance{where}"] = fit.covariance
     if fit.specification.predictors:
         tables["Latent regression"] = fit.coefficients
     if fit.specification.structure.n_classes > 1:
@@ -37,5 +39,8 @@ def fit_text(fit: "Fit") -> str:
 def fit_html(fit: "Fit") -> str:
     lines = [f"<p>{escape(line)}</p>" for line in (_heading(fit), *fit.notes)]
     return "".join(
-        [*lines, *(f"<h4>{name}</h4>{table.to_html(max_rows=60)}" for name, table in _tables(fit).items())]
+        [
+            *lines,
+            *(f"<h4>{escape(name)}</h4>{table.to_html(max_rows=60)}" for name, table in _tables(fit).items()),
+        ]
     )

@@ -22,7 +22,7 @@ def difficulties(page, model):
 
 def test_the_first_screen_fits_the_window_and_follows_a_fast_drag(dashboard, server):
     page = dashboard(url=server.url)
-    assert "Scoring omissions wrong makes items look" in page.text()
+    assert "Scoring blanks wrong costs the class" in page.text()
     assert page.page.get_by_role("slider").count() == 5
     for last in page.page.get_by_role("tablist"), page.find("button", "Reset"):
         box = last.bounding_box()

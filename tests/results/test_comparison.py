@@ -126,7 +126,7 @@ def test_with_nothing_missing_the_treatments_coincide():
 def test_without_a_truth_the_sentence_tells_how_the_models_disagree(comparison):
     real = Comparison(SAMPLE.responses, {name: comparison[name] for name in ("incorrect", "between")})
     assert real.sentence.startswith("The estimates of A and B change places: A is 0.")
-    assert "ahead by scoring omissions wrong" in real.sentence
+    assert "ahead by scoring blanks wrong" in real.sentence
     with pytest.raises(DataError, match="only for simulated"):
         real.recovery_by("eap")
 
@@ -143,7 +143,7 @@ def test_no_winner_or_bias_is_named_within_sampling_noise():
     for seed in range(20):
         sentence = irtcore.compare(design.simulate(seed), ["ignore", "between", "latent-regression"]).sentence
         assert "comes closest" not in sentence
-        assert "no clear bias" in sentence
+        assert "No treatment adds a clear bias" in sentence
 
 
 def test_users_names_stay_text_in_a_notebook():

@@ -79,7 +79,10 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
     else:
         sections |= _tables(*group_tables(groups), means_table(comparison, of_abilities=True))
         sections["Standard errors"] = _prose(" ".join([groups.method, *groups.notes]))
-    sections["Result"] = _prose(comparison.sentence if groups is None else groups.summary)
+    # The groups' summary has standard errors, but is of one scale. The sentence covers them all.
+    has_scales = any(len(fit.abilities) > 1 for fit in comparison.fits.values())
+    results = [comparison.sentence] if groups is None or has_scales else []
+    sections["Result"] = "\n".join(map(_prose, [*results, *([groups.summary] if groups else [])]))
     sections["Advice"] = _prose(advice.headline) + "\n" + _bullets(*advice.evidence, *advice.cautions)
     if comparison.notes:
         sections["Notes"] = _bullets(*comparison.notes)

@@ -40,10 +40,8 @@ def models_section(
         progress(done, len(overview.others))
         with suppress(ModelError):  # Its row in the table has dashes.
             overview.movers(name)
-    abilities = comparison[reference].abilities
-    several = len(abilities) > 1 and len(comparison.groups) > 1
     return Section.of(
-        comparison.sentence + (f" (Groups: scale {abilities[0]}.)" if several else ""),
+        comparison.sentence,
         [plots.difficulties.chart(overview), plots.score_changes.chart(overview)]
         if overview.others
         else None,
