@@ -14,7 +14,7 @@ from validation.markdown import document, table
 PRESETS = {**MECHANISMS, **MISSING_PRESETS, **STYLE_PRESETS}
 OPENING_SEED = 1
 OTHER_SEEDS = range(101, 121)
-N_BLANK_SAMPLES = 1000
+N_BLANK_SAMPLES = 500
 RANDOM_BLANKS = ((500, 20, 0.1), (100, 10, 0.3), (2000, 30, 0.03), (300, 6, 0.5))
 """Persons, items and the share left blank."""
 
@@ -108,6 +108,10 @@ POINTS = {
     ),
     "acquiescence": Point("Style misleads the blind model", _BLIND),
     "acquiescence-balanced": Point("Style adds no clear error", {"no-style-error": {}}),
+    "dont-know": Point(
+        "Recoding to the midpoint invents a difference",
+        {"difference-invented": {"recoded": True, "models": _among("pcm")}},
+    ),
     "two-classes": Point(
         "Style misleads the blind model; the mixture is as close as any",
         _BLIND | {"closest": {"models": _among("constrained-mixture")}},

@@ -124,6 +124,8 @@ class Distortions:
             models=models,
             groups=(names[0], names[place[1]]),
             n_groups=len(names),
+            recoded=all(self.comparison[label].options.get("omissions") == "midpoint" for label in models)
+            and bool((data.values == OMITTED).any()),
             scale=sample.abilities[place[0]] if len(truth) > 1 else None,
             true=true,
             estimate=estimate,

@@ -77,6 +77,7 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
     on_scale = f" on the scale {facts.scale}" if vars(facts).get("scale") else ""
     kind = "model" if comparison.of_ratings else "treatment"
     truth = "traits" if comparison.data.kind == "rating" else "points"
+    recoded = "with blanks recoded to the midpoint, " * vars(facts).get("recoded", False)
     verdicts = ""
     if "wrong_verdict" in finding.facts:
         verdicts = (
@@ -153,15 +154,15 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
             )
             verb = "invents a difference of" if len(everyone) == 1 else "invent a difference of up to"
             return (
-                f"{listing(everyone, most=4)} {verb} {_size(facts.estimate)} logits between "
+                f"{recoded}{listing(everyone, most=4)} {verb} {_size(facts.estimate)} logits between "
                 f"{groups}{on_scale}."
             )
         case "difference-reversed" | "difference":
             behind, ahead = facts.groups if facts.true > 0 else facts.groups[::-1]
             reverses = finding.kind == "difference-reversed"
             return (
-                f"{everyone[0]} {'reverses' if reverses else 'distorts'} the difference between the groups"
-                f"{on_scale}: {ahead} is truly {_size(facts.true)} logits ahead of {behind}, and seems "
+                f"{recoded}{everyone[0]} {'reverses' if reverses else 'distorts'} the difference between the "
+                f"groups{on_scale}: {ahead} is truly {_size(facts.true)} logits ahead of {behind}, and seems "
                 f"{_size(facts.estimate)} {'behind' if reverses else 'ahead'}."
             )
         case "correlation":

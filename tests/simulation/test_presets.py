@@ -101,6 +101,10 @@ def test_acquiescence(seed):
     assert one_way.loc["mpcm", "shift_correlation"] < balanced.loc["mpcm", "shift_correlation"] - 0.05
 
 
+def test_dont_know(seed):
+    assert shown("dont-know", seed).loc["pcm", "gap"] < -0.15
+
+
 def test_two_classes(seed):
     table = shown("two-classes", seed)
     assert table["shift_rmse"].idxmin() == "constrained-mixture"
