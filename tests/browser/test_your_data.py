@@ -43,11 +43,11 @@ def test_raw_codes_are_keyed_and_recoded_in_the_page_and_end_in_a_report(dashboa
     visitor.press("Confirm and continue")
     missing = (files.scored_test().iloc[:, 3:] == 9).mean()
     assert visitor.series("missing-by-item")["VBar Omitted"]["top"] == pytest.approx(list(missing), abs=1e-6)
-    on_page = visitor.tab("Groups").series("group-means")
+    caption = "Standardised mean (standard error) and rank"
+    on_page = files.table_rows(visitor.tab("Groups").page.content(), caption)
     assert visitor.page.url.endswith("?page=data")
 
-    open_report(visitor)
-    assert visitor.series("group-means") == on_page
+    assert files.table_rows(open_report(visitor), caption) == on_page
     assert visitor.page.locator(".canvas canvas").count() >= visitor.page.locator(".canvas").count() >= 10
 
 
@@ -85,6 +85,8 @@ def test_germany_and_the_netherlands_change_places_in_pirls(dashboard):
     visitor = dashboard("data").upload(DROP, REAL / "pirls.csv").press("Accept the proposal")
     give_roles(visitor, ["idstud", "country", "studwgt"])
     rows = files.table_rows(visitor.tab("Groups").page.content(), "Groups that change places")
-    [cells] = [cells for pair, model, _, *cells in rows if (pair, model) == ("DEU − NLD", "Scored wrong (IAS)")]
+    [cells] = [
+        cells for pair, model, _, *cells in rows if (pair, model) == ("DEU − NLD", "Scored wrong (IAS)")
+    ]
     before, unpaired, after, _, change, paired = files.numbers(" ".join(cells))
     assert before > 0 > after and 0 < paired < unpaired / 2 and change < -3 * paired

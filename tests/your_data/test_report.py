@@ -104,3 +104,14 @@ def test_a_large_file_says_that_its_sensitivity_curve_is_left_out(monkeypatch):
     monkeypatch.setattr(document, "MOST_CELLS_FOR_SENSITIVITY", 100)
     report = report_on(files.scored_test(), ["ignore", "complete"], omitted=9)
     assert "The sensitivity curve is left out" in report and "Complete data was not fitted" in report
+
+
+def test_with_fixed_items_everyones_mean_is_compared():
+    frame = files.scored_test().iloc[:, 3:]
+    data = irtcore.read_responses(frame, omitted=9)
+    bank = irtcore.fit(data, "ignore").items["difficulty"].to_dict()
+    report = report_on(frame, ["ignore", "incorrect"], {"fixed_items": bank}, omitted=9)
+    [(_, cell)] = files.table_rows(report, "The mean of all persons, against Ignored")
+    change, error = files.numbers(cell)
+    assert change < -3 * error < 0
+    assert "own total SD" not in body(report) and "compare_groups" in files.element(report, "script")

@@ -25,7 +25,7 @@ DRAWING = RLock()
 
 _WIDTH = 620
 _PIXELS_PER_PERCENT = 8
-_KEY_CHARACTERS = 64
+_KEY_CHARACTERS = 76
 _ELEMENTS = {
     "Line": (hv.Curve, ("x",), ("y",)),
     "Scatter": (hv.Scatter, ("x",), ("y",)),
@@ -38,6 +38,13 @@ _ELEMENTS = {
     "Span": (hv.VLines, ("x",), ()),
 }
 """For each glyph: its element, and the properties that are its key and value dimensions."""
+_AXIS = {
+    "axis_label_text_font_style": "normal",
+    "axis_line_color": None,
+    "major_tick_line_color": None,
+    "major_tick_out": 0,
+    "minor_tick_line_color": None,
+}
 _OFFSETS = ("x_offset", "y_offset")
 _MAIN_COLOR = {"Line": "line_color", "Segment": "line_color", "Scatter": "fill_color", "VBar": "fill_color"}
 
@@ -94,8 +101,15 @@ def _frame(plot: Plot, key: Sequence[str], responsive: bool) -> dict[str, Any]:
         "fontsize": {"title": "10.5pt", "labels": "10pt", "ticks": "9pt", "legend": "9pt"},
         "legend_position": "bottom",
         "legend_cols": max(1, min(len(key), _KEY_CHARACTERS // longest)),
-        "legend_opts": {"border_line_color": None, "padding": 0, "margin": 4, "location": "top_left"},
-        "backend_opts": {f"{axis}axis.axis_label_text_font_style": "normal" for axis in "xy"},
+        "legend_opts": {
+            "border_line_color": None,
+            "padding": 0,
+            "margin": 4,
+            "spacing": 2,
+            "glyph_width": 26,
+            "location": "top_left",
+        },
+        "backend_opts": {f"{axis}axis.{name}": value for axis in "xy" for name, value in _AXIS.items()},
     }
     return options | _axis("x", plot.x) | _axis("y", plot.y)
 

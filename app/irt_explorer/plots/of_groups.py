@@ -14,7 +14,6 @@ from irt_explorer.plots.series import points, rule, segments
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_changes import change_intervals
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
-from irtcore.errors import ModelError
 
 _MOST_UPRIGHT = 5
 
@@ -24,8 +23,6 @@ def _compared(
 ) -> GroupComparison:
     if isinstance(comparison, GroupComparison):
         return comparison
-    if len(comparison.groups) < 2:
-        raise ModelError("There are no groups to compare. Read the data with group=COLUMN.")
     return compare_groups(comparison, reference, dimension=dimension)
 
 

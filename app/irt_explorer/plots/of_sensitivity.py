@@ -22,6 +22,11 @@ _MOST_CURVES = 200
 _MOST_CROSSINGS = 20
 
 
+def shows_means(curve: Sensitivity) -> bool:
+    """Return whether any mean can move: there are several groups, or the items are fixed."""
+    return len(curve.means.columns) > 1 or curve.shared_scale
+
+
 @public_plot
 def sensitivity(
     curve: Sensitivity,
@@ -30,12 +35,12 @@ def sensitivity(
 ) -> Chart:
     """Plot a result at each assumed dependence λ, and beyond them when omissions are scored wrong.
 
-    `show` is by default the groups' means if there are groups, and otherwise the items' difficulties.
+    `show` is by default the groups' means if they can move, and otherwise the items' difficulties.
     With the simulated sample as `truth`, the true values are drawn too, and all is in the truth's units.
 
     >>> plots.sensitivity(curve, "difficulties", truth=sample)
     """
-    show = show or ("groups" if len(curve.means.columns) > 1 else "difficulties")
+    show = show or ("groups" if shows_means(curve) else "difficulties")
     check_choice("show", show, ("groups", "difficulties", "likelihood"))
     paths = paths_of(curve, truth)
     if show == "groups":

@@ -47,4 +47,4 @@ def coding_section(account: Account) -> Section:
     layout = list(reading.layout)
     if "trailing" in reading.coding.options().get("not_reached", ()):
         layout.append("Omissions after a person's last answer are read as not reached.")
-    return Section.of(account.sentence, [_column_table(account), codes], bullets("The file", layout))
+    return Section.of(account.sentence, _column_table(account), [codes, bullets("The file", layout)])

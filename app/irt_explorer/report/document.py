@@ -17,7 +17,7 @@ from irt_explorer.report.advice import advice_section
 from irt_explorer.report.coding import coding_section
 from irt_explorer.report.description import description_section
 from irt_explorer.report.figures import Figures
-from irt_explorer.report.groups import groups_section, has_groups
+from irt_explorer.report.groups import groups_section, has_means
 from irt_explorer.report.markup import section_html
 from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
@@ -78,6 +78,7 @@ def report_html(
         script=script_of(
             request,
             comparison.data,
+            with_means=has_means(comparison),
             with_sensitivity=bool("Sensitivity" in sections and sections["Sensitivity"].rows),
         ),
         coding=coding_to_toml(coding, {"models": models, **request.options}),
@@ -106,7 +107,7 @@ def _sections(
         makers["Coding"] = partial(coding_section, account_of(data.reading))
     makers["Category use" if data.kind == "rating" else "Missingness"] = partial(description_section, data)
     makers[f"Comparison{on}"] = partial(models_section, comparison, reference, dimension, step)
-    if has_groups(data):
+    if has_means(comparison):
         each: dict[str, Any] = {f"Groups: {name}": name for name in abilities} if on else {"Groups": None}
         makers |= {
             title: partial(groups_section, comparison, reference, name, step) for title, name in each.items()

@@ -11,6 +11,7 @@ from irt_explorer.plots.of_groups import sizes_of, styles_of
 from irt_explorer.plots.palette import MODEL_STYLES
 from irt_explorer.report.section import Remark, Section, labelled, with_minus_signs
 from irt_explorer.tables import Entry, Shown, TableView, number, with_error
+from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_changes import reversals
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
@@ -21,6 +22,12 @@ _MOST_REVERSALS = 100
 
 def has_groups(data: Responses) -> bool:
     return len(data.group_sizes) - len(data.unfitted_groups) > 1
+
+
+def has_means(comparison: Comparison) -> bool:
+    """Return whether there are means to compare: of several groups, or of everyone on a fixed scale."""
+    fits = comparison.fits.values()
+    return has_groups(comparison.data) or (len(fits) > 1 and share_scale(fits))
 
 
 def groups_section(
@@ -84,6 +91,8 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
         )
 
     note = "Each model's means are measured from the mean of all groups, in that model's own total SD."
+    if groups.overall is not None:
+        note = f"All means are measured from that under {styles[groups.reference].label}, in its total SD."
     standard = by_group("Standardised mean (standard error) and rank", groups.table, standing)
     changes = by_group(
         f"Change from {styles[groups.reference].label} (paired standard error)",
@@ -95,7 +104,20 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
         groups.table,
         lambda _, row: f"{with_error(row['mean'], row['mean_se'])} · {number(row['sd'], 3)}",
     )
-    return [replace(standard, note=note, folded=False), *([changes] if len(styles) > 1 else []), own]
+    tables = [replace(standard, note=note, folded=False), changes if len(styles) > 1 else None, own]
+    return list(filter(None, [_overall_table(groups), *tables]))
+
+
+def _overall_table(groups: GroupComparison) -> TableView | None:
+    if groups.overall is None:
+        return None
+    styles = styles_of(groups)
+    rows: list[list[Shown]] = [
+        [Entry.of(styles[model]), with_error(change, error, sign=True)]
+        for model, change, error in groups.overall.drop(groups.reference).itertuples()
+    ]
+    title = f"The mean of all persons, against {styles[groups.reference].label}"
+    return TableView(title, ["Model", "Change in total SDs (paired standard error)"], rows)
 
 
 def means_table(comparison: Comparison, of_abilities: bool) -> TableView | None:

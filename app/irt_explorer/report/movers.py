@@ -17,7 +17,11 @@ def movers_section(comparison: Comparison, first: str, second: str, dimension: s
         f"From {labels[0]} to {labels[1]}, {percent(found.share_moved)} of the persons move by "
         f"more than {FAR} percentile points; the scores correlate {number(found.correlation, 3)}."
     )
-    if len(found.items):
+    if found.shared_scale:
+        sentence += (
+            f" With the items fixed, the mean score changes by {number(found.mean_change, sign=True)} SDs."
+        )
+    if found.items["change"].round(2).any():
         change = number(found.items["change"].iloc[0], sign=True)
         sentence += f" Of the items, {found.items.index[0]} moves most, by {change} logits."
     return Section.of(
@@ -41,7 +45,8 @@ def _person_table(found: Movers, cause: str, words: str) -> TableView:
         for name, person in zip(persons.index, persons.to_dict("records"), strict=True)
     ]
     headings = [str(persons.index.name), *group, words.capitalize(), "Percentile", "Change (SDs)"]
-    note = "EAP scores, standardised under each model. Persons with no answers are left out."
+    scale = "as under the first model, whose scale both share" if found.shared_scale else "under each model"
+    note = f"EAP scores, standardised {scale}. Persons with no answers are left out."
     return TableView("Persons who move most", headings, rows, note, n_words=1 + len(group))
 
 

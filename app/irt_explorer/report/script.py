@@ -28,7 +28,9 @@ print(moved.persons.head($listed).round(3), moved.items.head($listed).round(3), 
 """
 
 
-def script_of(request: Request, data: Responses, with_sensitivity: bool = False) -> str:
+def script_of(
+    request: Request, data: Responses, with_sensitivity: bool = False, with_means: bool = False
+) -> str:
     """Return a script to run in the folder of the file."""
     describe = "category_use" if data.kind == "rating" else "describe_missingness"
     chosen = {"reference": request.reference, "other": request.other, "dimension": request.dimension}
@@ -45,7 +47,9 @@ def script_of(request: Request, data: Responses, with_sensitivity: bool = False)
             "print(comparison)",
             "print(irtcore.advise(data, comparison))",
         ),
-        code(_GROUPS_BY_SCALE if len(data.scales) > 1 else _GROUPS, **chosen) if has_groups(data) else None,
+        code(_GROUPS_BY_SCALE if len(data.scales) > 1 else _GROUPS, **chosen)
+        if with_means or has_groups(data)
+        else None,
         code(_MOVERS, **chosen, listed=LISTED) if request.other else None,
         paragraph(curve, "print(curve)") if with_sensitivity else None,
     )

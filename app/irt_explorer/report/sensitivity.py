@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from irt_explorer import plots
+from irt_explorer.plots.of_sensitivity import shows_means
 from irt_explorer.report.section import Remark, Section
 from irt_explorer.tables import TableView, number
 from irtcore.comparing.comparison import options_for
@@ -35,7 +36,7 @@ def sensitivity_section(
         progress(len(begun) - 1, len(DEPENDENCES) + 1)
 
     curve = sensitivity(data, progress=step, **sensitivity_options(options))
-    several = len(curve.means.columns) > 1
+    several = shows_means(curve)
     return Section.of(
         curve.sentence,
         [plots.sensitivity.chart(curve) if several else None, plots.sensitivity.chart(curve, "difficulties")],
@@ -53,7 +54,9 @@ def _crossings(curve: Sensitivity) -> TableView | None:
 
 
 def _overview(curve: Sensitivity) -> TableView:
-    names = list(curve.means.columns) if 1 < len(curve.means.columns) <= _MOST_COLUMNS else []
+    names = (
+        list(curve.means.columns) if shows_means(curve) and len(curve.means.columns) <= _MOST_COLUMNS else []
+    )
     sizes, difficulty = curve.incorrect.group_sizes, curve.mean_difficulty
     rows = [
         [

@@ -68,7 +68,7 @@ _SCREE = Plot(
     "scree",
     "Scree plot of skipping",
     Axis("Tetrachoric component", 0.5, _N_EIGENVALUES + 0.5),
-    Axis("Eigenvalue", 0, 15),
+    Axis("Eigenvalue", 0, 16),
     27,
 )
 _LOADINGS = Plot(
