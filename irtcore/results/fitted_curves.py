@@ -21,9 +21,7 @@ def _rows(fit: Fit, items: str | Sequence[str] | None) -> dict[str, int]:
 
 
 def _codes(fit: Fit, item: str) -> tuple[int, ...]:
-    """Return the user's codes in the order of the model's categories."""
-    codes = fit.data.categories[fit.data.items.index(item)]
-    return codes[::-1] if item in fit.data.reverse else codes
+    return fit.data.categories[fit.data.items.index(item)]
 
 
 def expected_scores(fit: Fit, ability: Floats, items: str | Sequence[str] | None = None) -> pd.DataFrame:
@@ -31,14 +29,14 @@ def expected_scores(fit: Fit, ability: Floats, items: str | Sequence[str] | None
     chances, scores = fit.probabilities(ability), {}
     for item, row in _rows(fit, items).items():
         own = chances[row, : len(_codes(fit, item))]
-        scores[item] = np.arange(len(own)) @ own
+        scores[item] = np.arange(len(own))[:: -1 if item in fit.data.reverse else 1] @ own
     return pd.DataFrame(scores, pd.Index(ability, name="ability"))
 
 
 def category_probabilities(fit: Fit, ability: Floats, item: str) -> pd.DataFrame:
     """Return the probability of each of an item's codes, and of "omitted" if that is a category."""
     chances, codes = fit.probabilities(ability)[_rows(fit, item)[item]], _codes(fit, item)
-    columns: dict[int | str, Floats] = dict(sorted(zip(codes, chances, strict=False)))
+    columns: dict[int | str, Floats] = dict(zip(codes, chances, strict=False))
     if chances[len(codes) :].any():
         columns["omitted"] = chances[len(codes) :].sum(axis=0)
     return pd.DataFrame(columns, pd.Index(ability, name="ability"))

@@ -49,6 +49,10 @@ def test_raw_codes_are_keyed_and_recoded_in_the_page_and_end_in_a_report(dashboa
 
     assert files.table_rows(open_report(visitor), caption) == on_page
     assert visitor.page.locator(".canvas canvas").count() >= visitor.page.locator(".canvas").count() >= 10
+    title = "The groups' standardised means"
+    assert "NaN" not in (image := visitor.download(f"Save {title} as SVG").read_text(encoding="utf-8"))
+    assert title in image and "(n = " in image
+    assert not visitor.violations()
 
 
 def test_names_that_look_like_html_stay_text(dashboard, tmp_path):

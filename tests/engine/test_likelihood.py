@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from irtcore.engine import chunks
-from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.checking import posterior_moments
+from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.steepness import STEEPEST, penalty, steepness
 from tests.engine.cases import CASES, OnCentredNodes, specified
 

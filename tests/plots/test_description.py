@@ -54,7 +54,8 @@ def test_a_matrix_is_tabled_by_cell_and_drawn_with_its_first_row_at_the_bottom()
     plot = Plot("cells", "Cells", Axis("Item", 0.5, 2.5), Axis("Person", 0.5, 2.5))
     chart = Chart.of(plot, cells([[0, 1], [0, 0]], {0: A, 1: B}, x=["a", "b"]))
     assert chart.table().query("series == @B.label")[["Item", "Person"]].to_numpy().tolist() == [["b", 1]]
-    assert bytes(chart.holoviews().get(0)[2, 1][:3]).hex() == B.color[1:]
+    cell = chart.holoviews().get(0).dframe().query("Item == 2 and Person == 1")
+    assert bytes(cell[["R", "G", "B"]].iloc[0].tolist()).hex() == B.color[1:]
 
 
 def test_the_figure_has_its_title_key_limits_and_the_true_values_to_hover_over():
@@ -98,6 +99,12 @@ def test_every_colour_reads_on_the_dark_theme():
 def test_a_description_needs_neither_holoviews_nor_a_page():
     program = (
         "import sys; from irt_explorer import plots; [getattr(plots, name) for name in plots.__all__]; "
-        "print([name for name in ('holoviews', 'bokeh', 'panel', 'irt_explorer.pages') if name in sys.modules])"
+        "print([*{'holoviews', 'bokeh', 'panel', 'irt_explorer.pages'} & {*sys.modules}])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+def test_plots_in_a_layout_keep_their_own_axes():
+    wide = dodged().placed(y=Axis("Mean", -9, 9))
+    grid = hv.render(dodged().holoviews() + wide.holoviews())
+    assert [figure.y_range.end for figure, *_ in grid.children] == [1, 9]

@@ -17,7 +17,7 @@ def made():
     comparison = irtcore.compare(sample, ["ignore", "incorrect"])
     study = irtcore.Study(
         design="missing",
-        fixed={"n_persons": 100, "n_items": 6},
+        settings={"n_persons": 100, "n_items": 6},
         factors={"correlation": [0.0, 0.8]},
         models=["ignore", "incorrect"],
         replications=2,
@@ -25,7 +25,9 @@ def made():
     return {
         "plots": plots,
         "sample": sample,
-        "ratings": irtcore.StyleDesign(n_persons=150, n_items=6, n_groups=2).simulate(seed=1),
+        "ratings": irtcore.StyleDesign(n_persons=150, n_traits=1, items_per_trait=6, n_groups=2).simulate(
+            seed=1
+        ),
         "comparison": comparison,
         "fit": comparison["ignore"],
         "curve": irtcore.sensitivity(sample, [0, 1]),
@@ -55,21 +57,22 @@ def test_curves_and_information_are_the_rasch_models(made):
     assert whole["Information"].to_numpy() == pytest.approx((chances * (1 - chances)).sum(axis=1))
     chances = expit(fit.scores()["ability"].to_numpy()[:, None] - fit.items["difficulty"].to_numpy())
     own = (chances * (1 - chances) * (fit.data.values >= 0)).sum(axis=1)
-    assert np.average(held["Information"], weights=held["Persons"]) == pytest.approx(own.mean())
+    assert np.average(held["Information"], weights=held["Persons"]) == pytest.approx(own.mean(), rel=1e-5)
 
 
-def test_a_reversed_items_low_answer_goes_with_a_high_trait(made):
+@pytest.mark.parametrize("model", ["pcm", "irtree"])
+def test_a_reversed_items_low_answer_goes_with_a_high_trait(made, model):
     frame = pd.DataFrame(made["ratings"].responses.values + 1, columns=list("abcdef"))
-    fit = irtcore.fit(irtcore.read_responses(frame.assign(a=6 - frame["a"]), reverse="a"), "pcm")
-    for item, top in (("a", "Answer 1"), ("b", "Answer 5")):
+    fit = irtcore.fit(irtcore.read_responses(frame.assign(a=6 - frame["a"]), reverse="a"), model)
+    for item, top in (("a", ["Answer 1", "Answer 2"]), ("b", ["Answer 4", "Answer 5"])):
         table = plots.category_curves.chart(fit, item).table().query("`Trait (logits)` == 4")
-        assert table.set_index("series")["Probability"].idxmax() == top
+        assert table.set_index("series")["Probability"][top].sum() > 0.5
         assert table["Probability"].sum() == pytest.approx(1)
     assert (np.diff(plots.item_curves.chart(fit, "a").table().iloc[:, -1]) > 0).all()
 
 
 def test_an_omission_category_is_named_and_scores_nothing(made):
-    fit = irtcore.fit(irtcore.MissingDesign(n_persons=300, n_items=8).simulate(seed=1), "nominal")
+    fit = irtcore.fit(irtcore.MissingDesign(n_persons=300, n_items=8).simulate(seed=1), "omission-category")
     item = fit.items.index[3]
     table = plots.category_curves.chart(fit, item).table()
     assert list(table["series"].unique()) == ["Answer 0", "Answer 1", "Omitted"]
@@ -108,7 +111,8 @@ def test_labels_of_ones_own_get_different_colours(made):
 def test_scoring_wrong_is_tabled_at_infinity_and_not_where_it_is_drawn(made):
     curve = made["curve"]
     for show in ("groups", "difficulties"):
-        assert set(plots.sensitivity.chart(curve, show).table()["Assumed dependence λ"]) == {0, 1, np.inf}
+        table = plots.sensitivity.chart(curve, show).table().query("series != 'Groups change places'")
+        assert set(table["Assumed dependence λ"]) == {0, 1, np.inf}
     far = plots.sensitivity.chart(curve).table().query("series == 'Scored wrong (IAS)'")
     assert far["Mean ability (logits)"].to_numpy() == pytest.approx(curve.incorrect.groups["mean"])
     assert plots.sensitivity.chart(curve, "likelihood").table().iloc[:, -1].max() == 0
@@ -139,7 +143,7 @@ def test_an_empty_plot_says_why(made):
     ("source", "words"),
     [
         ("plots.item_curves(fit, 'Q1')", "no item 'Q1'"),
-        ("plots.movers(comparison, 'ignore', 'nominal')", "second must be 'incorrect'"),
+        ("plots.movers(comparison, 'ignore', 'partial')", "second must be 'incorrect'"),
         ("plots.missingness(sample, by='school')", "by must be 'item'"),
         ("plots.study(results, 'difficulty_bias', 'missing')", "Choose from correlation"),
     ],

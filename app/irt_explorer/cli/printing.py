@@ -10,7 +10,7 @@ import pandas as pd
 
 from irt_explorer.cli.flags import as_flags, with_flags
 from irt_explorer.exports import group_table
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of
 from irt_explorer.report.description import categories_by_group, missing_by_group
 from irt_explorer.report.groups import group_tables, means_table
 from irt_explorer.report.models import item_table, latent_tables, model_table
@@ -72,7 +72,7 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
         *(latent_tables(comparison) if comparison.of_ratings else ()),
     )
     if groups is None:
-        spreads = pd.concat({MODEL_STYLES[name].label: fit.groups for name, fit in comparison.fits.items()})
+        spreads = pd.concat({label_of(name): fit.groups for name, fit in comparison.fits.items()})
         sections |= _tables(
             TableView("Mean and SD", ["Model", "Mean", "SD"], number_rows(spreads.droplevel(1), 3))
         )

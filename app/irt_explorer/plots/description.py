@@ -66,11 +66,15 @@ class Chart:
         """Return the data, with a row for each point and the axes' labels as the names of columns."""
         return tidy_table(self.plot, self.series)
 
-    def holoviews(self, responsive: bool = False) -> Any:
-        """Return an `Overlay` of ordinary elements. If `responsive`, it takes the width that it is given."""
+    def holoviews(self, responsive: bool = False, tools: bool = True) -> Any:
+        """Return an `Overlay` of ordinary elements.
+
+        If `responsive`, it takes the width that it is given. Without `tools` it has hover text but no zoom,
+        and is rendered faster.
+        """
         from irt_explorer.plots.elements import overlay_of  # HoloViews takes a second to import.
 
-        return overlay_of(self, responsive)
+        return overlay_of(self, responsive, tools)
 
 
 def _on_dark(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def layout_of(charts: Sequence["Chart"]) -> Any:
     return overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(2)
 
 
-def overlay_of(chart: "Chart", responsive: bool = False) -> Any:
+def overlay_of(chart: "Chart", responsive: bool = False, tools: bool = True) -> Any:
     plot, key = chart.plot, chart.key if chart.legend else {}
     parts = []
     for one in chart.layers.values():
@@ -76,9 +76,10 @@ def overlay_of(chart: "Chart", responsive: bool = False) -> Any:
     first, options = parts[0]
     allowed = hv.Store.options(backend="bokeh")[type(first).__name__].groups["plot"].allowed_keywords
     parts[0] = first, {name: value for name, value in frame.items() if name in allowed} | options
+    common: dict[str, Any] = {"backend": "bokeh", "axiswise": True} | ({} if tools else {"default_tools": []})
     with DRAWING:
-        elements = [element.opts(backend="bokeh", **options) for element, options in parts]
-        return hv.Overlay(elements).opts(backend="bokeh", show_legend=bool(key), **frame)
+        elements = [element.opts(**common, **options) for element, options in parts]
+        return hv.Overlay(elements).opts(**common, **frame, show_legend=bool(key))
 
 
 def _plain(text: str) -> str:
@@ -94,7 +95,6 @@ def _frame(plot: Plot, key: Sequence[str], responsive: bool) -> dict[str, Any]:
         "frame_height": round(_PIXELS_PER_PERCENT * plot.height),
         "show_grid": True,
         "gridstyle": {"grid_line_color": MUTED, "grid_line_alpha": 0.12},
-        "shared_axes": False,
         "toolbar": "right",
         "autohide_toolbar": True,
         "active_tools": [],  # So that the wheel and a swipe scroll the page.
@@ -105,8 +105,10 @@ def _frame(plot: Plot, key: Sequence[str], responsive: bool) -> dict[str, Any]:
             "border_line_color": None,
             "padding": 0,
             "margin": 4,
-            "spacing": 2,
+            "spacing": 9,
             "glyph_width": 26,
+            "glyph_height": 14,
+            "label_height": 14,
             "location": "top_left",
         },
         "backend_opts": {f"{axis}axis.{name}": value for axis in "xy" for name, value in _AXIS.items()},

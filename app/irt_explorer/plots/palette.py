@@ -80,6 +80,11 @@ def model_styles(labels: Iterable[str]) -> dict[str, Style]:
     return {label: known.get(label) or nth_style(next(spare), str(label)) for label in labels}
 
 
+def label_of(model: str) -> str:
+    """Return the label of a model of the catalogue. Any other name is its own label."""
+    return model_styles([model])[model].label
+
+
 _DIVERGING = np.array([[33, 82, 160], [86, 160, 214], [134, 124, 160], [232, 150, 46], [178, 58, 20]])
 _SHADES = np.array(
     [

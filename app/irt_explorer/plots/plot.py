@@ -63,6 +63,7 @@ def _beyond(plot: Plot, one: Series) -> Series | None:
     [beyond] = np.nonzero(((out_x != 0) | (out_y != 0)) & ~np.isnan(x) & ~np.isnan(y))
     if not len(beyond):
         return None
+    true = {"x": x, "y": y - {**one.properties, **one.columns}.get("bottom", 0), **one.hover}
     # In its own colour, a mark could not be seen on its bar.
     look: dict[str, Any] = {"fill_color": INK, "line_color": PAPER} if one.glyph == "VBar" else {}
     marks = points(
@@ -74,7 +75,7 @@ def _beyond(plot: Plot, one: Series) -> Series | None:
         angle=np.arctan2(-out_x * _direction(plot.x), out_y * _direction(plot.y))[beyond],
         key=f"{one.key} beyond",
         legend=False,
-        hover={name: np.asarray(values)[beyond] for name, values in {"x": x, "y": y, **one.hover}.items()},
+        hover={name: np.asarray(values)[beyond] for name, values in true.items()},
         on_click=(click := one.on_click) and (lambda position: click(int(beyond[position]))),
         aid=one.aid,
         **look,

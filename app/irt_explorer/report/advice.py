@@ -1,6 +1,6 @@
 """Which model the file's own evidence supports, and what the models assume."""
 
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import model_styles
 from irt_explorer.report.section import Section, bullets, without_flags
 from irt_explorer.tables import Entry, Shown, TableView
 from irtcore.comparing.advice import advise
@@ -11,13 +11,15 @@ from irtcore.models.catalogue import CATALOGUE
 def advice_section(comparison: Comparison) -> tuple[Section, str]:
     """Return the section, and the name of the model that it recommends."""
     advice = advise(comparison.data, comparison)
+    fitted = {name: fit.model for name, fit in comparison.fits.items()}
+    models = {advice.recommended: fitted.get(advice.recommended) or CATALOGUE[advice.recommended], **fitted}
     rows: list[list[Shown]] = [
         [
-            Entry.of(MODEL_STYLES[name], "recommended" * (name == advice.recommended)),
-            CATALOGUE[name].summary,
-            CATALOGUE[name].source,
+            Entry.of(model_styles(models)[name], "recommended" * (name == advice.recommended)),
+            model.summary,
+            model.source,
         ]
-        for name in dict.fromkeys([advice.recommended, *comparison.fits])
+        for name, model in models.items()
     ]
     headings = ["Model", "What it does", "Source"]
     section = Section.of(

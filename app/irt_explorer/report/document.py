@@ -11,7 +11,7 @@ from bokeh.resources import Resources
 from jinja2 import Environment
 from markupsafe import Markup
 
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of
 from irt_explorer.report.account import account_of
 from irt_explorer.report.advice import advice_section
 from irt_explorer.report.coding import coding_section
@@ -73,7 +73,7 @@ def report_html(
         simulated=simulated,
         sections=rendered,
         findings={title: section.sentence for title, section in sections.items()},
-        models=[MODEL_STYLES[name].label for name in comparison.fits],
+        models=[label_of(name) for name in comparison.fits],
         options=request.options,
         script=script_of(
             request,

@@ -28,7 +28,7 @@ class Figures:
         """Keep a chart's figure, and return the element in which it is to appear."""
         plot, target = chart.plot, f"chart-{len(self.items) + 1}"
         with DRAWING:
-            figure = hv.render(chart.holoviews(responsive=True), backend="bokeh")
+            figure = hv.render(chart.holoviews(responsive=True, tools=False), backend="bokeh")
         # WebGL gains nothing for so few points, and needs a bundle of its own.
         figure.update(
             name=plot.name, output_backend="canvas", toolbar_location=None, sizing_mode="stretch_width"

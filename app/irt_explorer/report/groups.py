@@ -8,7 +8,7 @@ import pandas as pd
 
 from irt_explorer import plots
 from irt_explorer.plots.of_groups import sizes_of, styles_of
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of
 from irt_explorer.report.section import Remark, Section, labelled, with_minus_signs
 from irt_explorer.tables import Entry, Shown, TableView, number, with_error
 from irtcore.comparing.common_scale import share_scale
@@ -34,7 +34,7 @@ def groups_section(
     comparison: Comparison, reference: str, dimension: str | None, progress: Callable[..., None]
 ) -> Section:
     """The plots' names end in the dimension's number, since a report has such a section for each."""
-    label = MODEL_STYLES[reference].label
+    label = label_of(reference)
     groups = compare_groups(labelled(comparison), label, dimension=dimension, progress=progress)
     place = comparison[reference].abilities.index(dimension) if dimension else 0
     charts = [plots.groups.chart(groups), *([plots.group_changes.chart(groups)] * (len(comparison.fits) > 1))]
@@ -123,7 +123,7 @@ def _overall_table(groups: GroupComparison) -> TableView | None:
 def means_table(comparison: Comparison, of_abilities: bool) -> TableView | None:
     """Return the groups' means on the abilities after the first, or else on the styles or propensities."""
     means = {
-        f"{MODEL_STYLES[name].label}: {dimension}": fit.groups_on(dimension)["mean"]
+        f"{label_of(name)}: {dimension}": fit.groups_on(dimension)["mean"]
         for name, fit in comparison.fits.items()
         for dimension in (fit.abilities[1:] if of_abilities else fit.dimensions[len(fit.abilities) :])
     }
@@ -132,6 +132,8 @@ def means_table(comparison: Comparison, of_abilities: bool) -> TableView | None:
         [str(group), number(sizes[group], 0), *(number(mean, 3) for mean in own)]
         for group, *own in pd.DataFrame(means).itertuples()
     ]
-    others = "mean styles" if comparison.of_ratings else "mean propensity to answer"
-    title = f"The groups' {'means on the other scales' if of_abilities else others}"
+    fits = comparison.fits.values()
+    kinds = {"styles": any(fit.styles for fit in fits), "propensities": any(fit.propensities for fit in fits)}
+    others = " and ".join(kind for kind, present in kinds.items() if present)
+    title = f"The groups' means on the {'other scales' if of_abilities else others}"
     return TableView(title, ["Group", "Persons", *means], rows, folded=True) if means else None

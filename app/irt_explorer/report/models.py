@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from irt_explorer import plots
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of, model_styles
 from irt_explorer.report.section import Section, bullets, labelled
 from irt_explorer.tables import Entry, Shown, TableView, number, number_rows, percent
 from irtcore.comparing.comparison import Comparison
@@ -54,17 +54,23 @@ def models_section(
 
 def model_table(overview: Overview) -> TableView:
     """Return the table that compares the models."""
-    table, against = overview.table, MODEL_STYLES[overview.reference].label
+    table, against = overview.table, label_of(overview.reference)
     status = table["at_boundary"].map({True: "at a boundary", False: "yes"}).where(table["converged"], "no")
     columns = {name: column for name, column in _COLUMNS.items() if name in table}
     rows: list[list[Shown]] = [
-        [Entry.of(MODEL_STYLES[model]), *(form(row[name]) for name, (_, form, _) in columns.items())]
+        [
+            Entry.of(model_styles(table.index)[model]),
+            *(form(row[name]) for name, (_, form, _) in columns.items()),
+        ]
         for model, row in table.assign(converged=status).to_dict("index").items()
     ]
     helps = {heading: help.format(against) for heading, _, help in columns.values()}
     note = f"Correlation and persons moved (by over {FAR} percentile points) are against {against}."
+    first = overview.comparison[overview.reference]
     if not overview.comparison.of_ratings:
         note += " Treatments model different data, so their log-likelihoods cannot be compared."
+    elif not all(fit.comparable_with(first) for fit in overview.comparison.fits.values()):
+        note += " Models that treat omissions differently cannot be compared by likelihood, AIC or BIC."
     return TableView("Models", ["Model", *helps], rows, note, helps=helps, name="models")
 
 
@@ -73,9 +79,9 @@ def latent_tables(comparison: Comparison) -> list[TableView]:
     tables = []
     for name, fit in comparison.fits.items():
         if len(fit.dimensions) > 1:
-            styles = {one: one.upper() for one in fit.dimensions[len(fit.abilities) :] if one in _ABBREVIATED}
+            styles = {one: one.upper() for one in fit.styles if one in _ABBREVIATED}
             shown = latent_spread(fit).rename(index=styles, columns=styles)
-            title = f"{MODEL_STYLES[name].label}: SDs and correlations"
+            title = f"{label_of(name)}: SDs and correlations"
             note = f"In the group {fit.groups.index[0]}." if len(fit.groups) > 1 else ""
             tables.append(TableView(title, ["", *shown.columns], number_rows(shown), note))
     return tables
@@ -86,5 +92,5 @@ def item_table(comparison: Comparison, parameter: str, title: str, digits: int =
     values: pd.DataFrame = comparison.item_table(parameter)
     if parameter != "difficulty":
         values = values.loc[:, values.nunique() > 1]
-    headings = ["Item", *(MODEL_STYLES[name].label for name in values.columns)]
+    headings = ["Item", *(label_of(name) for name in values.columns)]
     return TableView(title, headings, number_rows(values, digits), folded=True) if values.size else None

@@ -2,7 +2,7 @@
 
 from irt_explorer import plots
 from irt_explorer.plots.of_comparisons import LISTED, cause_of_moves
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of
 from irt_explorer.report.section import Section
 from irt_explorer.tables import TableView, number, percent
 from irtcore.comparing.comparison import Comparison
@@ -12,7 +12,7 @@ from irtcore.comparing.overview import Overview
 
 def movers_section(comparison: Comparison, first: str, second: str, dimension: str | None) -> Section:
     overview = Overview.of(comparison, first, dimension)
-    found, labels = overview.movers(second), (MODEL_STYLES[first].label, MODEL_STYLES[second].label)
+    found, labels = overview.movers(second), (label_of(first), label_of(second))
     sentence = (
         f"From {labels[0]} to {labels[1]}, {percent(found.share_moved)} of the persons move by "
         f"more than {FAR} percentile points; the scores correlate {number(found.correlation, 3)}."

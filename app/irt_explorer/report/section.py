@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.plots.palette import label_of
 from irt_explorer.tables import TableView
 from irtcore.comparing.comparison import Comparison
 
@@ -62,6 +62,6 @@ def with_minus_signs(sentence: str) -> str:
 
 def labelled(comparison: Comparison) -> Comparison:
     """Return the same fits under the models' labels, which the library's sentences then use."""
-    fits = {MODEL_STYLES[name].label: fit for name, fit in comparison.fits.items()}
-    refused = {MODEL_STYLES[name].label: reason for name, reason in comparison.refused.items()}
+    fits = {label_of(name): fit for name, fit in comparison.fits.items()}
+    refused = {label_of(name): reason for name, reason in comparison.refused.items()}
     return Comparison(comparison.source, fits, refused)

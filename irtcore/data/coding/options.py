@@ -149,7 +149,9 @@ def _checked(name: str, value: Any) -> Any:
         if name in _CHOICES:
             value = str(value).strip().lower().replace("_", "-").replace(" ", "-")
             if value not in _CHOICES[name]:
-                raise DataError(f"The option {name} is {listing(_CHOICES[name], last='or')}, not {value!r:.200}.")
+                raise DataError(
+                    f"The option {name} is {listing(_CHOICES[name], last='or')}, not {value!r:.200}."
+                )
         return value if name == "sheet" else str(value)
     if isinstance(value, dict):
         if name not in _TABLES + _LIST_OR_TABLE:
