@@ -12,6 +12,7 @@ data = irtcore.read_responses("it's.csv", omitted=[9])
 import math
 import re
 from collections.abc import Mapping
+from os import PathLike, fspath
 from string import Template
 from textwrap import dedent
 from typing import Any
@@ -30,6 +31,8 @@ def literal(value: Any, indent: int = 0) -> str:
     """Return a value's source: on one line if it fits, and else broken between its entries."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, PathLike):
+        value = fspath(value)
     if isinstance(value, Mapping):
         ends, entries = "{}", [f"{literal(key)}: {literal(one, indent + 4)}" for key, one in value.items()]
     elif isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from irtcore.fitting.fitting import responses_of
 from irtcore.models.options import check_choice
 from irtcore.simulation.sample import Sample
 
-Data = Responses | Sample | pd.DataFrame
+Data: TypeAlias = Responses | Sample | pd.DataFrame
 
 _KINDS = {"omitted": OMITTED_STYLE, "not reached": NOT_REACHED_STYLE}
 _BLANKS = {

@@ -37,7 +37,7 @@ def values_of(plot: Plot, one: Series) -> dict[str, Any]:
     if one.glyph == "VBar":
         given.setdefault("y", np.subtract(given["top"], given["bottom"]))
     length = len(next(iter(one.columns.values())))
-    values = {}
+    values: dict[str, Any] = {}
     ends = {"x": ("x0", "x1"), "y": ("y1", "y2") if one.glyph == "VArea" else ("y0", "y1")}
     for (name, (start, end)), axis, heading in zip(
         ends.items(), (plot.x, plot.y), axis_names(plot), strict=True

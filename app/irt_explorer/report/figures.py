@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import holoviews as hv
+from bokeh.core.types import ID
 from bokeh.embed import json_item
 from markupsafe import Markup
 
@@ -33,7 +34,7 @@ class Figures:
         figure.update(
             name=plot.name, output_backend="canvas", toolbar_location=None, sizing_mode="stretch_width"
         )
-        self.items.append(dict(json_item(figure, target)))
+        self.items.append(dict(json_item(figure, ID(target))))
         return _FIGURE.format(
             name=plot.name,
             id=target,
