@@ -12,6 +12,7 @@ import traceback
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -29,6 +30,7 @@ from irtcore.data.coding.storage import coding_from_toml, coding_to_toml
 from irtcore.data.files.source import Upload
 from irtcore.study.archive import MAX_CELLS, from_zip
 from irtcore.study.design_file import design_text, parse_design
+from irtcore.wording import counted
 from validation.mutations import mutate, zipped
 from validation.runs import ROOT, RUNS
 
@@ -119,9 +121,13 @@ def parsers() -> dict[str, Parser]:
     }
 
 
-def case(seed: int, number: int) -> Case:
+def _parser_of(number: int) -> str:
     turns = [name for name, parser in parsers().items() for _ in range(parser.share)]
-    parser, random = turns[number % len(turns)], Random(f"{seed} {number}")
+    return turns[number % len(turns)]
+
+
+def case(seed: int, number: int) -> Case:
+    parser, random = _parser_of(number), Random(f"{seed} {number}")
     name, content = random.choice(list(parsers()[parser].samples.items()))
     return Case(parser, name, mutate(content, name, random))
 
@@ -163,6 +169,8 @@ def _work(connection: Connection, seed: int, numbers: Sequence[int]) -> None:
             signal.ITIMER_PROF, MAX_SECONDS
         )  # Its signal ends the process, in compiled code too.
         connection.send(judge(parsers()[spoilt.parser].read, spoilt.content))
+    for reader in multiprocessing.active_children():  # Otherwise it would stay until it has been idle.
+        reader.terminate()
 
 
 def outcomes(seed: int, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
@@ -170,12 +178,14 @@ def outcomes(seed: int, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
     context = multiprocessing.get_context("spawn")
     while numbers:
         receiver, sender = context.Pipe(duplex=False)
-        worker = context.Process(target=_work, args=(sender, seed, numbers), daemon=True)
+        worker = context.Process(target=_work, args=(sender, seed, numbers))
         worker.start()
         sender.close()
         receiver.recv()
         ended = False
         while numbers and not ended:
+            if not receiver.poll(20 * MAX_SECONDS):  # It waits for something, and so uses no processor time.
+                worker.kill()
             try:
                 outcome = receiver.recv()
             except EOFError:
@@ -189,20 +199,27 @@ def outcomes(seed: int, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
 def main(
     inputs: Annotated[int, typer.Option(min=1, help="How many spoilt files to read.")] = 20_000,
     seed: int = 1,
+    workers: Annotated[int, typer.Option(min=1)] = 2,
 ) -> None:
-    counts: dict[str, Counter[str]] = {name: Counter() for name in parsers()}
-    for number, outcome in outcomes(seed, range(inputs)):
-        spoilt = case(seed, number)
-        if outcome not in (RESULT, REFUSAL):
-            path = RUNS / "fuzz" / f"{seed}-{number}-{spoilt.parser}-{spoilt.name}"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(spoilt.content)
-            print(f"{path.relative_to(ROOT)}: {outcome}", flush=True)
-            outcome = "fault"
-        counts[spoilt.parser][outcome] += 1
-    for name, count in counts.items():
-        print(f"{name}: {count[RESULT]:,} results, {count[REFUSAL]:,} refusals, {count['fault']:,} faults")
-    raise typer.Exit(int(any(count["fault"] for count in counts.values())))
+    def tally(numbers: range) -> Counter[tuple[str, str]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        for number, outcome in outcomes(seed, numbers):
+            if outcome not in (RESULT, REFUSAL):
+                spoilt = case(seed, number)
+                path = RUNS / "fuzz" / f"{seed}-{number}-{spoilt.parser}-{spoilt.name}"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(spoilt.content)
+                print(f"{path.relative_to(ROOT)}: {outcome}", flush=True)
+                outcome = "fault"
+            counts[_parser_of(number), outcome] += 1
+        return counts
+
+    shares = [range(inputs * i // workers, inputs * (i + 1) // workers) for i in range(workers)]
+    with ThreadPoolExecutor(workers) as threads:
+        counts = sum(threads.map(tally, shares), Counter[tuple[str, str]]())
+    for name in parsers():
+        print(f"{name}:", ", ".join(counted(counts[name, kind], kind) for kind in (RESULT, REFUSAL, "fault")))
+    raise typer.Exit(int(any(kind == "fault" for _, kind in counts)))
 
 
 if __name__ == "__main__":

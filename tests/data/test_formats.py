@@ -99,7 +99,19 @@ KINDS = ["csv", "csv.gz", "xlsx", "sav", "dta", "parquet", "long"]
 def test_formats_from_memory_and_in_chunks(kind, tmp_path, monkeypatch):
     for module in (delimited, labelled):
         monkeypatch.setattr(module, "_CHUNK_CELLS", 400)
-    assert_is_frame(read_responses(Upload("any", saved(FRAME, kind, tmp_path).read_bytes()), **ROLES))
+    path = saved(FRAME, kind, tmp_path)
+    for source in (path, Upload("any", path.read_bytes())):
+        assert_is_frame(read_responses(source, **ROLES))
+
+
+def test_an_upload_that_crashes_the_spss_library_is_refused():
+    whole = (SAMPLES / "answers.sav").read_bytes()
+    as_text = (
+        whole[:276] + b"\xff" + whole[277:]
+    )  # q1 is said to be text, with a number as its missing value.
+    with pytest.raises(DataError, match="damaged"):
+        read_responses(Upload("any", as_text))
+    assert read_responses(Upload("any", whole), **ROLES).n_items == 4
 
 
 @settings(derandomize=True, max_examples=20, deadline=None, database=None)

@@ -59,7 +59,7 @@ def load_table(source: Source, sheet: str | int | None = None, encoding: str | N
         raise DataError(f"Responses are read from a path or a DataFrame, not from a {type(source).__name__}.")
     try:
         content, said = unpack(_content(source))
-        table = _parse(content, sheet, encoding and _codec(encoding))
+        table = _parse(content, sheet, encoding and _codec(encoding), isinstance(source, Upload))
     except MemoryError as error:
         raise DataError("The file is too large for the memory that is free.") from error
     return replace(table, layout=(*said, *table.layout))
@@ -117,7 +117,7 @@ def _format(content: bytes, formats: dict[bytes, str]) -> str | None:
     return next((kind for start, kind in formats.items() if re.match(start, content[:1000])), None)
 
 
-def _parse(content: bytes, sheet: str | int | None, encoding: str | None) -> Table:
+def _parse(content: bytes, sheet: str | int | None, encoding: str | None, uploaded: bool) -> Table:
     """Read by format, importing a format's library only now since each takes a while to load."""
     if not content:
         raise DataError("The file is empty.")
@@ -132,7 +132,11 @@ def _parse(content: bytes, sheet: str | int | None, encoding: str | None) -> Tab
     if kind := _format(content, _LABELLED_FORMATS):
         from irtcore.data.files.labelled import read_labelled
 
-        return read_labelled(content, kind, encoding)
+        if not uploaded:
+            return read_labelled(content, kind, encoding)
+        from irtcore.data.files.apart import read_apart
+
+        return read_apart(read_labelled, content, kind, encoding)
     if kind := _format(content, _OTHER_FORMATS):
         raise DataError(f"The file is {kind}, not a table in CSV, Excel, SPSS, Stata, SAS or Parquet.")
     _refuse_settings(content[:100_000])
