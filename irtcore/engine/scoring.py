@@ -14,6 +14,7 @@ from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood, normal_of
 from irtcore.engine.persons import Persons, find_mode
 from irtcore.engine.threads import numerics
+from irtcore.engine.weighted_peaks import log_weighted_likelihood, rival_peaks
 
 _NUMBERS_AT_ONCE = 400_000
 _PROPOSAL_DEGREES = 8
@@ -155,9 +156,16 @@ def point_estimates(
         start[:, place] = z[persons].T
         estimate, information = np.where(informed, extreme * np.inf, np.nan), np.zeros(len(chunk))
         at = np.flatnonzero(solvable)
-        estimate[at], information[at] = _solve(
+        start[dimension, at], information[at] = _solve(
             kernel, chunk[at], start[:, at], dimension, offset[at], weighted
         )
+        # Two peaks need a convex stretch between them, which more information than this rules out.
+        steepest = np.nan_to_num(abs(np.diff(slopes))).max()
+        if weighted and len(unsure := at[information[at] < steepest**2]):
+            start[dimension, unsure], information[unsure] = _highest_peak(
+                kernel, chunk[unsure], start[:, unsure], information[unsure], dimension, steepest
+            )
+        estimate[at] = start[dimension, at]
         for whole, part in zip(result, (estimate, information, extreme), strict=True):
             whole[persons] = part[place]
     return result
@@ -191,12 +199,34 @@ def _derivatives(
     return slopes[0], (seen[2] - seen[1]) / (2 * _STEP), (2 * seen[0] - seen[1] - seen[2]) / _STEP**2
 
 
+def _highest_peak(
+    kernel: Kernel, chunk: Chunk, z: Floats, information: Floats, dimension: int, steepest: float
+) -> tuple[Floats, Floats]:
+    """Return Warm's estimate and the information there, given one peak at z."""
+    rivals, within = rival_peaks(kernel, chunk, z, dimension, steepest)
+    if len(at := np.flatnonzero(np.isfinite(rivals))):
+        persons, other = chunk[at], z[:, at]
+        other[dimension] = rivals[at]
+        other[dimension], known = _solve(kernel, persons, other, dimension, np.zeros(len(at)), True, within)
+        higher = log_weighted_likelihood(kernel, persons, other, known) > log_weighted_likelihood(
+            kernel, persons, z[:, at], information[at]
+        )
+        z[dimension, at[higher]], information[at[higher]] = other[dimension, higher], known[higher]
+    return z[dimension], information
+
+
 def _solve(
-    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, offset: Floats, weighted: bool
+    kernel: Kernel,
+    chunk: Chunk,
+    z: Floats,
+    dimension: int,
+    offset: Floats,
+    weighted: bool,
+    within: float = np.inf,
 ) -> tuple[Floats, Floats]:
     """Find the root of the estimating equation by Newton and secant steps, kept within a bracket."""
     information, active = np.zeros(len(chunk)), np.arange(len(chunk))
-    low, high = np.full(len(chunk), -np.inf), np.full(len(chunk), np.inf)
+    low, high = z[dimension] - within, z[dimension] + within
     last_at, last_value = np.full((2, len(chunk)), np.nan)
     for _ in range(_MOST_ITERATIONS):
         checkpoint()

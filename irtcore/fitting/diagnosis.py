@@ -15,15 +15,27 @@ _ENDLESS_THRESHOLD = 10.0
 _EMPTY_CLASS = 0.002
 
 
-def integration_notes(estimate: Maximum) -> list[str]:
-    check = estimate.check
-    if check.passed or not estimate.converged:
-        return []
-    return [
-        "Integrating more exactly would take too long for these data. Judged by a finer rule, the "
-        f"log-likelihood may be off by {check.loglik_error:.2f}, an estimate by {estimate.doubt:.3f} and a "
-        f"person's score by {check.score_error:.3f}."
-    ]
+def search_notes(estimate: Maximum) -> list[str]:
+    notes, check = [], estimate.check
+    if not estimate.converged:
+        notes.append("The fit did not converge, so its estimates are not to be trusted.")
+    elif not check.passed:
+        notes.append(
+            "Integrating more exactly would take too long for these data. Judged by a finer rule, the "
+            f"log-likelihood may be off by {check.loglik_error:.2f}, an estimate by {estimate.doubt:.3f} and "
+            f"a person's score by {check.score_error:.3f}."
+        )
+    if estimate.n_starts > 1 and estimate.n_starts_at_best:
+        advice = " A better one may exist, so try more starts." if estimate.n_starts_at_best == 1 else ""
+        notes.append(
+            f"{estimate.n_starts_at_best} of {estimate.n_starts} starts reached the best likelihood.{advice}"
+        )
+    if estimate.has_rival:
+        notes.append(
+            "The likelihood has several maxima, each with high slopes for other items, and the highest is "
+            "reported. That happens with few persons, or where the items of a scale measure different things."
+        )
+    return notes
 
 
 def boundary_notes(solution: Solution) -> list[str]:

@@ -17,7 +17,7 @@ from irtcore.engine.structure import Observations
 from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
-from irtcore.fitting.diagnosis import boundary_notes, integration_notes
+from irtcore.fitting.diagnosis import boundary_notes, search_notes
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit_display import fit_html, fit_text
 from irtcore.fitting.likelihood_ratio import same_data
@@ -92,14 +92,7 @@ class Fit:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = (
-            [] if self.converged else ["The fit did not converge, so its estimates are not to be trusted."]
-        )
-        if (n_starts := len(self.specification.starts)) > 1:
-            notes.append(
-                f"{self.estimate.n_starts_at_best} of {n_starts} starts reached the best likelihood."
-            )
-        return (*notes, *integration_notes(self.estimate), *self._boundary_notes, *self.specification.notes)
+        return (*search_notes(self.estimate), *self._boundary_notes, *self.specification.notes)
 
     def __repr__(self) -> str:
         return fit_text(self)

@@ -1,24 +1,34 @@
 """Fitting one model to one set of responses."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats
 from irtcore.data.responses import Responses
-from irtcore.engine.estimation import Progress, estimate
+from irtcore.engine.estimation import Maximum, Progress, estimate
 from irtcore.engine.threads import numerics
 from irtcore.errors import DataError, ModelError
+from irtcore.fitting.class_starts import class_starts
 from irtcore.fitting.fit import Fit
+from irtcore.fitting.slope_starts import slope_changes, slopes_agree
 from irtcore.models.catalogue import find_model
 from irtcore.models.entries import Model, RatingModel, Treatment
-from irtcore.models.options import checked_options
+from irtcore.models.options import Options, checked_options
 from irtcore.models.ratings.specify import specify_rating_model
 from irtcore.models.specification import Specification
 from irtcore.models.treatments.specify import specify_treatment
 
 if TYPE_CHECKING:
     from irtcore.simulation.sample import Sample
+
+_AUTOMATIC_STARTS = 4, 40
+"""The most starts for latent classes, in the largest data and in small data."""
+_CELLS_IN_ALL_STARTS = 4_000_000
+_COST_OF_MANY_DIMENSIONS = 30
 
 
 def responses_of(data: "Responses | Sample | pd.DataFrame") -> Responses:
@@ -60,16 +70,13 @@ def fit(
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(given.get("fixed_items"), Fit):
         given["fixed_items"] = _bank_of(given["fixed_items"], entry, given.get("scaling_constant", 1))
+    checked = checked_options(entry, given)
     if isinstance(entry, RatingModel):
-        specification = specify_rating_model(entry, responses, checked_options(entry, given))
+        specification = specify_rating_model(entry, responses, checked)
     else:
         assert isinstance(entry, Treatment)
-        specification = specify_treatment(entry, responses, checked_options(entry, given), progress)
-    starts = specification.starts
-    if start is not None and start.model == entry and _suits(start, specification):
-        # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
-        starts = [start.estimate.free + starts[0] - start.specification.starts[0]]
-    found = estimate(specification.structure, specification.observations, starts, progress)
+        specification = specify_treatment(entry, responses, checked, progress)
+    found = _search(specification, checked, start if start and start.model == entry else None, progress)
     return Fit(entry, given, responses, specification, found)
 
 
@@ -89,6 +96,26 @@ def _bank_of(anchor: Fit, entry: Model, scaling_constant: float) -> pd.DataFrame
     return items[defined]
 
 
+def _search(
+    specification: Specification, options: Options, earlier: Fit | None, progress: Progress | None
+) -> Maximum:
+    """Where there may be several maxima, the starts follow from the data alone."""
+    structure, observations = specification.structure, specification.observations
+    plain = structure.parameters.start
+    changes = slope_changes(specification)
+    starts: Iterable[Floats] = [plain]
+    if structure.n_classes > 1:
+        size = observations.answers.size * (1 if structure.n_dimensions <= 2 else _COST_OF_MANY_DIMENSIONS)
+        n_starts = options.n_starts or int(np.clip(_CELLS_IN_ALL_STARTS // size, *_AUTOMATIC_STARTS))
+        starts = islice(class_starts(structure, observations, plain, options.seed), n_starts)
+    elif earlier is not None and not changes and _suits(earlier, specification):
+        # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
+        starts = [earlier.estimate.free + plain - earlier.specification.structure.parameters.start]
+    return estimate(
+        structure, observations, starts, progress, until_sure=not options.n_starts, changes=changes
+    )
+
+
 def _suits(earlier: Fit, specification: Specification) -> bool:
     """A start on a boundary could stay there, and one near a local optimum could lead to it."""
     old, new = earlier.specification.structure.parameters, specification.structure.parameters
@@ -101,4 +128,5 @@ def _suits(earlier: Fit, specification: Specification) -> bool:
         and np.array_equal(old.first, new.first)
         and np.allclose(old.coefficient, new.coefficient, atol=2)
         and abs(earlier.estimate.free - new.start).max() < 4
+        and slopes_agree(specification, earlier.estimate.free)
     )

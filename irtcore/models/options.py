@@ -49,7 +49,7 @@ class Options:
     styles: Styles | None = None
     n_styles: int = 1
     n_classes: int = 2
-    n_starts: int = 4
+    n_starts: int | None = None
     seed: int = 0
 
 

@@ -1,6 +1,6 @@
 """What a catalogue entry makes of some responses: the engine's input, and how to read its output."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -49,7 +49,6 @@ class Specification:
     structure: Structure
     observations: Observations
     coding: AnswerCoding
-    starts: Sequence[Floats]
     n_parameters: int
     """Without those that only move the scale."""
     dimensions: tuple[Dimension, ...]

@@ -43,7 +43,7 @@ def specified(model, slopes):
     specify, data = (specify_rating_model, RATINGS) if model in RATING_MODELS else (specify_treatment, MIXED)
     data = replace(data, weights=np.linspace(1, 3, data.n_persons))
     made = specify(CATALOGUE[model], data, Options(slopes=slopes))
-    start = made.starts[0]
+    start = made.structure.parameters.start
     return made.structure, made.observations, start + np.random.default_rng(1).normal(0, 0.1, len(start))
 
 

@@ -65,7 +65,6 @@ def with_items_held(
         structure=replace(made.structure, parameters=mapping),
         dimensions=tuple(dimensions),
         n_parameters=len(mapping.start) - sum(each.centred + each.standardised for each in dimensions),
-        starts=[start[~made.given] for start in made.starts],
     )
 
 

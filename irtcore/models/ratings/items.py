@@ -1,6 +1,5 @@
 """What the builders of rating models take and give, and the traits' slopes, which they all need."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +43,6 @@ class RatingParameters(NamedTuple):
     structure: Structure
     dimensions: tuple[Dimension, ...]
     n_parameters: int
-    starts: Sequence[Floats]
     sources: Ints
     """The item behind each of the engine's. The first are the items in order, and measure the traits."""
     outcomes: Ints

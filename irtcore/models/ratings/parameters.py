@@ -19,7 +19,6 @@ from irtcore.models.styles import style_weights
 
 LEVELS = np.array([-1.0, 0.0, 1.0])
 _STARTING_SD = {"threshold": 0.6, "preference": 0.4, "dispersion": 0.4}
-_START_NOISE = 0.4
 
 
 def rating_parameters(
@@ -60,17 +59,6 @@ def rating_parameters(
     exponentiated = (n_dimensions - 1,) if model.shifts == "dispersion" else ()
     n_redundant = sum(dimension.centred + dimension.standardised for dimension in dimensions) - n_held
     n_redundant += 2 * (model.thresholds == "class-scaled")  # The first class's a and b.
-    starts = [mapping.start]
-    if n_classes > 1:
-        noise = np.random.default_rng(options.seed).normal(
-            0, _START_NOISE, (options.n_starts - 1, parameters.n_free)
-        )
-        moves = np.ones(parameters.n_free, bool)
-        moves[mapping.first[np.isin(mapping.slot, parameters.slots.roots) & (mapping.first > ONE)] - 1] = (
-            False
-        )
-        moves[trait_slopes[trait_slopes > ONE] - 1] = False
-        starts += list(mapping.start + noise * moves)
     # What the items share, their steps in `rsm`, is given with any of them.
     given = np.append(items.fixed, True)[mapping.item] & (np.arange(parameters.n_free) < n_of_items)
     given[given_style_slopes - 1] = True
@@ -79,7 +67,6 @@ def rating_parameters(
         structure=Structure(mapping, possible, exponentiated),
         dimensions=dimensions,
         n_parameters=parameters.n_free - n_redundant,
-        starts=starts,
         sources=np.arange(n_items),
         outcomes=np.tile(np.arange(n_categories), (n_items, 1)),
         levels=LEVELS if has_levels else None,

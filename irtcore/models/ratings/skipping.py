@@ -87,5 +87,4 @@ def with_propensity(made: RatingParameters, counts: Floats, *, free_slopes: bool
         dimensions=(*dimensions[:d], propensity, *dimensions[d:]),
         # One indicator cannot tell its threshold, the propensity's variance and their correlation apart.
         n_parameters=made.n_parameters + added - 1 - free_slopes - (n == 1),
-        starts=[np.concatenate([each, mapping.start[-added:]]) for each in made.starts],
     )

@@ -113,7 +113,6 @@ def tree_parameters(
         structure,
         dimensions,
         n_parameters,
-        [mapping.start],
         np.concatenate(sources),
         np.vstack(outcomes),
         given=np.append(fixed, False)[mapping.item],
