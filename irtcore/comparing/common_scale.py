@@ -21,8 +21,7 @@ def fixed_items_of(fit: Fit, dimension: str | None = None) -> pd.Index:
     place, rows = fit.dimensions.index(dimension) if dimension else 0, specification.item_rows
     if place not in specification.abilities or specification.dimensions[place].centred:
         return fit.items.index[:0]
-    structure = specification.structure
-    return fit.items.index[structure.loads[rows, place] & ~np.isin(rows, structure.parameters.item)]
+    return fit.items.index[specification.structure.loads[rows, place] & fit.items.index.isin(fit.fixed_items)]
 
 
 def share_scale(fits: Iterable[Fit], dimension: str | None = None) -> bool:

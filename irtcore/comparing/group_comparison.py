@@ -187,7 +187,8 @@ def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
     """Return a fit with its items fixed, as they are in the fits that took them from it."""
     if len(fixed_items_of(fit, dimension)):
         return fit
-    return refit(fit.data, fit.model.name, **{**fit.options, "fixed_items": fit})
+    options = dict(fit.options, fixed_items=fit, scaling_constant=None)
+    return refit(fit.data, fit.model, **options)
 
 
 def _method(fit: Fit, shared: bool) -> str:

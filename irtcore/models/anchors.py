@@ -220,7 +220,7 @@ def _thresholds(table: pd.DataFrame, fixed: Bools, beyond: Bools, units: Floats)
 
     given, deviations = _numbered(table, "threshold", beyond), _numbered(table, "d", beyond)
     derived = difficulty[:, None] - deviations
-    _refuse(table, _differ(given, derived).any(axis=1), f"threshold_k and d_k {conflict}")
+    _refuse(table, np.any(_differ(given, derived), axis=1), f"threshold_k and d_k {conflict}")
     thresholds = _either(_either(given, derived), np.where(n_steps == 1, difficulty, np.nan)[:, None])
     thresholds[beyond] = 0
     _refuse(

@@ -211,8 +211,8 @@ class RatingModel(Model):
     slopes: Literal["choice", "equal", "free", "category"] = "choice"
     """Slopes on the trait: as the option says, always 1, always one per item, or one per category."""
     thresholds: Literal["item", "shared", "class", "class-scaled"] = "item"
-    """Free per item; an item location plus steps shared by the items; free per item and latent class; or
-    with each class's distances a linear function of the first class's."""
+    """Free per item; an item location plus steps in logits that the items share; free per item and latent
+    class; or with each class's distances a linear function of the first class's."""
     shifts: Literal["none", "threshold", "preference", "fixed", "estimated", "dispersion", "tree"] = "none"
     """The style dimensions: one per threshold; one per category but the first, summing to 0; one per style
     with fixed weights; with estimated weights; a factor on the thresholds' spread; or a tree's nodes."""

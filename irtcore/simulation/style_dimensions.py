@@ -43,7 +43,7 @@ def styles_of(design: "StyleDesign") -> StyleSet:
         raise DataError(str(error)) from None
 
 
-class Persons(NamedTuple):
+class DrawnPersons(NamedTuple):
     traits: Floats
     styles: Floats
     classes: Ints
@@ -120,7 +120,7 @@ class StyleDimensions:
         sds = np.concatenate([self.trait_sds[:, 0], self.sds[: len(self.names)]])
         return self.correlations * np.outer(sds, sds)
 
-    def persons(self, trait_noise: Floats, style_noise: Floats, members: Ints) -> Persons:
+    def persons(self, trait_noise: Floats, style_noise: Floats, members: Ints) -> DrawnPersons:
         """Turn standard normal numbers into traits, styles and classes (all 0 where there are none).
 
         (trait, person), (style, person), (person,)
@@ -144,7 +144,7 @@ class StyleDimensions:
                 standard = _standardised(np.arange(len(cuts) + 1.0), classes, self._shares(cuts), members)
             styles = self.style_means[:count, members] + self.sds[:count, None] * latent[n_traits:]
         scaled = self.trait_means[:, members] + self.trait_sds[:, members] * traits
-        return Persons(scaled, styles, classes, np.concatenate([traits, standard]))
+        return DrawnPersons(scaled, styles, classes, np.concatenate([traits, standard]))
 
     def _shares(self, cuts: Floats) -> Floats:
         """(group, class)"""

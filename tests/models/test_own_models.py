@@ -138,3 +138,30 @@ def test_the_likelihood_ratio_refuses_what_it_cannot_test():
             irtcore.likelihood_ratio(*pair)
     mixture = irtcore.fit(ratings, "constrained-mixture", n_starts=1)
     assert np.isnan(irtcore.likelihood_ratio(irtcore.fit(ratings, "pcm"), mixture).p)
+
+
+@pytest.mark.parametrize(("styles", "style_slopes"), [(["ars"], "one"), (["ers"], "item")])
+def test_shared_steps_stay_shared_beside_a_style(styles, style_slopes):
+    entry = replace(MINE, style_slopes=style_slopes)
+    sample = StyleDesign(model=entry, styles=styles, items_per_trait=6, style_gap=0.5).simulate(1)
+    items = irtcore.fit(sample, entry, styles=styles).items
+    steps = brute_force.thresholds(items) - items[["difficulty"]].to_numpy()
+    steps = np.where(sample.items[["reversed"]], -steps[:, ::-1], steps)
+    np.testing.assert_allclose(steps - steps[0], 0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "model", ["category-preference", RatingModel(name="a", slopes="category", shifts="fixed")]
+)
+def test_slopes_that_can_stand_in_for_a_correlation_are_refused(model):
+    with pytest.raises(ModelError, match="a single scale"):
+        irtcore.fit(StyleDesign().simulate(1), model, slopes="free")
+
+
+def test_anchored_fits_share_a_scale_under_an_own_entry():
+    data = MissingDesign(n_persons=400, n_items=6, missing=0.3, ability_gap=0.3).simulate(1)
+    own = Treatment(name="zeros", omitted="wrong")
+    assert (
+        "one scale"
+        in irtcore.compare_groups(irtcore.compare(data, [own, "omission-category"], anchor="zeros")).method
+    )

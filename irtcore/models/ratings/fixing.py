@@ -74,7 +74,7 @@ def _check_origins(model: RatingModel, options: Options, items: RatingItems, anc
         return
     styles = style_set(model, options, items.counts.shape[1])
     fixed = RatingItems(
-        items.traits, *(part[items.fixed] for part in (items.trait, items.keying, items.counts))
+        items.traits, items.trait[items.fixed], items.keying[items.fixed], items.counts[items.fixed]
     )
     if len(confounding(fixed, styles)) > len(confounding(items, styles)) + (~anchored).sum():
         raise ModelError(

@@ -13,7 +13,7 @@ from irtcore.models.margins import add_intercepts, free_categories, starting_int
 from irtcore.models.options import Options
 from irtcore.models.ratings import thresholds
 from irtcore.models.ratings.items import RatingItems, RatingParameters, add_slopes, has_free_slopes
-from irtcore.models.ratings.styles import StyleSet, check_styles, confounding, style_set
+from irtcore.models.ratings.styles import StyleSet, check_free_slopes, check_styles, confounding, style_set
 from irtcore.models.specification import Dimension
 from irtcore.models.styles import style_weights
 
@@ -27,10 +27,10 @@ def rating_parameters(
     n_items, n_categories = items.counts.shape
     styles = style_set(model, options, n_categories)
     notes = check_styles(model, items, styles)
-    has_levels = model.style_distribution.startswith("levels")
-    n_classes = (
-        len(LEVELS) if has_levels else options.n_classes if model.thresholds.startswith("class") else 1
-    )
+    if has_free_slopes(model, options):
+        check_free_slopes(model, items, styles)
+    has_levels = model.has_levels
+    n_classes = len(LEVELS) if has_levels else options.n_classes if model.is_mixture else 1
     n_dimensions = len(items.traits) + (0 if has_levels else len(styles.names))
     parameters = Parameters(
         n_items=n_items,
@@ -125,7 +125,7 @@ def _add_styles(
     if not styles.names or model.shifts == "dispersion":
         return tuple(Dimension(name) for name in styles.names), held
     (n_styles, n_categories), slots = styles.weights.shape, parameters.slots
-    has_levels, estimated = model.style_distribution.startswith("levels"), model.shifts == "estimated"
+    has_levels, estimated = model.has_levels, model.shifts == "estimated"
     # Both have the axes (class, item, style, category).
     targets = (
         slots.intercepts[:, :, None] if has_levels else slots.slopes[None, ..., -n_styles:].swapaxes(2, 3)
@@ -190,7 +190,14 @@ def _add_distribution(
         # With no reversed items, a mean shift of all thresholds is a mean of the traits.
         basis = np.vstack([basis[:n_traits], np.diff(basis[n_traits:], axis=0)])
 
-    if model.thresholds.startswith("class"):
+    if model.shares_steps and d > n_traits and items.anchors is None:
+        # Shared steps cannot take up every mean of the styles, so the first group's are held at 0.
+        add_roots(parameters, groups, start, free)
+        add_means(parameters, groups[:1], basis[:n_traits])
+        if n_groups > 1:
+            add_means(parameters, groups[1:], basis)
+        return d - n_traits
+    if model.is_mixture:
         add_means(parameters, groups[:1], basis)
         for latent_class in range(n_classes):
             add_roots(parameters, groups, start, free, latent_class)

@@ -80,6 +80,22 @@ def confounding(items: RatingItems, styles: StyleSet) -> Floats:
     return confounded(np.concatenate([on_traits, on_styles], axis=2))
 
 
+def check_free_slopes(model: RatingModel, items: RatingItems, styles: StyleSet) -> None:
+    """Refuse free slopes that could take up any multiple of the trait that is added to a style.
+
+    With several traits they cannot, since a style acts on the items of all. Nor can a fixed item's.
+    """
+    if len(items.traits) > 1 or items.fixed.any() or model.has_levels or model.slopes_shared_by_styles:
+        return
+    if model.styles_correlate and not model.stretches_thresholds:
+        with_trait = np.vstack([styles.weights, np.arange(items.counts.shape[1])])
+        if model.slopes_by_category or len(confounded(with_trait.T[None])):
+            raise ModelError(
+                f"With free slopes and a single scale, {model.name} is not identified: the slopes can stand "
+                "in for a correlation of the styles with the trait. Use equal slopes, or add a second scale."
+            )
+
+
 def check_styles(model: RatingModel, items: RatingItems, styles: StyleSet) -> tuple[str, ...]:
     """Refuse styles that Σ, being free, cannot separate. Return a note on those separated only weakly."""
     n_traits, n_categories = len(items.traits), items.counts.shape[1]

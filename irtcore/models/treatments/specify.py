@@ -102,7 +102,7 @@ def specify_treatment(
         check_loadings(abilities, loads[fitted], free_slopes=free_slopes and anchors is None)
     check_loadings(indicators.propensities, indicators.loads, free_slopes=free_slopes)
     on = dict(zip(abilities, loads.T & usable, strict=True))
-    notes += [*booklet_notes(data, on, anchors and anchors.fixed), *group_notes(data)]
+    notes += [*booklet_notes(data, on, anchors.fixed if anchors else None), *group_notes(data)]
     propensities = None
     if treatment.background == "regression" and options.regress_on == "propensity":
         propensities = _estimated_propensities(cell_coding, options, data, items, progress)
@@ -110,7 +110,9 @@ def specify_treatment(
     population, covariates = background.of(data, cells.responded)
     if len(groups) > 1:
         counts_in_fit = (every_item.answers != -1) & (weights > 0)[:, None] & usable
-        check_links(counts_in_fit, population // background.n_strata, groups, on, anchors and anchors.fixed)
+        check_links(
+            counts_in_fit, population // background.n_strata, groups, on, anchors.fixed if anchors else None
+        )
 
     made = treatment_parameters(treatment, options, items, indicators, background)
     coding = TreatmentCoding(
