@@ -17,13 +17,13 @@ from irtcore.messages import Message, Remedy
 from irtcore.models.catalogue import CATALOGUE
 from irtcore.models.entries import Treatment
 from irtcore.models.styles import STYLES
-from irtcore.wording import signed
+from irtcore.wording import counted, signed
 
 _LITTLE = 0.02
 """A share of missing cells too small to move a model that ignores them."""
 _NOTABLE = 0.01
 _WEAK = 0.1
-_FEWEST_FOR_INDICATORS = 300
+_FEW_PERSONS = 300
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,10 +75,11 @@ def _advise_on_missing(data: Responses, fits: list[Fit], refused: Mapping[str, s
     elif missing.rate < _LITTLE:
         model, why = "ignore", "so little is missing that modelling it would add next to nothing"
     elif not related:
-        model, why = "ignore", "how much a person leaves out shows little relation to their ability"
+        amount = "little" if significant else "no clear"
+        model, why = "ignore", f"how much a person leaves out shows {amount} relation to their ability"
     elif min(omitted, not_reached) >= _NOTABLE and structure.n_dimensions:
         model, why = "joint", "blanks go with ability, and skipping and running out of time both occur"
-    elif not_reached > omitted or not structure.n_dimensions or data.n_persons < _FEWEST_FOR_INDICATORS:
+    elif not_reached > omitted or not structure.n_dimensions or data.n_persons < _FEW_PERSONS:
         model = "latent-regression"
         why = "blanks go with ability, and the omissions are too few or too scattered for a model"
     else:
@@ -92,7 +93,14 @@ def _advise_on_missing(data: Responses, fits: list[Fit], refused: Mapping[str, s
     else:
         recommended, headline = _recommendation(model, why, fits, refused)
     found = _evidence(data, missing, structure, latent, significant) if missing.rate else ()
-    return Advice(recommended, headline, tuple(found), tuple(_cautions(data, missing, structure, model)))
+    cautions = list(_cautions(data, missing, structure, model))
+    if model == "ignore" and missing.rate >= _LITTLE and not significant and data.n_persons < _FEW_PERSONS:
+        text = f"With {counted(data.n_persons, 'person')}, even a marked relation to ability can be missed."
+        fitted = any(fit.model == CATALOGUE["latent-regression"] for fit in fits)
+        cautions.insert(
+            0, Message("few-persons", text, [] if fitted else [_fit_too("latent-regression", fits)])
+        )
+    return Advice(recommended, headline, tuple(found), tuple(cautions))
 
 
 def _recommendation(model: str, why: str, fits: list[Fit], refused: Mapping[str, str]) -> tuple[str, Message]:

@@ -315,10 +315,13 @@ class Comparison:
                 said_by.setdefault(note, []).append(label)
         for note, labels in said_by.items():
             if note not in notes:
-                notes.append(note if len(labels) == len(self.fits) else f"{listing(labels)}: {note}")
+                notes.append(note if len(labels) == len(self.fits) else _led_by(f"{listing(labels)}:", note))
         if any(len(fitted.items) > len(self.items) for fitted in self.fits.values()):
             notes.append(f"Items are compared on the {len(self.items)} that every model kept.")
-        return (*notes, *(f"{label} was not fitted. {reason}" for label, reason in self.refused.items()))
+        return (
+            *notes,
+            *(_led_by(f"{label} was not fitted.", reason) for label, reason in self.refused.items()),
+        )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         if not self.fits:
@@ -350,6 +353,13 @@ class Comparison:
         ]
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         return f"<p>{escape(self.sentence)}</p>{''.join(tables)}<ul>{notes}</ul>"
+
+
+def _led_by(words: str, note: str) -> str:
+    """Put words before a note, which keeps any remedies that it has."""
+    if isinstance(note, Message):
+        return Message(note.kind, f"{words} {note.text}", note.remedies, **note.facts)
+    return f"{words} {note}"
 
 
 def _by_model(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:

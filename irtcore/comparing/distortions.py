@@ -149,7 +149,7 @@ class Distortions:
             noise = (
                 measures["points_rmse"] / np.sqrt(self.n_persons) / self._precision(self.comparison, label)
             )
-            shifts = measures["points_bias"], own.weights @ np.nan_to_num(own.points - complete)
+            shifts = measures["points_bias"], float(own.weights @ np.nan_to_num(own.points - complete))
             if all(self._is_clear(shift, noise, _POINTS_WORTH_TELLING * most) for shift in shifts):
                 moved.append(label)
         if not moved:

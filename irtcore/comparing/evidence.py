@@ -82,7 +82,7 @@ def acquiescence(data: Responses) -> tuple[float, float]:
     With fewer than two such pairs, both numbers are NaN.
     """
     column = {item: place for place, item in enumerate(data.items)}
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for items in data.scales.values() or [data.items]:
         plain, reverse = (
             [column[i] for i in items if (i in data.reverse) == keyed] for keyed in (False, True)

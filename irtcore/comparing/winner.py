@@ -65,5 +65,5 @@ def _one_model(comparison: "Comparison", label: str, other: str) -> bool:
     """Say whether two treatments differ only in their coordinates."""
     if comparison.data.kind == "rating" or comparison[label].n_parameters != comparison[other].n_parameters:
         return False
-    points = [comparison.verdicts(name).points for name in (label, other)]
-    return bool(np.allclose(*points, rtol=0, atol=_SAME_POINTS, equal_nan=True))
+    first, second = (comparison.verdicts(name).points for name in (label, other))
+    return bool(np.allclose(first, second, rtol=0, atol=_SAME_POINTS, equal_nan=True))

@@ -47,7 +47,7 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
     kept = np.minimum(tables[0].diagonal(), tables[3].diagonal()) >= _MIN_COUNT
     items, tables = pd.Index(data.items, name="item")[kept], tables[:, kept][:, :, kept]
     estimates, precisions = _solve(tables)
-    factors = np.zeros((len(items), 0))
+    factors: Floats = np.zeros((len(items), 0))
     if len(items) > 1 and _go_together(data, kept, tables):
         factors = _factors(estimates, precisions)
     values, vectors = np.linalg.eigh(_completed(estimates, factors))

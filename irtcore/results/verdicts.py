@@ -118,6 +118,6 @@ def point_measures(
     }
     return measures | {
         "points_bias": measures["points"] - measures["points_true"],
-        "points_rmse": np.sqrt(by_points.weights @ np.nan_to_num(estimate - truth) ** 2),
-        "wrong_selection": by_rank.weights @ by_rank.wrong,
+        "points_rmse": float(np.sqrt(by_points.weights @ np.nan_to_num(estimate - truth) ** 2)),
+        "wrong_selection": float(by_rank.weights @ by_rank.wrong),
     }

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from irtcore.results.measures import MEASURES, Measure
-from irtcore.wording import counted, listing
+from irtcore.wording import counted, listing, signed
 
 _STUDY_MEASURES = {
     "gap_rmse": Measure(
@@ -92,5 +92,5 @@ def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> st
 
 
 def _span(values: pd.Series) -> str:
-    low, high = (format(value, "z.3f").replace("-", "−") for value in (values.min(), values.max()))
+    low, high = (signed(value, 3) for value in (values.min(), values.max()))
     return low if low == high else f"between {low} and {high}"

@@ -8,6 +8,7 @@ import pytest
 
 import irtcore
 from irtcore import MissingDesign, StyleDesign
+from irtcore.messages import Message, Remedy
 from irtcore.simulation.presets import MECHANISMS
 from validation.findings import OPENING_SEED, POINTS, PRESETS, compared
 
@@ -122,3 +123,9 @@ def test_the_notes_state_the_slopes():
     assert comparison.slopes_note.facts == {"equal": ["ignore"], "own": ["omission-category"]}
     assert comparison.slopes_note.proposal.options == {"slopes": "free"}
     assert irtcore.compare(data, "ignore", slopes="free").slopes_note == "Each item has its own slope."
+
+
+def test_a_refusal_keeps_its_remedy_among_the_notes():
+    reason = Message("slopes", "It needs free slopes.", [Remedy("Free them", {"slopes": "free"})])
+    (note,) = irtcore.Comparison(MissingDesign().simulate(1), refused={"mine": reason}).notes
+    assert (note.text, note.remedies) == ("mine was not fitted. It needs free slopes.", reason.remedies)

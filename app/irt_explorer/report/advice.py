@@ -1,10 +1,11 @@
 """Which model the file's own evidence supports, and what the models assume."""
 
 from irt_explorer.plots.palette import model_styles
-from irt_explorer.report.section import Section, bullets, without_flags
+from irt_explorer.report.section import Section, bullets
 from irt_explorer.tables import Entry, Shown, TableView
 from irtcore.comparing.advice import advise
 from irtcore.comparing.comparison import Comparison
+from irtcore.messages import worded
 from irtcore.models.catalogue import CATALOGUE
 
 
@@ -23,7 +24,7 @@ def advice_section(comparison: Comparison) -> tuple[Section, str]:
     ]
     headings = ["Model", "What it does", "Source"]
     section = Section.of(
-        without_flags(advice.headline),
+        worded(advice.headline),
         [
             bullets("The evidence in this file", advice.evidence),
             bullets("What to keep in mind", advice.cautions),

@@ -9,7 +9,7 @@ import pandas as pd
 from irt_explorer import plots
 from irt_explorer.plots.of_groups import sizes_of, styles_of
 from irt_explorer.plots.palette import label_of
-from irt_explorer.report.section import Remark, Section, labelled, with_minus_signs
+from irt_explorer.report.section import Remark, Section, labelled
 from irt_explorer.tables import Entry, Shown, TableView, number, with_error
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
@@ -39,7 +39,7 @@ def groups_section(
     place = comparison[reference].abilities.index(dimension) if dimension else 0
     charts = [plots.groups.chart(groups), *([plots.group_changes.chart(groups)] * (len(comparison.fits) > 1))]
     return Section.of(
-        with_minus_signs(groups.summary),
+        groups.summary,
         [chart.placed(name=f"{chart.plot.name}-{place + 1}") if place else chart for chart in charts],
         _reversal_table(groups),
         *group_tables(groups),

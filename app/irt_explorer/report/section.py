@@ -1,6 +1,5 @@
 """A part of an analysis as data. It is made once, and a report, a page or a terminal shows it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import label_of
 from irt_explorer.tables import TableView
 from irtcore.comparing.comparison import Comparison
+from irtcore.messages import worded
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,8 @@ class Section:
 
 
 def bullets(title: str, sentences: Iterable[str]) -> Bullets | None:
-    said = tuple(with_minus_signs(without_flags(sentence)) for sentence in sentences)
+    said = tuple(map(worded, sentences))
     return Bullets(title, said) if said else None
-
-
-def without_flags(message: str) -> str:
-    """Return a message of the reader's without its asides for the command line."""
-    return re.sub(r" \(--[a-z][^()]*\)", "", message)
-
-
-def with_minus_signs(sentence: str) -> str:
-    """Return a sentence of the library's with its negative numbers set as in the tables."""
-    return re.sub(r"(?<= )-(?=\d+\.\d\d)", "−", sentence)
 
 
 def labelled(comparison: Comparison) -> Comparison:
