@@ -41,7 +41,8 @@ def class_starts(
     own = on_intercepts & (np.bincount(mapping.first)[mapping.first] == 1) & (mapping.first != ONE)
     own &= np.append(-1, mapping.item)[mapping.first] >= 0
     moves = np.zeros(len(start) + 1, bool)
-    terms = on_intercepts | np.isin(mapping.slot, slots.means) | np.isin(mapping.slot, slots.class_logits)
+    of_populations = np.isin(mapping.slot, np.append(slots.means, slots.class_logits))
+    terms = on_intercepts if own.any() else on_intercepts | of_populations
     moves[mapping.first[terms]] = moves[mapping.second[terms]] = True
     noise = moves[1:] * np.where(mapping.item < 0, _NOISE_OF_SHARED, _NOISE_OF_ITEMS)
     place = np.argsort(np.argsort(np.append(rank, -1)[mapping.item], kind="stable"))

@@ -13,7 +13,6 @@ from scipy import stats
 from scipy.special import log_softmax, logsumexp
 
 from irtcore.engine.checking import posterior_moments
-from irtcore.engine.information import observed_information
 from irtcore.engine.steepness import penalty
 from irtcore.engine.structure import FRACTION, UNSEEN
 
