@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from irtcore.arrays import Bools, Floats, Ints
+from irtcore.arrays import Bools, Ints
 from irtcore.data.coding import questions
 from irtcore.data.coding.meanings import UNCLEAR
 from irtcore.data.files.codes import to_label
@@ -154,15 +154,17 @@ def booklet_evidence(values: Ints, items: Sequence[str]) -> str | None:
     paired = (differ.min(axis=1) < 0.1 * by_chance) & (by_chance > _SURPRISE) & (share < 0.8)
     if paired.mean() >= 0.6:
         return "whole blocks of items are blank together"
-    return _lacking_block(seen[:, seen.any(axis=0)], items)
+    some_go_together = (differ.min(axis=1) < 0.7 * by_chance).any()
+    return _lacking_block(_some(values) != UNDECIDED, items) if some_go_together else None
 
 
-def _lacking_block(seen: Floats, items: Sequence[str]) -> str | None:
+def _lacking_block(seen: Bools, items: Sequence[str]) -> str | None:
     """Describe a block of items that many persons lack whole while they answer others, as nested booklets do.
 
     Running out of time also leaves items blank together, but then the block has no sharp edge.
     """
-    blank = 1 - seen
+    seen = seen[:, seen.any(axis=0)]
+    blank = (~seen).astype(np.float32)
     count = blank.sum(axis=1)
     (often,) = np.nonzero((count >= max(10, 0.1 * blank.shape[1])) & (count <= 0.9 * blank.shape[1]))
     often = often[:: 1 + len(often) // 200]  # One item of a block is enough to find it.

@@ -172,7 +172,7 @@ def _pooled(items: Sequence[Item]) -> dict[int, int]:
 
 def _rating_range(own: Mapping[int, int], everything: Mapping[int, int]) -> Collection[int]:
     """Return the range of all scales, unless this one stops short of it at a category in good use."""
-    if not own:
+    if not own or not everything:
         return everything
     well_used = max(_ENOUGH, sum(own.values()) / 20)
     stops = any(end(own) != end(everything) and own[end(own)] >= well_used for end in (min, max))

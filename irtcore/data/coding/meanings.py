@@ -169,6 +169,8 @@ def interpret(column: Column, rules: Rules) -> Item:
     recoded = False
     for code in column.counts:
         label = to_code(column.labels[code]) if code in column.labels else code
+        if column.levels.several:  # An option's 1,3 was read as a number, and the column's was not.
+            label = to_code(code)
         meaning = _look_up(code, own) if own else None
         if meaning is None:
             meaning = own.get(label, rules.missing.get(code) or rules.missing.get(label))

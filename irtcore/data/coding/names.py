@@ -48,7 +48,10 @@ def _stem(name: str) -> str:
 
 def outside_the_series(names: Sequence[str]) -> list[str]:
     """Return the few names that are not like the rest, if the rest are numbered, prefixed or sentences."""
-    shapes, stems = Counter(map(shape, names)), Counter(map(_stem, names))
+    shapes = Counter(map(shape, names))
+    if 1 not in shapes.values():
+        return []
+    stems = Counter(map(_stem, names))
     kinds = (
         [name for name in names if shapes[shape(name)] > 1],
         [name for name in names if stems[_stem(name)] > 2 and " " not in name],

@@ -40,7 +40,8 @@ class PersonTable:
             return ""
         found = np.flatnonzero(np.array([one == code for one in column.levels.codes])[column.index])
         names = select(self.coding.id or (), self.table.names)
-        ids = [f"ID {self.table.by_name[name].text(int(row))}" for name in names for row in found]
+        texts = (self.table.by_name[name].text(int(row)) for name in names for row in found)
+        ids = [f"ID {text}" for text in dict.fromkeys(texts) if text]
         if self.file_rows is None:
             return f" ({listing(ids)})"
         numbers = np.unique(self.file_rows[found]) + 1

@@ -135,6 +135,7 @@ class CodeQuestions:
             return
         common = sorted((code for code, n in counts.items() if n > counts.total() / 200), key=code_order)
         shared = all(2 * sum(code in self.open[i.name] for i in items) > len(items) for code in common)
+        shared = shared and not any(isinstance(code, float) for code in common)
         letters = all(len(str(code)) == 1 for code in common)
         if shared and not letters and 1 < len(common) <= MAX_CATEGORIES:
             order = likely_order(items, common)

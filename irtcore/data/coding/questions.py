@@ -150,7 +150,7 @@ def options(items: Sequence[Item], codes: Sequence[Code], key: Sequence[Code], c
             {"key": typed},
         )
     ]
-    if categories:
+    if categories and not any(isinstance(code, float) for code in codes):
         shown = categories if isinstance(categories, list) or len(items) < 4 else ...
         remedies.append(Remedy("Read the values as ordered scores", {"categories": shown}))
     values = listing(_spelt(items, code) for code in codes)

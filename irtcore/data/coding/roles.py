@@ -105,6 +105,8 @@ def _doubt_outsiders(sorting: Sorting, core: set[int], settled: Collection[str])
 
 def _holds_several_choices(item: Item) -> bool:
     """Whether many cells list options: numbers as in 1,3, or words that also stand alone."""
+    if UNCLEAR not in item.meanings.values():
+        return False
     counts = item.column.counts
     lists = {code: re.split(r"\s*[,;]\s*", code) for code in item.unclear if isinstance(code, str)}
     several = [code for code, parts in lists.items() if len(parts) > 1]

@@ -46,7 +46,9 @@ def two_digit_scores(codes: Collection[Code]) -> dict[Code, int]:
 
 def worded_scores(counts: Mapping[Code, int]) -> dict[Code, int]:
     """Return the scores of words that begin with a number or form a known scale, but for a few slips."""
-    readings = [{w: int(found[1]) for w in counts if (found := re.match(r"\(?(\d\d?)\b\D", str(w)))}]
+    readings = [
+        {w: int(found[1]) for w in counts if (found := re.match(r"\(?(\d\d?)\b(?![.,] ?\d)\D", str(w)))}
+    ]
     for scale in _SCALES:
         ranks = {w: i for w in counts for i, step in enumerate(scale) if re.fullmatch(step, str(w))}
         steps = sorted(set(ranks.values()))
