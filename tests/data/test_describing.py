@@ -14,7 +14,8 @@ from tests.data.samples import answers
 
 def test_missingness_counted_by_hand():
     frame = pd.DataFrame({"q1": [1, 9, None, 0], "q2": [0, 1, 9, 1], "q3": [6, 1, 0, 1], "g": list("aabb")})
-    missing = describe_missingness(irtcore.read_responses(frame, group="g", omitted=9, not_reached=6))
+    data = irtcore.read_responses(frame, group="g", omitted=9, not_reached=6, blank="not-administered")
+    missing = describe_missingness(data)
     np.testing.assert_allclose(missing.overall, np.array([8, 2, 1, 1]) / 12)
     np.testing.assert_allclose(missing.by_item["omitted"], [1 / 3, 1 / 4, 0])
     np.testing.assert_allclose(missing.by_position, [[1 / 2, 0], [0, 0], [0, 1 / 3]])
