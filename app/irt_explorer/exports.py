@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.errors import DataError
@@ -56,9 +57,10 @@ def group_tables(
     """Return the tables of groups and, with several, of gaps. With several scales, a column says which."""
 
     def on(scale: str) -> dict[str, pd.DataFrame]:
-        if len(comparison.groups) > 1:
+        if len(comparison.groups) > 1 or share_scale(comparison.fits.values(), scale):
             groups = compare_groups(comparison, reference, dimension=scale, progress=progress)
-            return {"groups": group_table(groups).reset_index(), "gaps": groups.gaps.reset_index()}
+            gaps = {} if groups.gaps.empty else {"gaps": groups.gaps.reset_index()}
+            return {"groups": group_table(groups).reset_index(), **gaps}
         by_model = {
             label: fit.groups_on(scale).join(fit.group_errors_on(scale).add_suffix("_se"))
             for label, fit in comparison.fits.items()

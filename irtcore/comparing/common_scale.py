@@ -18,8 +18,10 @@ _SAME_PARAMETER = 1e-3
 def fixed_items_of(fit: Fit, dimension: str | None = None) -> pd.Index:
     """Return the fixed items that set the origin of a dimension, which is by default the first ability."""
     specification = fit.specification
+    if dimension not in (None, *fit.abilities):
+        return fit.items.index[:0]
     place, rows = fit.dimensions.index(dimension) if dimension else 0, specification.item_rows
-    if place not in specification.abilities or specification.dimensions[place].centred:
+    if specification.dimensions[place].centred:
         return fit.items.index[:0]
     return fit.items.index[specification.structure.loads[rows, place] & fit.items.index.isin(fit.fixed_items)]
 

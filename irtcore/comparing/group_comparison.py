@@ -40,12 +40,32 @@ class GroupComparison:
     notes: tuple[str, ...] = ()
     overall: pd.DataFrame | None = None
     """If the fits share a scale, by model: the difference of all persons' mean, and its paired se."""
+    scale: str | None = None
+    """The dimension that is compared, if the fits have several abilities or it is none of them."""
+    small_groups: tuple[str, ...] = ()
+    """They are in the tables, but never in the summary."""
+
+    @property
+    def standardisation(self) -> str:
+        """What the standardised means are measured from, in a sentence."""
+        if self.overall is None:
+            return (
+                "Each model's means are measured from the mean of all groups, in that model's own total SD."
+            )
+        return (
+            "Fixed items put the models on one scale, so all means are measured from the mean of all groups "
+            f"under {self.reference}, in its total SD."
+        )
 
     @cached_property
     def summary(self) -> str:
         """Any move of all persons' mean, and then what happens to the gaps between groups."""
-        if self.overall is None:
-            return self._gap_summary
+        text = self._gap_summary if self.overall is None else self._overall_summary
+        return text if self.scale is None else f"{self.scale}: {text}"
+
+    @property
+    def _overall_summary(self) -> str:
+        assert self.overall is not None
         model = self.overall["difference"].drop(self.reference).abs().idxmax()
         difference, error = self.overall.loc[model]
         text = (
@@ -59,6 +79,10 @@ class GroupComparison:
     def _gap_summary(self) -> str:
         """The best established change that reverses two groups, or else the largest change of a gap."""
         gaps = self.gaps[self.gaps.index.get_level_values("model") != self.reference].dropna(subset="change")
+        small = gaps.index.isin(self.small_groups, "group") | gaps.index.isin(self.small_groups, "other")
+        if len(gaps) and small.all():
+            return "Fewer than two of the groups are large enough to be compared."
+        gaps = gaps[~small]
         if gaps.empty:
             return "It takes two groups and two models for a comparison of groups to change."
         flipped = gaps[gaps["reversed"]]
@@ -80,15 +104,18 @@ class GroupComparison:
             if abs(row["change"]) <= 1.96 * row["change_se"]:
                 change += ", which is within sampling noise"
         if flipped.empty:
-            return f"The groups keep their order under every model. At most, {change}."
+            which = "The larger groups" if self.small_groups else "The groups"
+            return f"{which} keep their order under every model. At most, {change}."
         text = f"{group} and {other} change places: {change}."
         if abs(row["gap"]) < 1.96 * row["se"]:
-            text += f" The new gap itself is within sampling noise (standard error {row['se']:.3f})."
+            text += f" The new difference itself is within sampling noise (standard error {row['se']:.3f})."
         return text
 
     def __repr__(self) -> str:
         table = self.table.join(self.differences[["difference", "se"]]).round(3)
-        return "\n\n".join([self.summary, table.to_string(na_rep=""), self.method, *self.notes])
+        return "\n\n".join(
+            [self.summary, table.to_string(na_rep=""), self.standardisation, self.method, *self.notes]
+        )
 
 
 def compare_groups(
@@ -145,7 +172,8 @@ def compare_groups(
 
     tables, differences, gaps, overall = {}, {}, {}, {}
     for label, own in standard.items():
-        change, raw = own - standard[reference], own_groups[label]
+        factors = np.maximum(first.sampling.small_group_factors, fits[label].sampling.small_group_factors)
+        change, raw = (own - standard[reference]).widened(factors), own_groups[label]
         overall[label] = derive(np.vecdot, change, shares)
         if fits[label].sampling.from_information and not shared:
             own = derive(partial(_standardised, shares=shares.values), alone[label], alone[label])
@@ -171,15 +199,17 @@ def compare_groups(
     table, difference, gap_table = (
         pd.concat(parts, names=["model"]) for parts in (tables, differences, gaps)
     )
-    method = _method(first, shared)
+    named = len(first.abilities) > 1 or dimension not in (None, *first.abilities)
     return GroupComparison(
         table,
         difference,
         gap_table,
         reference,
-        method,
+        _method(first, shared),
         (*notes, *first.sampling.units.notes),
-        of_all if shared else None,
+        overall=of_all if shared else None,
+        scale=(dimension or first.abilities[0]) if named else None,
+        small_groups=tuple(group for group in data.small_groups if group in groups),
     )
 
 
@@ -187,8 +217,8 @@ def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
     """Return a fit with its items fixed, as they are in the fits that took them from it."""
     if len(fixed_items_of(fit, dimension)):
         return fit
-    options = dict(fit.options, fixed_items=fit, scaling_constant=None)
-    return refit(fit.data, fit.model, **options)
+    options = {**fit.options, "fixed_items": fit, "scaling_constant": None}
+    return refit(fit.data, fit.model, **options) if "fixed_items" in fit.model.all_options else fit
 
 
 def _method(fit: Fit, shared: bool) -> str:
@@ -197,12 +227,7 @@ def _method(fit: Fit, shared: bool) -> str:
     if fit.data.replicates is None and fit.data.clusters is None:
         sentences.append("They ignore any clustering, such as of pupils in schools, and are then too small.")
     if shared:
-        sentences.append(
-            "Fixed items, taken as known, put the models on one scale. All are standardised by the "
-            "reference's mean and SD, so the mean of all persons can move."
-        )
-    else:
-        sentences.append("Each model is standardised by its own mean and SD, so only the gaps can move.")
+        sentences.append("The fixed items are taken as known.")
     return " ".join(sentences)
 
 

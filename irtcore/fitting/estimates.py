@@ -1,7 +1,7 @@
 """Estimates that carry their sampling errors through any further calculation."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,10 @@ class Estimates:
         deviations = self.deviations.reshape(len(self.deviations), -1)
         return deviations.T @ deviations
 
+    def widened(self, factors: Floats) -> "Estimates":
+        """Return the same values, with errors multiplied by `factors`, which broadcast to them."""
+        return replace(self, deviations=self.deviations * factors)
+
     def __sub__(self, other: "Estimates") -> "Estimates":
         return derive(np.subtract, self, other)
 
@@ -44,7 +48,7 @@ def derive(function: Callable[..., Floats], *estimates: Estimates) -> Estimates:
     fits of the same persons must have been asked for with `paired=True`.
 
         groups = [fit.group_estimates(paired=True) for fit in (first, second)]
-        ratio = derive(lambda a, b: b[..., 1] / a[..., 1], *groups)  # Of each group's SDs.
+        ratio = irtcore.derive(lambda a, b: b[..., 1] / a[..., 1], *groups)  # Of each group's SDs.
         ratio.values, ratio.errors
     """
     if len({each.units for each in estimates}) > 1:

@@ -69,6 +69,20 @@ class SamplingErrors:
         unvaried = () if self.from_information else self.units.unvaried
         return np.array([group in unvaried for group in self.solution.specification.groups])
 
+    @property
+    def small_group_factors(self) -> Floats:
+        """(group,): by how much to widen the error of a group's change from one fit to another.
+
+        Such a change rests on the relations within the group, which its p parameters were fitted to. The
+        deviations of its n persons are therefore too small, and √((n − 1) / (n − p)) corrects them (HC1 of
+        MacKinnon & White 1985). The factor is held below √2.
+        """
+        specification = self.solution.specification
+        population = specification.structure.parameters.population
+        n = np.array([len(persons) for persons in self._members]).clip(2)
+        p = np.bincount(population[population >= 0] // specification.n_strata, minlength=len(n))
+        return np.sqrt((n - 1) / np.maximum(n - p, n / 2))
+
     @numerics
     def estimates(
         self, report: Report, depends_on: Dependence = "everything", *, paired: bool = False

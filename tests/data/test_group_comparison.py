@@ -6,6 +6,7 @@ import pytest
 
 import irtcore
 from tests.data.samples import answers
+from tests.models.cluster_samples import small_group_sample
 
 MODELS = ["ignore", "incorrect"]
 FRAME = answers(600, 10, missing=0.2).assign(g=["a", "b", "b"] * 200, w=np.linspace(0.5, 1.5, 600))
@@ -64,3 +65,26 @@ def test_copies_within_clusters_add_no_precision():
         for *case, roles in ((FRAME, {}), (copies, {"cluster": "school"}))
     ]
     np.testing.assert_allclose(*errors, rtol=0.15)
+
+
+def test_a_small_groups_change_counts_the_parameters_fitted_to_it():
+    """The group of 20 has two means and three elements of a covariance. See also docs/validation.md."""
+    fits = irtcore.compare(small_group_sample(1), ["ignore", "between"]).fits
+
+    def standardised(groups):
+        shares, gap = np.array([150, 20]) / 170, groups[:, 1, 0] - groups[:, 0, 0]
+        return shares[0] * gap / np.sqrt(groups[..., 1] ** 2 @ shares + shares.prod() * gap**2)
+
+    before, after = (irtcore.derive(standardised, fit.group_estimates(paired=True)) for fit in fits.values())
+    error = irtcore.compare_groups(fits).differences["se"]["between", "b"]
+    assert error == pytest.approx((after - before).errors * np.sqrt(19 / 15), rel=1e-3)
+
+
+def test_the_summary_names_its_scale_and_leaves_out_small_groups():
+    frame = FRAME.assign(g=["tiny"] * 7 + [*FRAME["g"][7:]])
+    scales = {"A": list(frame.filter(like="q"))[:5], "B": list(frame.filter(like="q"))[5:]}
+    data = irtcore.read_responses(frame, group="g", items="q*", exclude="w", scales=scales)
+    groups = irtcore.compare_groups(irtcore.compare(data, MODELS), dimension="B")
+    assert groups.table["n"]["ignore", "tiny"] == 7
+    assert groups.summary.startswith("B: ")
+    assert "tiny" not in groups.summary

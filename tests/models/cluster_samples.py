@@ -39,6 +39,20 @@ def school_sample(seed, n_schools=120, size=10):
     )
 
 
+def small_group_sample(seed, size=20, answering=1.7):
+    """A group of 150 and a small one, on 20 items. `answering` is the mean logit of giving an answer."""
+    rng, second = np.random.default_rng([8, seed]), np.arange(150 + size) >= 150
+    traits = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], len(second)) + np.outer(
+        second, [0.3, -0.3]
+    )
+    values = (rng.random((len(second), 20)) < expit(traits[:, :1] - np.linspace(-1.5, 1.5, 20))).astype(
+        np.int8
+    )
+    values[rng.random(values.shape) > expit(traits[:, 1:] + answering)] = OMITTED
+    groups = pd.Categorical.from_codes(second.astype(int), ["a", "b"])
+    return Responses(values, tuple(f"q{item + 1}" for item in range(20)), ((0, 1),) * 20, groups=groups)
+
+
 def replicate_weights(data):
     """Return each kind's columns (replicate, person), with neighbouring schools as the halves of a zone."""
     school, weights = data.clusters, data.weights

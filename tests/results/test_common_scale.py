@@ -7,6 +7,7 @@ import pytest
 
 import irtcore
 from irtcore.comparing.common_scale import share_scale
+from irtcore.data.replicates import StoredReplicates
 
 DATA = irtcore.MissingDesign(n_persons=800, n_items=12, missing=0.15, ability_gap=0.4).simulate(1).responses
 WRONG = irtcore.fit(DATA, "incorrect")
@@ -36,18 +37,19 @@ def test_the_groups_rise_together(reference):
     expected = (ANCHORED["ignore"].groups["mean"] - WRONG.groups["mean"]) / sd
     np.testing.assert_allclose(groups.differences.loc["ignore", "difference"], expected, atol=1e-3)
     assert "higher under ignore" in groups.summary
-    assert "on one scale" in groups.method
+    assert "on one scale" in groups.standardisation
 
 
-def test_the_rise_has_the_error_of_a_bootstrap():
-    rng, rises = np.random.default_rng(0), []
-    one_group = replace(DATA, groups=None, complete=None)
-    for _ in range(80):
-        drawn = replace(one_group, values=DATA.values[rng.integers(800, size=800)])
-        wrong, ignored = (irtcore.fit(drawn, model, fixed_items=WRONG).groups.iloc[0] for model in ANCHORED)
+def test_the_rise_has_the_error_of_refits_under_the_replicates():
+    weights, rises = 1 + np.outer([0.5, -0.5], np.random.default_rng(0).choice([-1, 1], 800)), []
+    one_group = replace(DATA, groups=None)
+    for each in weights:
+        fits = irtcore.compare(replace(one_group, weights=each), list(ANCHORED), fixed_items=WRONG).fits
+        wrong, ignored = (fit.groups.iloc[0] for fit in fits.values())
         rises.append((ignored["mean"] - wrong["mean"]) / wrong["sd"])
-    groups = irtcore.compare_groups(irtcore.compare(one_group, list(ANCHORED), fixed_items=WRONG))
-    assert groups.overall["se"]["ignore"] == pytest.approx(np.std(rises, ddof=1), rel=0.2)
+    replicated = replace(one_group, replicates=StoredReplicates("two", 2, 2.0, np.ones(800), weights))
+    groups = irtcore.compare_groups(irtcore.compare(replicated, list(ANCHORED), fixed_items=WRONG))
+    assert groups.overall["se"]["ignore"] == pytest.approx(abs(rises[0] - rises[1]), rel=0.05)
 
 
 def test_persons_rise_together():

@@ -90,9 +90,6 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
             with_error(row["standardised"], row["standardised_se"]), badge=rank, marked=rank != was
         )
 
-    note = "Each model's means are measured from the mean of all groups, in that model's own total SD."
-    if groups.overall is not None:
-        note = f"All means are measured from that under {styles[groups.reference].label}, in its total SD."
     standard = by_group("Standardised mean (standard error) and rank", groups.table, standing)
     changes = by_group(
         f"Change from {styles[groups.reference].label} (paired standard error)",
@@ -104,7 +101,11 @@ def group_tables(groups: GroupComparison) -> list[TableView]:
         groups.table,
         lambda _, row: f"{with_error(row['mean'], row['mean_se'])} · {number(row['sd'], 3)}",
     )
-    tables = [replace(standard, note=note, folded=False), changes if len(styles) > 1 else None, own]
+    tables = [
+        replace(standard, note=groups.standardisation, folded=False),
+        changes if len(styles) > 1 else None,
+        own,
+    ]
     return list(filter(None, [_overall_table(groups), *tables]))
 
 
