@@ -17,7 +17,7 @@ from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as refit
-from irtcore.wording import listing
+from irtcore.wording import listing, signed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,8 +96,8 @@ class GroupComparison:
         sign = -1 if before < 0 else 1
         change = (
             f"the lead of {group} over {other} goes from {sign * before:.3f} total SDs "
-            f"under {self.reference} to {sign * row['gap']:.3f} under {model}, "
-            f"a change of {sign * row['change']:+.3f}"
+            f"under {self.reference} to {signed(sign * row['gap'], 3)} under {model}, "
+            f"a change of {'+' * bool(sign * row['change'] >= 0.0005)}{signed(sign * row['change'], 3)}"
         )
         if np.isfinite(row["change_se"]):
             change += f" (paired standard error {row['change_se']:.3f})"

@@ -18,6 +18,7 @@ from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
 from irtcore.simulation.sample import Sample
+from irtcore.wording import signed
 
 DEPENDENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)
 
@@ -143,29 +144,35 @@ class Sensitivity:
         name, means = "mean difficulty", self.mean_difficulty
         if self.shared_scale:
             name, means = "persons' mean", self.overall_means
-        (low, high), (start, end) = self._index[[0, -1]], means.iloc[[0, -1]]
-        text = f"From λ = {low:g} to {high:g}, the {name} goes from {start:.2f} to {end:.2f}."
-        return text.replace("-", "−")
+        (low, high), (start, end) = map(_worded, self._index[[0, -1]]), means.iloc[[0, -1]]
+        return f"From λ = {low} to {high}, the {name} goes from {signed(start)} to {signed(end)}."
 
     @property
     def sentence(self) -> str:
-        low, high = self._index[[0, -1]]
-        if len(self.means.columns) == 1:
+        """The first place at which two groups that are not small change places, or else what moves."""
+        low, high = map(_worded, self._index[[0, -1]])
+        small = list(self.incorrect.data.small_groups)
+        crossings = self.crossings[~self.crossings[["rises", "falls"]].isin(small).any(axis=1)]
+        several = (~self.means.columns.isin(small)).sum() > 1
+        if not several:
             text = self._course
-        elif self.crossings.empty:
-            text = f"The groups keep their order from λ = {low:g} to scoring omissions wrong."
+        elif crossings.empty:
+            which = "The larger groups" if self.means.columns.isin(small).any() else "The groups"
+            text = f"{which} keep their order from λ = {low} to scoring blanks wrong."
         else:
-            where, rises, falls = self.crossings.iloc[0]
+            where, rises, falls = crossings.iloc[0]
             text = (
-                f"{rises} passes {falls} at λ = {where:.1f}, where the odds of giving a right answer are "
-                f"{np.exp(where):.1f} times those of giving a wrong one."
+                f"{rises} passes {falls} at λ = {signed(where, 1)}, where the odds of giving a right answer "
+                f"are {np.exp(where):.1f} times those of giving a wrong one."
                 if np.isfinite(where)
-                else f"{rises} passes {falls} only beyond λ = {high:g}, when omissions are scored wrong."
+                else f"{rises} passes {falls} only beyond λ = {high}, when blanks are scored wrong."
             )
         if self.differ_on_not_reached:
             text += " Scoring blanks wrong also counts the items not reached as wrong, which no λ does."
-        if len(self.means.columns) > 1 and self.shared_scale:
+        if several and self.shared_scale:
             text = f"{self._course} {text}"
+        if len(self.incorrect.abilities) > 1:
+            text = f"{self.incorrect.abilities[0]}: {text}"
         if not (self.converged.all() and self.incorrect.converged):
             text += " Some of the fits did not converge."
         return text
@@ -179,3 +186,7 @@ class Sensitivity:
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(self.sentence)}</p>{self._overview().to_html()}"
+
+
+def _worded(dependence: float) -> str:
+    return f"{dependence:g}".replace("-", "−")

@@ -86,3 +86,28 @@ def test_a_slope_at_its_limit_has_no_error():
     density = np.exp(-(fit.items["difficulty"].iloc[0] ** 2) / 2) / np.sqrt(2 * np.pi)
     expected = np.sqrt(share * (1 - share) / 400) / density
     np.testing.assert_allclose(fit.item_errors["difficulty"][held], expected, rtol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [("mpcm", {}), ("gnrm", {}), ("irtree", {}), ("gpcm", {"omissions": "between"}), ("between", {})],
+)
+@pytest.mark.parametrize("n_fixed", [0, 3])
+def test_only_flat_directions_are_constrained(model, options, n_fixed):
+    """Fixed items take away some of the free origins and units, and those must then stay unconstrained."""
+    data = replace(MIXED, weights=None)
+    if model in RATING_MODELS:
+        data = StyleDesign(n_persons=300, items_per_trait=6, trait_gap=0.4, skipped=0.15).simulate(1)
+    fit = irtcore.fit(data, model, **options)
+    if n_fixed:
+        fit = irtcore.fit(data, model, fixed_items=fit.items.iloc[:n_fixed], **options)
+    information = observed_information(fit.estimate.likelihood, fit.estimate.free)
+    curvatures, axes = np.linalg.eigh(information)
+    kept = slice(len(curvatures) - fit.n_parameters, None)
+    unconstrained = replace(fit)
+    unconstrained.sampling._roots.append((axes[:, kept] / np.sqrt(curvatures[kept])).T)
+    np.testing.assert_allclose(fit.item_errors, unconstrained.item_errors, rtol=0.02, atol=1e-4)
+    for name in fit.dimensions:
+        np.testing.assert_allclose(
+            fit.group_errors_on(name), unconstrained.group_errors_on(name), rtol=0.02, atol=1e-4
+        )

@@ -51,7 +51,7 @@ def compare(
     booklet: Annotated[str | None, _flag("COLUMN", "Each person's booklet.")] = None,
     order: Annotated[Several, _flag("[BOOKLET=]NAMES", "The order of the items, for 'trailing'.")] = None,
     replicate_weights: Annotated[Several, _flag("NAMES", "Columns of replicate weights.")] = None,
-    replicate_kind: Annotated[str | None, _flag("jk1|jk2|brr|fay", "Also fay:0.3 and the like.")] = None,
+    replicate_kind: Annotated[str | None, _flag("jk1|jk2|brr|fay", "Also fay:0.3, or bootstrap.")] = None,
     jackknife: Annotated[Several, _flag("ZONE,REP", "The jackknife columns of TIMSS and PIRLS.")] = None,
     long: Annotated[Several, _flag("ID,ITEM,RESP", "The three columns of a long file.")] = None,
     occasion: Annotated[str | None, _flag("COLUMN", "What tells a long file's repeats apart.")] = None,
