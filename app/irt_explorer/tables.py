@@ -51,8 +51,7 @@ class Entry:
 
     def __html__(self) -> Markup:
         parts = [
-            swatch(self.style) if self.style else "",
-            self.text,
+            swatch(self.style) + self.text if self.style else self.text,
             self.aside and Markup("<small>{}</small>").format(self.aside),
             self.badge
             and Markup('<span class="rank{}">{}</span>').format(" moved" * self.marked, self.badge),

@@ -178,7 +178,7 @@ def test_the_three_forms_have_one_likelihood_and_their_own_covariances():
 
 def test_the_sensitivity_curve_finds_the_true_dependence():
     with Visitor("missing", preset="nmar-answer", n_items=12, models="ignore", tab="sensitivity") as visitor:
-        likelihood = visitor.series("sensitivity-likelihood")["Scatter Mislevy–Wu"].columns
+        likelihood = visitor.series("sensitivity-likelihood")["Scatter Answer-dependent (Mislevy–Wu)"].columns
         assert likelihood["x"][likelihood["y"].argmax()] == pytest.approx(2, abs=1)
         error = visitor.series("sensitivity-difficulty")["Line Their mean"].columns
         at_0, at_2, at_10 = np.interp([0, 2, 10], error["x"], error["y"])

@@ -205,7 +205,7 @@ def test_ratings_from_scales_to_each_scales_groups(visitor):
     visitor.press("Reverse-keyed items", "*r")
     visitor.press("Role of site", "group")
     visitor.press("Confirm and continue")
-    ones = visitor.series("use-by-item")["VBar 1"].columns["top"]
+    ones = visitor.series("use-by-item")["VBar Answer 1"].columns["top"]
     assert ones == pytest.approx((frame.iloc[:, :-1] == 1).mean().to_numpy())
     visitor.set(tab="groups")
     visitor.press("Scale", "B")

@@ -106,10 +106,10 @@ def test_a_large_file_says_that_its_sensitivity_curve_is_left_out(monkeypatch):
     assert "The sensitivity curve is left out" in report and "Complete data was not fitted" in report
 
 
-def test_with_fixed_items_everyones_mean_is_compared():
+def test_with_fixed_items_everyones_mean_is_compared(tmp_path):
     frame = files.scored_test().iloc[:, 3:]
     data = irtcore.read_responses(frame, omitted=9)
-    bank = irtcore.fit(data, "ignore").items["difficulty"].to_dict()
+    irtcore.fit(data, "ignore").items.to_csv(bank := tmp_path / "bank.csv")
     report = report_on(frame, ["ignore", "incorrect"], {"fixed_items": bank}, omitted=9)
     [(_, cell)] = files.table_rows(report, "The mean of all persons, against Ignored")
     change, error = files.numbers(cell)
