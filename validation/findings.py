@@ -94,7 +94,7 @@ POINTS = {
         "Ignoring raises points; two dimensions are closest", _RAISES | _closest("between")
     ),
     "nmar-answer": Point("Only Mislevy–Wu is closest", _closest("mislevy-wu")),
-    "extreme": _STYLE,
+    "extreme": Point("Style misleads the blind model", _BLIND),
     "strong-extreme": _STYLE,
     "henninger-meiser": Point(
         "Style models come closer than partial credit",

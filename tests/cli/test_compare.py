@@ -96,7 +96,8 @@ def test_errors_are_a_sentence_and_panel_is_not_loaded(file):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("booklet_test", "change places"), ("questionnaire", "(--models mpcm) has the best")]
+    ("name", "said"),
+    [("booklet_test", "change places"), ("questionnaire", "“Multidimensional partial credit” has the best")],
 )
 def test_the_examples(run, name, said):
     text = run(asset("examples", f"{name}.csv"), "--coding", asset("examples", f"{name}.toml"))
