@@ -29,15 +29,19 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     """Return a design with this fit's items, groups and latent distribution.
 
     A treatment that does not model the propensity to answer is first refitted as `between`. A rating model
-    with classes, levels, a tree or nominal slopes is refitted as `mpcm`. Every group gets the first one's
-    correlations, and its SDs of propensities and styles. Items, scales and groups keep their names. Groups of
-    fewer than 10 persons are left out. `n_persons` is by default that of the data.
+    with classes, levels, a tree or nominal slopes is refitted as `mpcm`, and one that recodes omissions to
+    the midpoint gets a propensity instead. Every group gets the first one's correlations, and its SDs of
+    propensities and styles. Items, scales and groups keep their names. Groups of fewer than 10 persons are
+    left out. `n_persons` is by default that of the data.
 
         design_like(fit(data, "between")).replace(missing=0.3).simulate(seed=1)
     """
     n_persons = n_persons or max(fit.data.n_persons, 10)
     if isinstance(fit.model, RatingModel):
-        return _style_design(fit if _carries_over(fit.model) else _refit(fit, "mpcm"), n_persons)
+        model = fit.model
+        if fit.options.get("omissions") == "midpoint":
+            fit = fit_model(fit.data, fit.model, **dict(fit.options, omissions="between"))
+        return _style_design(fit if _carries_over(model) else _refit(fit, "mpcm"), n_persons)
     return _missing_design(fit if fit.model.reports_propensity else _refit(fit, "between"), n_persons)
 
 
@@ -46,7 +50,7 @@ def _carries_over(model: RatingModel) -> bool:
 
 
 def _refit(fit: Fit, model: str) -> Fit:
-    kept = {name: fit.options.get(name) for name in ("slopes", "propensities")}
+    kept = {name: fit.options.get(name) for name in ("slopes", "propensities", "omissions")}
     return fit_model(fit.data, model, **options_for(model, kept))
 
 
@@ -185,6 +189,20 @@ def _speed(fit: Fit, stopped: Bools) -> tuple[float, Floats]:
     return float(np.clip(-np.nansum(standard) / max(reliability, 0.2) / density, -0.95, 0.95)), -cuts
 
 
+def _skipping_settings(fit: Fit, items: pd.Index, values: Ints) -> dict[str, Any]:
+    """Return how ratings are skipped. All indicators get the median slope, as the propensity's unit."""
+    indicators, n_traits = fit.indicators, len(fit.abilities)
+    slope, correlations = indicators["discrimination"].median(), _correlations(fit)[-1, :-1]
+    intercepts = (indicators["difficulty"] * indicators["discrimination"]).reindex(items)
+    return {
+        "skipped": min((values == OMITTED).sum() / (values >= OMITTED).sum(), 0.9),
+        "skip_thresholds": intercepts.fillna(-_FARTHEST).clip(-_FARTHEST, _FARTHEST),
+        "propensity_sd": np.clip(slope * _sds(fit)[-1], 0, 6),
+        "propensity_correlation": correlations[:n_traits],
+        "propensity_style_correlation": correlations[n_traits:] if fit.styles else 0.0,
+    }
+
+
 def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     (items, columns), data, model = _usable_items(fit), fit.data, fit.model
     assert isinstance(model, RatingModel)
@@ -199,7 +217,8 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     trait_of = {item: t for t, name in enumerate(fit.abilities) for item in data.scales.get(name, ())}
 
     n_traits = len(fit.abilities)
-    styles, sds = fit.dimensions[n_traits:], _sds(fit)[n_traits:]
+    styles, size = fit.styles, n_traits + len(fit.styles)
+    sds = _sds(fit)[n_traits:size]
     settings: dict[str, Any] = {
         name: fit.options[name] for name in ("styles", "n_styles") if name in fit.options
     }
@@ -215,7 +234,13 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     if styles:
         settings["style_sd"] = sds.clip(0, 4)
         means["group_styles"] = _means(fit, styles)
-    correlations = _correlations(fit)
+    correlations, missing = _correlations(fit)[:size, :size], data.values[:, columns] < 0
+    if fit.propensities:
+        settings |= _skipping_settings(fit, items.index, data.values[:, columns])
+        means["group_propensities"] = (
+            _means(fit, fit.propensities)[:, 0] * fit.indicators["discrimination"].median()
+        )
+        missing &= data.values[:, columns] != OMITTED
     if n_traits > 1:
         settings["trait_correlation"] = correlations[np.triu_indices(n_traits, 1)].mean()
     if model.styles_correlate:
@@ -232,6 +257,6 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
         reversed_share=reverse.mean(),
         threshold_pattern=tuple(map(tuple, pattern)),
         correlations=tuple(map(tuple, correlations)),
-        missing=min((data.values[:, columns] < 0).mean(), 0.9),
+        missing=min(missing.mean(), 0.9),
         **pattern_moments(pattern) | settings | _group_settings(fit, **means),
     )

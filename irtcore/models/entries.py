@@ -4,13 +4,13 @@ The fields with a few named values are read only in this package. All other code
 """
 
 from dataclasses import dataclass, fields
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from irtcore.errors import ModelError
 from irtcore.wording import listing
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Model:
     """The questions that every entry answers. An entry is a `Treatment` or a `RatingModel`."""
 
@@ -48,6 +48,19 @@ class Model:
         object.__setattr__(self, "options", own)
         object.__setattr__(self, "label", self.label or self.name)
         object.__setattr__(self, "phrase", self.phrase or f"the {self.label.lower()} model")
+
+    def changes(self) -> dict[str, Any]:
+        """Return its name, and the fields that differ from their defaults."""
+        usual, names = (
+            type(self)(name=self.name),
+            [each.name for each in fields(self) if each.name != "options"],
+        )
+        changed = {name: getattr(self, name) for name in names if getattr(self, name) != getattr(usual, name)}
+        return {"name": self.name, **changed}
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.changes().items())
+        return f"irtcore.{type(self).__name__}({given})"
 
     def _needs(self) -> dict[str, bool]:
         """Return names of options, each with whether this model uses it."""
@@ -106,7 +119,7 @@ class Model:
         return False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Treatment(Model):
     """A way of dealing with missing answers to test items.
 
@@ -198,7 +211,7 @@ class Treatment(Model):
         return "true" if self.answer_dependent else filled.get(self.omitted, "ignore")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class RatingModel(Model):
     """A model for rating items, as a set of constraints on person-specific threshold shifts.
 

@@ -12,13 +12,10 @@ _KINDS: Mapping[str, type[Model]] = {"treatment": Treatment, "rating": RatingMod
 
 def entry_table(entry: Model) -> dict[str, Any]:
     """Return an entry's kind, its name, and the fields that differ from their defaults."""
-    kind = "rating" if entry.of_ratings else "treatment"
-    usual = _KINDS[kind](name=entry.name)
-    table: dict[str, Any] = {"kind": kind, "name": entry.name}
-    for field in fields(usual):
-        if field.name != "options" and (value := getattr(entry, field.name)) != getattr(usual, field.name):
-            table[field.name] = list(value) if isinstance(value, tuple) else value
-    return table
+    plain = {
+        name: list(value) if isinstance(value, tuple) else value for name, value in entry.changes().items()
+    }
+    return {"kind": "rating" if entry.of_ratings else "treatment", **plain}
 
 
 def entry_from(table: Mapping[str, Any]) -> Model:

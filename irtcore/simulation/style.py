@@ -35,6 +35,7 @@ _OVERRULED_BY = {
     "scale_sds": {"n_traits"},
     "scale_names": {"n_traits"},
     "item_names": _ITEM_COUNT,
+    "skip_thresholds": _ITEM_COUNT,
     "style_weights": _DIMENSIONS,
     "group_styles": _DIMENSIONS,
 }
@@ -169,6 +170,8 @@ class StyleDesign(GroupedDesign):
     group_styles: tuple[tuple[float, ...], ...] | None = None
     """(group, style)."""
     group_propensities: tuple[float, ...] | None = None
+    skip_thresholds: tuple[float, ...] | None = None
+    """Each item's γ. All are moved alike to meet `skipped`."""
 
     def __post_init__(self) -> None:
         if isinstance(self.model, Mapping):
@@ -324,6 +327,7 @@ class StyleDesign(GroupedDesign):
         self._check_array("item_traits", None, per="one for each item")
         if self.item_traits and set(self.item_traits) != set(range(self.n_traits)):
             raise DataError(f"item_traits must use every trait from 0 to {self.n_traits - 1}, and no other.")
+        self._check_array("skip_thresholds", self.n_items, per="one for each item")
         self._check_array("reversed_items", self.n_items, per="one for each item")
         self._check_array("discriminations", self.n_items, per="one for each item", positive=True)
         self._check_array(

@@ -46,14 +46,18 @@ class Skipping:
         """(item,): γ, shifted so that the expected share skipped is the design's."""
 
     def _thresholds(self, design: "StyleDesign") -> Floats:
-        pattern = _THRESHOLD_SPREAD * evenly_spread(design.n_items, 5**0.5)
+        pattern = np.array(
+            design.skip_thresholds or _THRESHOLD_SPREAD * evenly_spread(design.n_items, 5**0.5)
+        )
         points = self.means[:, None] + self.sd * _NODES
 
         def excess(shift: float) -> float:
             skipped = logistic(pattern[:, None, None] + shift - points).mean(axis=0)
             return float(design.shares @ skipped @ _NODE_WEIGHTS / _NODE_WEIGHTS.sum()) - design.skipped
 
-        return pattern + brentq(excess, -800, 100)
+        return pattern + brentq(
+            excess, -800 - pattern.max() + min(points.min(), 0), 40 - pattern.min() + points.max()
+        )
 
     def propensities(self, standard: Floats, noise: Floats, members: Ints) -> Floats:
         """(trait or style, person), (1, person) -> (person,)"""

@@ -34,7 +34,8 @@ def test_an_own_entry_equals_brute_force_and_lies_between_its_neighbours():
         comparison.summary["loglik"].is_monotonic_increasing
         and comparison.summary["bic"].idxmin() == MINE.name
     )
-    assert irtcore.design_like(fit).entry == MINE
+    assert irtcore.design_like(fit).entry == MINE == eval(repr(MINE))
+    assert irtcore.advise(sample.responses, comparison).recommended == MINE.name
 
 
 def test_an_own_treatment_takes_the_options_that_its_fields_call_for():

@@ -141,6 +141,7 @@ def test_likelihoods_of_different_data_are_not_ranked():
     models = {rule: ("pcm", {"omissions": rule}) for rule in ("ignore", "between", "midpoint")}
     comparison = irtcore.compare(StyleDesign(**SKIPS).simulate(1).responses, models)
     assert comparison.summary["bic"].notna().tolist() == [True, False, False]
+    assert "BIC cannot rank" in comparison.sentence
 
 
 def test_dont_know_as_the_midpoint_invents_a_style_and_a_gap():
@@ -152,3 +153,15 @@ def test_dont_know_as_the_midpoint_invents_a_style_and_a_gap():
     )
     assert recoded.recovery.loc["pcm", "gap"] < -0.25 and abs(ignored.recovery.loc["pcm", "gap"]) < 0.12
     assert recoded["mpcm"].bic < recoded["pcm"].bic - 100 and ignored["mpcm"].bic > ignored["pcm"].bic
+
+
+@pytest.mark.parametrize(
+    ("model", "options"), [("mpcm", {"omissions": "between"}), ("gpcm", {"omissions": "midpoint"})]
+)
+def test_a_test_like_mine_keeps_the_skipping(model, options):
+    design = StyleDesign(model=model, n_persons=2000, propensity_gap=-1, **SKIPS)
+    like = irtcore.design_like(irtcore.fit(design.simulate(1), model, **options))
+    assert like.missing == 0 and like.skipped == pytest.approx(0.25, abs=0.02)
+    np.testing.assert_allclose([like.propensity_sd, like.group_propensities[1]], [1.5, -1], atol=0.2)
+    np.testing.assert_allclose(like.propensity_correlation, 0.4, atol=0.08)
+    np.testing.assert_allclose(like.skipping.thresholds, design.skipping.thresholds, atol=0.3)

@@ -45,7 +45,7 @@ def looks_of(study: "Study") -> dict[str, Look]:
         if name and analysis.label != name:
             suffix = analysis.label.removeprefix(f"{name}-")
             style = style.named(f"{style.label}, {suffix.upper()}" if suffix in _ACRONYMS else analysis.label)
-        looks[analysis.label] = Look(style, name in TREATMENTS and TREATMENTS[name].omitted == "restored")
+        looks[analysis.label] = Look(style, name in TREATMENTS and TREATMENTS[name].needs_truth)
     return looks
 
 

@@ -126,7 +126,7 @@ def means_table(comparison: Comparison, of_abilities: bool) -> TableView | None:
     means = {
         f"{label_of(name)}: {dimension}": fit.groups_on(dimension)["mean"]
         for name, fit in comparison.fits.items()
-        for dimension in (fit.abilities[1:] if of_abilities else fit.dimensions[len(fit.abilities) :])
+        for dimension in (fit.abilities[1:] if of_abilities else (*fit.styles, *fit.propensities))
     }
     sizes = comparison.data.group_sizes
     rows = [
