@@ -265,6 +265,7 @@ def test_a_zip_that_holds_one_table(kind, tmp_path):
         (lambda: b"$FL2abc", "damaged"),
         (lambda: CSV.encode()[:-9], "Line 121 .* cut short"),
         (lambda: HEADER.encode(), "no rows"),
+        (lambda: b"%s,%s\n1,0\n" % (b"x" * 5000, b"x" * 5000), "^The column names x{100}… are duplicated"),
         (lambda: b"1,0,1\n0,1,1\n", "names the columns"),
         (lambda: b"q1,q2\n" + b"0,1\n" * 2_000_001, "2,000,000 persons"),
         (lambda: answers(4, 5001).to_csv(index=False).encode(), "5,000 items"),

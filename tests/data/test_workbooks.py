@@ -5,6 +5,7 @@ import pickle
 import re
 import struct
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -219,3 +220,9 @@ def test_the_sheet_is_found_or_asked_for(engine):
 def test_a_workbook_that_is_cut_short(write):
     with pytest.raises(DataError, match="cut short"):
         read(write(rows_with(1))[:1500])
+
+
+def test_a_workbook_that_makes_the_library_panic():
+    whole = (Path(__file__).with_name("formats") / "answers.xls").read_bytes()
+    with pytest.raises(DataError, match="damaged"):
+        read(whole[:1487] + bytes(4) + whole[1491:])  # This spoils the table of shared strings.

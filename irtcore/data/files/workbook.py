@@ -75,7 +75,10 @@ def _opened(content: bytes) -> Iterator[_Workbook]:
             yield _Workbook(content, archive)
         except DataError:
             raise
-        except (CalamineError, ExpatError, LookupError, OSError, ValueError) as error:
+        except BaseException as error:
+            damaged = isinstance(error, CalamineError | ExpatError | LookupError | OSError | ValueError)
+            if not damaged and type(error).__name__ != "PanicException":  # Rust's, which cannot be imported.
+                raise
             raise DataError(
                 "The workbook cannot be opened: it is damaged, cut short, protected by a password "
                 "or no workbook."
