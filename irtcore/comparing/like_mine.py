@@ -40,7 +40,8 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     if isinstance(fit.model, RatingModel):
         model = fit.model
         if fit.options.get("omissions") == "midpoint":
-            fit = fit_model(fit.data, fit.model, **dict(fit.options, omissions="between"))
+            options: dict[str, Any] = {**fit.options, "omissions": "between"}
+            fit = fit_model(fit.data, model, **options)
         return _style_design(fit if _carries_over(model) else _refit(fit, "mpcm"), n_persons)
     return _missing_design(fit if fit.model.reports_propensity else _refit(fit, "between"), n_persons)
 

@@ -201,7 +201,7 @@ def _step_slopes(
     if not model.slopes_by_category:
         _refuse(
             table,
-            (_differ(steps, mean[:, None]) & ~beyond).any(axis=1),
+            np.any(_differ(steps, mean[:, None]) & ~beyond, axis=1),
             f"a slope for each step, and {model.name} has one for each item. Choose a nominal model.",
         )
     return slopes

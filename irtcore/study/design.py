@@ -243,9 +243,9 @@ class Study:
                 continue
             entry = analysis.model if isinstance(analysis.model, Model) else suited.get(analysis.model)
             if entry is None or not any(entry.of_ratings == each.of_ratings for each in suited.values()):
-                name = entry.name if entry else analysis.model
+                asked = entry.name if entry else analysis.model
                 raise ModelError(
-                    f"There is no model {name!r} for this design. Choose from {', '.join(suited)}."
+                    f"There is no model {asked!r} for this design. Choose from {', '.join(suited)}."
                 )
             _check_options(entry.name, analysis.options, entry.all_options)
 
