@@ -20,8 +20,9 @@ def reversals(groups: GroupComparison) -> pd.DataFrame:
     The columns are model, leader, other, before, before_se, gap, se, change and change_se. The leader is the
     group ahead under the reference, and each gap is the leader's standardised mean less the other's.
     """
-    before = groups.gaps.loc[groups.reference, ["gap", "se"]].set_axis(["before", "before_se"], axis=1)
-    turned = groups.gaps[groups.gaps["reversed"]].reset_index().join(before, on=["group", "other"])
+    gaps = groups.gaps.reset_index()
+    before = gaps.loc[gaps["model"] == groups.reference, ["group", "other", "gap", "se"]]
+    turned = gaps[gaps["reversed"]].merge(before.rename(columns={"gap": "before", "se": "before_se"}))
     ahead = turned["before"] > 0
     names = turned[["group", "other"]].astype(str)
     turned = turned.assign(
