@@ -11,20 +11,22 @@ import pandas as pd
 
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
-from irtcore.comparing.sentence import summarise
+from irtcore.comparing.distortions import YARDSTICK
+from irtcore.comparing.sentence import findings_of
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
+from irtcore.messages import Message, Remedy
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
-from irtcore.models.entries import RatingModel
+from irtcore.models.entries import Model
 from irtcore.results.recovery import MEASURES, PersonEstimates, finite_scores, person_estimates, recovery
-from irtcore.results.verdicts import Verdicts, judge
+from irtcore.results.verdicts import Verdicts, check_mark, judge
 from irtcore.simulation.sample import Sample
 from irtcore.wording import listing
 
-Models = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
-"""Names of models; or labels, each with a model's name and any options of its own."""
+Models = Iterable[str | Model] | Mapping[str, str | Model | tuple[str | Model, Mapping[str, Any]]]
+"""Models, by name or as entries; or labels, each with a model and any options of its own."""
 
 _PRINTED = (
     "points_bias points_rmse wrong_verdict "
@@ -33,9 +35,9 @@ _PRINTED = (
 )
 
 
-def options_for(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def options_for(model: str | Model, options: Mapping[str, Any]) -> dict[str, Any]:
     """Return those of the options that the model takes. One that no model takes is an error."""
-    known = {name for entry in CATALOGUE.values() for name in entry.all_options}
+    known = {name for entry in CATALOGUE.values() for name in entry.all_options} | {"anchor"}
     for name in options:
         if name not in known:
             raise ModelError(f"No model has the option {name!r}. Choose from {', '.join(sorted(known))}.")
@@ -47,6 +49,7 @@ def compare(
     source: Sample | Responses | pd.DataFrame,
     models: Models | None = None,
     *,
+    anchor: str | None = None,
     progress: Callable[[str, int], None] | None = None,
     **options: Any,
 ) -> "Comparison":
@@ -54,26 +57,47 @@ def compare(
 
     Each option goes to the models that take it. A model that the data do not allow is recorded with the
     reason, and the rest go on. `progress(label, step)` may raise Cancelled to stop.
+
+    `anchor` is the label of one of the models. It is fitted first, and the others keep its items, so that
+    all share one scale:
+
+        irtcore.compare(data, ["incorrect", "ignore"], anchor="incorrect")
     """
     data = responses_of(source)
     if models is None:
         yardstick = ("complete",) if isinstance(source, Sample) else ()
         models = MAIN_RATING_MODELS if data.kind == "rating" else (*yardstick, *MAIN_TREATMENTS)
     if not isinstance(models, Mapping):
-        models = {name: name for name in ([models] if isinstance(models, str) else models)}
+        entries = dict.fromkeys(map(find_model, [models] if isinstance(models, str | Model) else models))
+        models = {entry.name: entry for entry in entries}
+        if len(models) < len(entries):
+            raise ModelError("Two of the models have the same name. Give each its own.")
     if not models:
         raise ModelError("There is no model to compare. Name at least one.")
     plan = {}
     for label, model in models.items():
-        name, own = (model, {}) if isinstance(model, str) else model
+        name, own = (model, {}) if isinstance(model, str | Model) else model
         plan[label] = name, options_for(name, options) | dict(own)
 
-    fits, refused = {}, {}
-    for label, (name, chosen) in plan.items():
+    if anchor is not None and anchor not in plan:
+        raise ModelError(
+            f"The anchor {anchor!r} is not among the models. Choose from {listing(plan, last='or')}."
+        )
+
+    fits: dict[str, Fit] = {}
+    refused = {}
+    for label in sorted(plan, key=lambda label: label != anchor):
+        name, chosen = plan[label]
+        if anchor is not None and label != anchor:
+            if anchor in refused:
+                refused[label] = f"Its anchor, {anchor}, was not fitted."
+                continue
+            chosen |= {"fixed_items": fits[anchor], "scaling_constant": None}
         try:
             fits[label] = fit(data, name, progress=progress and partial(progress, label), **chosen)
         except (ModelError, DataError) as error:
             refused[label] = str(error)
+    fits = {label: fits[label] for label in plan if label in fits}
     return Comparison(source if isinstance(source, Sample) else data, fits, refused)
 
 
@@ -134,17 +158,24 @@ class Comparison:
     @property
     def of_ratings(self) -> bool:
         """Whether every fit is of a rating model."""
-        return bool(self.fits) and all(isinstance(fit.model, RatingModel) for fit in self.fits.values())
+        return bool(self.fits) and all(fit.model.of_ratings for fit in self.fits.values())
+
+    @property
+    def _first_of_ratings(self) -> Fit:
+        return next(fit for fit in self.fits.values() if fit.model.of_ratings)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC."""
+        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC.
+
+        Nor does a rating model that treats omissions otherwise than the first does.
+        """
         rows = {}
         for label, fitted in self.fits.items():
             rows[label] = {"label": fitted.model.label} | {
                 name: getattr(fitted, name) for name in ("loglik", "n_parameters", "converged")
             }
-            if isinstance(fitted.model, RatingModel):
+            if fitted.model.of_ratings and fitted.comparable_with(self._first_of_ratings):
                 rows[label] |= {"aic": fitted.aic, "bic": fitted.bic}
         return _by_model(rows)
 
@@ -160,10 +191,11 @@ class Comparison:
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """Each group's mean, SD and rank (1 is the highest) under each model."""
+        """Each group's mean, SD, rank (1 is the highest) and size `n`, on the first scale, by model."""
         tables = {
             label: fit.groups.assign(
-                rank=fit.groups["mean"].rank(ascending=False, method="min").astype("Int64")
+                rank=fit.groups["mean"].rank(ascending=False, method="min").astype("Int64"),
+                n=fit.group_sizes,
             )
             for label, fit in self.fits.items()
         }
@@ -204,7 +236,7 @@ class Comparison:
         if (label, method) not in self._held:
             fitted = self.fits[label]
             scores = finite_scores(fitted, method)
-            points = self._points(label) if self.sample.propensities else None
+            points = self._points(label) if self.data.kind == "test" else None
             self._held[label, method] = (
                 person_estimates(self.sample, fitted, method, scores),
                 recovery(self.sample, fitted, method, scores=scores, points=points),
@@ -229,26 +261,67 @@ class Comparison:
         return self.recovery_by("eap")
 
     @cached_property
+    def yardstick(self) -> "Comparison":
+        """A comparison of one fit, "complete": the same item model, on a sample's answers before deletion."""
+        for label, fitted in self.fits.items():
+            if fitted.model.needs_truth:
+                held = {(YARDSTICK, what): value for (own, what), value in self._held.items() if own == label}
+                return Comparison(self.source, {YARDSTICK: fitted}, _held=held)
+        options = next((fitted.options for fitted in self.fits.values()), {})
+        return compare(self.source, YARDSTICK, **options)
+
+    def findings_at(self, points: float | None = None, *, best: float | None = None) -> tuple[Message, ...]:
+        """Return what the results show, with verdicts at a pass mark as in `decisions`.
+
+        Each finding is a sentence that keeps its `kind` and its numbers, as `facts`.
+
+            comparison.findings_at(points=18)[0].facts
+        """
+        check_mark(points, best)
+        return findings_of(self, points, best)
+
+    @cached_property
+    def findings(self) -> tuple[Message, ...]:
+        """What the results show, the most important first. No winner is named within sampling noise."""
+        return self.findings_at()
+
+    @property
     def sentence(self) -> str:
-        """What the results show. It names no winner within sampling noise."""
-        return summarise(self)
+        """The findings, as one text."""
+        return " ".join(self.findings)
+
+    @property
+    def slopes_note(self) -> Message:
+        """Which fits give all items the same slope, and which give each its own."""
+        equal = [label for label, fitted in self.fits.items() if set(fitted.units.values()) == {"slopes"}]
+        own = [label for label in self.fits if label not in equal]
+        text = "Each item has its own slope."
+        if equal:
+            text = "All items have the same slope, as in the Rasch and partial credit models"
+            text += f", except under {listing(own)}." if own else "."
+        chosen = any(fitted.options.keys() & {"slopes", "fixed_items"} for fitted in self.fits.values())
+        remedy = Remedy("Free the slopes to see whether that matters", {"slopes": "free"})
+        return Message("slopes", text, [remedy] if equal and not chosen else [], equal=equal, own=own)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the tables should know: the data's notes, the fits', and the refusals."""
-        notes = list(self.data.notes)
-        if self.treatments_coincide and "coincide" not in " ".join(notes):
-            notes.append("Nothing is missing, so the treatments coincide.")
+        notes = [*self.data.notes, *([self.slopes_note] if self.fits else [])]
+        if self.treatments_coincide:
+            notes.append("Every item that was given has an answer, so the treatments coincide.")
         said_by: dict[str, list[str]] = {}
         for label, fitted in self.fits.items():
             for note in fitted.notes:
                 said_by.setdefault(note, []).append(label)
         for note, labels in said_by.items():
             if note not in notes:
-                notes.append(note if len(labels) == len(self.fits) else f"{listing(labels)}: {note}")
+                notes.append(note if len(labels) == len(self.fits) else _led_by(f"{listing(labels)}:", note))
         if any(len(fitted.items) > len(self.items) for fitted in self.fits.values()):
             notes.append(f"Items are compared on the {len(self.items)} that every model kept.")
-        return (*notes, *(f"{label} was not fitted. {reason}" for label, reason in self.refused.items()))
+        return (
+            *notes,
+            *(_led_by(f"{label} was not fitted.", reason) for label, reason in self.refused.items()),
+        )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         if not self.fits:
@@ -258,7 +331,10 @@ class Comparison:
             shown = [name for name in _PRINTED.split() if name in self.recovery]
             tables["Against the truth"] = self.recovery[shown].T
         if len(self.groups) > 1:
-            tables["Groups"] = self.groups.stack(level="model").swaplevel().loc[list(self.fits)]
+            scales = next(iter(self.fits.values())).abilities
+            tables[f"Groups on {scales[0]}" if len(scales) > 1 else "Groups"] = (
+                self.groups.stack(level="model").swaplevel().loc[list(self.fits)]
+            )
         if self.sample is None:
             tables["Difficulties"] = self.items
         return tables
@@ -272,11 +348,18 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         tables = [
-            f"<h4>{title}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
+            f"<h4>{escape(title)}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
             for title, table in self._tables().items()
         ]
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         return f"<p>{escape(self.sentence)}</p>{''.join(tables)}<ul>{notes}</ul>"
+
+
+def _led_by(words: str, note: str) -> str:
+    """Put words before a note, which keeps any remedies that it has."""
+    if isinstance(note, Message):
+        return Message(note.kind, f"{words} {note.text}", note.remedies, **note.facts)
+    return f"{words} {note}"
 
 
 def _by_model(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from irtcore.errors import DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as fit_model
 from irtcore.models.entries import RatingModel
+from irtcore.simulation.groups import is_reserved
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import LOG_SPREAD
@@ -28,15 +29,20 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     """Return a design with this fit's items, groups and latent distribution.
 
     A treatment that does not model the propensity to answer is first refitted as `between`. A rating model
-    with classes, levels, a tree or nominal slopes is refitted as `mpcm`. Every group gets the first one's
-    correlations, and its SDs of propensities and styles. Items, scales and groups keep their names. Groups of
-    fewer than 10 persons are left out. `n_persons` is by default that of the data.
+    with classes, levels, a tree or nominal slopes is refitted as `mpcm`, and one that recodes omissions to
+    the midpoint gets a propensity instead. Every group gets the first one's correlations, and its SDs of
+    propensities and styles. Items, scales and groups keep their names. Groups of fewer than 10 persons are
+    left out. `n_persons` is by default that of the data.
 
         design_like(fit(data, "between")).replace(missing=0.3).simulate(seed=1)
     """
     n_persons = n_persons or max(fit.data.n_persons, 10)
     if isinstance(fit.model, RatingModel):
-        return _style_design(fit if _carries_over(fit.model) else _refit(fit, "mpcm"), n_persons)
+        model = fit.model
+        if fit.options.get("omissions") == "midpoint":
+            options: dict[str, Any] = {**fit.options, "omissions": "between"}
+            fit = fit_model(fit.data, model, **options)
+        return _style_design(fit if _carries_over(model) else _refit(fit, "mpcm"), n_persons)
     return _missing_design(fit if fit.model.reports_propensity else _refit(fit, "between"), n_persons)
 
 
@@ -45,7 +51,7 @@ def _carries_over(model: RatingModel) -> bool:
 
 
 def _refit(fit: Fit, model: str) -> Fit:
-    kept = {name: fit.options.get(name) for name in ("slopes", "propensities")}
+    kept = {name: fit.options.get(name) for name in ("slopes", "propensities", "omissions")}
     return fit_model(fit.data, model, **options_for(model, kept))
 
 
@@ -62,22 +68,27 @@ def _correlations(fit: Fit) -> Floats:
 
 
 def _group_settings(fit: Fit, **by_group: Floats) -> dict[str, Any]:
-    """Return the settings for groups and scales. `by_group` are means, with any origin."""
+    """Return the settings for groups and scales. `by_group` are means with any origin: (group, ...)."""
     scale_sds = _sds(fit)[: len(fit.abilities)].clip(_LEAST_SLOPE)
     settings: dict[str, Any] = {} if np.allclose(scale_sds, 1, atol=1e-3) else {"scale_sds": scale_sds}
-    if len(fit.groups) == 1:
+    if len(fit.abilities) > 1:
+        settings["scale_names"] = [f"{name} scale" if is_reserved(name) else name for name in fit.abilities]
+    kept = ~fit.groups.index.isin(fit.data.small_groups)
+    if kept.sum() < 2:
         return settings
-    names, sds = [str(name) for name in fit.groups.index], fit.groups["sd"].to_numpy().clip(_LEAST_SLOPE)
-    if names != sorted(names):
-        # Numbers sort otherwise as text, unless they are padded.
-        names = [name.zfill(max(map(len, names))) for name in names]
+    sds = fit.groups["sd"].to_numpy()[kept].clip(_LEAST_SLOPE)
     return settings | {
-        "n_groups": len(names),
-        "group_names": names if names == sorted(set(names)) else None,
-        "group_shares": np.bincount(fit.members),
+        "n_groups": int(kept.sum()),
+        "group_names": [str(name) for name in fit.groups.index[kept]],
+        "group_shares": fit.group_sizes.to_numpy()[kept],
         "group_sds": sds / sds[0],
-        **{name: means - means[0] for name, means in by_group.items()},
+        **{name: means[kept] - means[kept][0] for name, means in by_group.items()},
     }
+
+
+def _for_one(means: Floats) -> Floats:
+    """Return (group, dimension) as it is, or as (group,) if there is one dimension."""
+    return means[:, 0] if means.shape[1] == 1 else means
 
 
 def _means(fit: Fit, dimensions: tuple[str, ...]) -> Floats:
@@ -110,7 +121,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
         settings["item_loadings"] = fit.loadings.loc[items.index, list(fit.abilities)].round(12)
     elif not np.allclose(items["discrimination"], 1):
         settings["discriminations"] = items["discrimination"]
-    means = {"group_abilities": _means(fit, fit.abilities).mean(axis=1)}
+    means = {"group_abilities": _for_one(_means(fit, fit.abilities))}
 
     correlations, propensities = _correlations(fit), fit.dimensions[n_abilities:]
     if propensities:
@@ -118,7 +129,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
         rates = (values == OMITTED).sum(axis=0) / (values >= OMITTED).sum(axis=0)
         settings |= _indicator_settings(fit, pd.Series(rates, items.index), sds)
         settings["missing"] = min(rates.mean(), 0.95)
-        means["group_propensities"] = (_means(fit, propensities) / sds.clip(_LEAST_SLOPE)).mean(axis=1)
+        means["group_propensities"] = _for_one(_means(fit, propensities) / sds.clip(_LEAST_SLOPE))
     else:
         correlations = np.pad(correlations, (0, 1))
         correlations[-1, -1] = 1
@@ -134,6 +145,7 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
     if stopped.any():
         settings["not_reached"] = min((values == NOT_REACHED).sum() / given.sum(), 0.6)
         settings["speed_correlation"], means["group_speeds"] = _speed(fit, stopped)
+    settings["item_names"] = items.index
     return MissingDesign(n_persons=n_persons, n_items=len(items), **settings, **_group_settings(fit, **means))
 
 
@@ -178,6 +190,20 @@ def _speed(fit: Fit, stopped: Bools) -> tuple[float, Floats]:
     return float(np.clip(-np.nansum(standard) / max(reliability, 0.2) / density, -0.95, 0.95)), -cuts
 
 
+def _skipping_settings(fit: Fit, items: pd.Index, values: Ints) -> dict[str, Any]:
+    """Return how ratings are skipped. All indicators get the median slope, as the propensity's unit."""
+    indicators, n_traits = fit.indicators, len(fit.abilities)
+    slope, correlations = indicators["discrimination"].median(), _correlations(fit)[-1, :-1]
+    intercepts = (indicators["difficulty"] * indicators["discrimination"]).reindex(items)
+    return {
+        "skipped": min((values == OMITTED).sum() / (values >= OMITTED).sum(), 0.9),
+        "skip_thresholds": intercepts.fillna(-_FARTHEST).clip(-_FARTHEST, _FARTHEST),
+        "propensity_sd": np.clip(slope * _sds(fit)[-1], 0, 6),
+        "propensity_correlation": correlations[:n_traits],
+        "propensity_style_correlation": correlations[n_traits:] if fit.styles else 0.0,
+    }
+
+
 def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     (items, columns), data, model = _usable_items(fit), fit.data, fit.model
     assert isinstance(model, RatingModel)
@@ -192,7 +218,8 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     trait_of = {item: t for t, name in enumerate(fit.abilities) for item in data.scales.get(name, ())}
 
     n_traits = len(fit.abilities)
-    styles, sds = fit.dimensions[n_traits:], _sds(fit)[n_traits:]
+    styles, size = fit.styles, n_traits + len(fit.styles)
+    sds = _sds(fit)[n_traits:size]
     settings: dict[str, Any] = {
         name: fit.options[name] for name in ("styles", "n_styles") if name in fit.options
     }
@@ -204,11 +231,17 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
         sds = np.array([abs(items[f"discrimination_{style}"].mean()) for style in styles])
     elif model.stretches_thresholds:
         sds = sds / LOG_SPREAD
-    means = {"group_traits": _means(fit, fit.abilities).mean(axis=1)}
+    means = {"group_traits": _for_one(_means(fit, fit.abilities))}
     if styles:
         settings["style_sd"] = sds.clip(0, 4)
         means["group_styles"] = _means(fit, styles)
-    correlations = _correlations(fit)
+    correlations, missing = _correlations(fit)[:size, :size], data.values[:, columns] < 0
+    if fit.propensities:
+        settings |= _skipping_settings(fit, items.index, data.values[:, columns])
+        means["group_propensities"] = (
+            _means(fit, fit.propensities)[:, 0] * fit.indicators["discrimination"].median()
+        )
+        missing &= data.values[:, columns] != OMITTED
     if n_traits > 1:
         settings["trait_correlation"] = correlations[np.triu_indices(n_traits, 1)].mean()
     if model.styles_correlate:
@@ -219,11 +252,12 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
         n_traits=n_traits,
         items_per_trait=int(np.clip(round(len(items) / n_traits), 2, 200)),
         n_categories=counts.pop(),
+        item_names=tuple(items.index),
         item_traits=tuple(trait_of.get(item, 0) for item in items.index),
         reversed_items=tuple(reverse.tolist()),
         reversed_share=reverse.mean(),
         threshold_pattern=tuple(map(tuple, pattern)),
         correlations=tuple(map(tuple, correlations)),
-        missing=min((data.values[:, columns] < 0).mean(), 0.9),
+        missing=min(missing.mean(), 0.9),
         **pattern_moments(pattern) | settings | _group_settings(fit, **means),
     )

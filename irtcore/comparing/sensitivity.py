@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import options_for
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
 from irtcore.simulation.sample import Sample
+from irtcore.wording import signed
 
 DEPENDENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)
 
@@ -73,6 +75,16 @@ class Sensitivity:
         return self._table(lambda fit: fit.groups["mean"])
 
     @property
+    def shared_scale(self) -> bool:
+        """Whether fixed items put all fits on one scale, so that the mean of all persons can move."""
+        return share_scale(self.fits.values())
+
+    @property
+    def overall_means(self) -> pd.Series:
+        """The mean of all persons. Its origin is the first group's mean, unless the fits share a scale."""
+        return (self.means @ self.incorrect.sampling.shares.values).rename("mean")
+
+    @property
     def sds(self) -> pd.DataFrame:
         return self._table(lambda fit: fit.groups["sd"])
 
@@ -83,6 +95,11 @@ class Sensitivity:
     @property
     def difficulties(self) -> pd.DataFrame:
         return self._table(lambda fit: fit.items["difficulty"])
+
+    @property
+    def mean_difficulty(self) -> pd.Series:
+        """Over the items that have a difficulty in every fit."""
+        return self.difficulties.dropna(axis=1).mean(axis=1).rename("mean difficulty")
 
     @property
     def loglik(self) -> pd.Series:
@@ -122,35 +139,54 @@ class Sensitivity:
         return by_default and bool((self.incorrect.data.values == NOT_REACHED).any())
 
     @property
+    def _course(self) -> str:
+        """With fixed items the persons move, and otherwise the items do."""
+        name, means = "mean difficulty", self.mean_difficulty
+        if self.shared_scale:
+            name, means = "persons' mean", self.overall_means
+        (low, high), (start, end) = map(_worded, self._index[[0, -1]]), means.iloc[[0, -1]]
+        return f"From λ = {low} to {high}, the {name} goes from {signed(start)} to {signed(end)}."
+
+    @property
     def sentence(self) -> str:
-        low, high = self._index[[0, -1]]
-        if len(self.means.columns) == 1:
-            start, end = self.difficulties.dropna(axis=1).mean(axis=1).iloc[[0, -1]]
-            text = f"From λ = {low:g} to {high:g}, the mean difficulty goes from {start:.2f} to {end:.2f}."
-            text = text.replace("-", "−")
-        elif self.crossings.empty:
-            text = f"The groups keep their order from λ = {low:g} to scoring omissions wrong."
+        """The first place at which two groups that are not small change places, or else what moves."""
+        low, high = map(_worded, self._index[[0, -1]])
+        small = list(self.incorrect.data.small_groups)
+        crossings = self.crossings[~self.crossings[["rises", "falls"]].isin(small).any(axis=1)]
+        several = (~self.means.columns.isin(small)).sum() > 1
+        if not several:
+            text = self._course
+        elif crossings.empty:
+            which = "The larger groups" if self.means.columns.isin(small).any() else "The groups"
+            text = f"{which} keep their order from λ = {low} to scoring blanks wrong."
         else:
-            where, rises, falls = self.crossings.iloc[0]
+            where, rises, falls = crossings.iloc[0]
             text = (
-                f"{rises} passes {falls} at λ = {where:.1f}, where the odds of giving a right answer are "
-                f"{np.exp(where):.1f} times those of giving a wrong one."
+                f"{rises} passes {falls} at λ = {signed(where, 1)}, where the odds of giving a right answer "
+                f"are {np.exp(where):.1f} times those of giving a wrong one."
                 if np.isfinite(where)
-                else f"{rises} passes {falls} only beyond λ = {high:g}, when omissions are scored wrong."
+                else f"{rises} passes {falls} only beyond λ = {high}, when blanks are scored wrong."
             )
         if self.differ_on_not_reached:
             text += " Scoring blanks wrong also counts the items not reached as wrong, which no λ does."
+        if several and self.shared_scale:
+            text = f"{self._course} {text}"
+        if len(self.incorrect.abilities) > 1:
+            text = f"{self.incorrect.abilities[0]}: {text}"
         if not (self.converged.all() and self.incorrect.converged):
             text += " Some of the fits did not converge."
         return text
 
     def _overview(self) -> pd.DataFrame:
-        means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 else None
-        difficulty = self.difficulties.mean(axis=1).rename("mean difficulty")
-        return pd.concat([means, difficulty, self.loglik, self.converged], axis=1).round(3)
+        means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 or self.shared_scale else None
+        return pd.concat([means, self.mean_difficulty, self.loglik, self.converged], axis=1).round(3)
 
     def __repr__(self) -> str:
         return f"{self.sentence}\n\n{self._overview().to_string()}"
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(self.sentence)}</p>{self._overview().to_html()}"
+
+
+def _worded(dependence: float) -> str:
+    return f"{dependence:g}".replace("-", "−")

@@ -9,14 +9,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunk
-from irtcore.engine.integration import Normal, exponentiate
+from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
 from irtcore.engine.lattice import GridAxes, Lattice
 from irtcore.engine.structure import FamilyRun
 
 _CACHED_NUMBERS = 100_000
+_NEGLIGIBLE_MASS = 1e-6
+"""Leaving out lighter nodes changes a posterior variance by about one part in 10,000."""
+_MOST_NUMBERS = 4_000_000
 
 
 class Grid:
@@ -26,7 +29,7 @@ class Grid:
         self.kernel, self.prior, self.frame, self._gradient = kernel, prior, frame, gradient
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
-        self.n_persons_at_once = max(64, _CACHED_NUMBERS // max(sizes))
+        self.n_persons_at_once = max(min(64, _MOST_NUMBERS // max(sizes) + 1), _CACHED_NUMBERS // max(sizes))
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
         self.nodes = np.zeros((len(frame.axes), sum(sizes)))
@@ -75,7 +78,7 @@ class Grid:
             squares += across + across.T
         return squares
 
-    def posterior(self, chunk: Chunk, columns: slice) -> "GridPosterior":
+    def posterior(self, chunk: Chunk, columns: Ints) -> "GridPosterior":
         return GridPosterior(self, chunk)
 
     def finish_gradient(self) -> None:
@@ -149,6 +152,23 @@ class GridPosterior:
                 mass[span] *= scale
                 for rows, mask in masks:
                     grid.counts[rows, span] += mask @ mass[span].T
+
+    def support(self) -> Support:
+        grid, first = self._grid, self._grid.spans[0]
+        margin = (self._mass[first] / self._total).T
+        person, point = np.nonzero(margin > _NEGLIGIBLE_MASS)
+        mass, nodes = margin[person, point], grid.nodes
+        if grid.coupling is not None:
+            second = grid.spans[1]
+            pairs = grid.coupling[point] * self._likelihoods[second].T[person]
+            pairs *= (self._likelihoods[point, person] / self._total[person])[:, None]
+            row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
+            person, mass = person[row], pairs[row, other]
+            used, point = np.unique(point[row] * pairs.shape[1] + other, return_inverse=True)
+            nodes = nodes[:, used // pairs.shape[1]] + nodes[:, second][:, used % pairs.shape[1]]
+        mass /= np.bincount(person, mass)[person]
+        starts = np.searchsorted(person, np.arange(len(margin) + 1))
+        return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts)
 
     def moments(self) -> tuple[Floats, Floats]:
         grid, nodes = self._grid, self._grid.nodes

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
@@ -13,6 +14,7 @@ from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood, normal_of
 from irtcore.engine.persons import Persons, find_mode
 from irtcore.engine.threads import numerics
+from irtcore.engine.weighted_peaks import log_weighted_likelihood, rival_peaks
 
 _NUMBERS_AT_ONCE = 400_000
 _PROPOSAL_DEGREES = 8
@@ -20,35 +22,16 @@ _STEP = 1e-3
 _MOST_ITERATIONS = 60
 
 
-class Moments(NamedTuple):
-    class_probabilities: Floats
-    """(person, class)"""
-    means: Floats
-    """(person, class, dimension)"""
-    covariances: Floats
-    """(person, class, dimension, dimension)"""
-
-
-@numerics
-def posterior_moments(likelihood: Likelihood, free: Floats) -> Moments:
-    parts = []
-    for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
-        means, covariances = zip(*(posterior.moments() for posterior in visit.posteriors), strict=True)
-        parts.append((visit.class_probabilities, np.array(means), np.array(covariances)))
-    joined = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
-    return Moments(*(np.moveaxis(part.take(likelihood.chunks.column, axis=-1), -1, 0) for part in joined))
-
-
 @numerics
 def posterior_total(
     likelihood: Likelihood, free: Floats, total: Callable[[Floats], Floats]
 ) -> tuple[Floats, Floats]:
     """Return each person's posterior mean and SD of `total(z)`: see `Posterior.total_moments`."""
-    parts = []
+    moments = np.empty((2, len(likelihood.plan.rungs)))
     for visit in likelihood.fork().visits(likelihood.structure.parameters.values(free)):
         by_class = np.array([posterior.total_moments(total) for posterior in visit.posteriors])
-        parts.append((visit.class_probabilities[:, None] * by_class).sum(axis=0))
-    mean, square = np.concatenate(parts, axis=1).take(likelihood.chunks.column, axis=1)
+        moments[:, visit.columns] = (visit.class_probabilities[:, None] * by_class).sum(axis=0)
+    mean, square = moments.take(likelihood.chunks.column, axis=1)
     return mean, np.sqrt((square - mean**2).clip(0))
 
 
@@ -77,6 +60,7 @@ def _by_class(
                 if distinct:
                     columns, place = np.unique(columns, return_inverse=True)
                 for start in range(0, len(columns), size):
+                    checkpoint()
                     piece = slice(*np.searchsorted(place, [start, start + size]))
                     yield (
                         persons[piece],
@@ -172,9 +156,16 @@ def point_estimates(
         start[:, place] = z[persons].T
         estimate, information = np.where(informed, extreme * np.inf, np.nan), np.zeros(len(chunk))
         at = np.flatnonzero(solvable)
-        estimate[at], information[at] = _solve(
+        start[dimension, at], information[at] = _solve(
             kernel, chunk[at], start[:, at], dimension, offset[at], weighted
         )
+        # Two peaks need a convex stretch between them, which more information than this rules out.
+        steepest = np.nan_to_num(abs(np.diff(slopes))).max()
+        if weighted and len(unsure := at[information[at] < steepest**2]):
+            start[dimension, unsure], information[unsure] = _highest_peak(
+                kernel, chunk[unsure], start[:, unsure], information[unsure], dimension, steepest
+            )
+        estimate[at] = start[dimension, at]
         for whole, part in zip(result, (estimate, information, extreme), strict=True):
             whole[persons] = part[place]
     return result
@@ -208,14 +199,37 @@ def _derivatives(
     return slopes[0], (seen[2] - seen[1]) / (2 * _STEP), (2 * seen[0] - seen[1] - seen[2]) / _STEP**2
 
 
+def _highest_peak(
+    kernel: Kernel, chunk: Chunk, z: Floats, information: Floats, dimension: int, steepest: float
+) -> tuple[Floats, Floats]:
+    """Return Warm's estimate and the information there, given one peak at z."""
+    rivals, within = rival_peaks(kernel, chunk, z, dimension, steepest)
+    if len(at := np.flatnonzero(np.isfinite(rivals))):
+        persons, other = chunk[at], z[:, at]
+        other[dimension] = rivals[at]
+        other[dimension], known = _solve(kernel, persons, other, dimension, np.zeros(len(at)), True, within)
+        higher = log_weighted_likelihood(kernel, persons, other, known) > log_weighted_likelihood(
+            kernel, persons, z[:, at], information[at]
+        )
+        z[dimension, at[higher]], information[at[higher]] = other[dimension, higher], known[higher]
+    return z[dimension], information
+
+
 def _solve(
-    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, offset: Floats, weighted: bool
+    kernel: Kernel,
+    chunk: Chunk,
+    z: Floats,
+    dimension: int,
+    offset: Floats,
+    weighted: bool,
+    within: float = np.inf,
 ) -> tuple[Floats, Floats]:
     """Find the root of the estimating equation by Newton and secant steps, kept within a bracket."""
     information, active = np.zeros(len(chunk)), np.arange(len(chunk))
-    low, high = np.full(len(chunk), -np.inf), np.full(len(chunk), np.inf)
+    low, high = z[dimension] - within, z[dimension] + within
     last_at, last_value = np.full((2, len(chunk)), np.nan)
     for _ in range(_MOST_ITERATIONS):
+        checkpoint()
         if not len(active):
             break
         value, known, *third = _derivatives(kernel, chunk[active], z[:, active], dimension, thrice=weighted)

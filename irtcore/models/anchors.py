@@ -201,7 +201,7 @@ def _step_slopes(
     if not model.slopes_by_category:
         _refuse(
             table,
-            (_differ(steps, mean[:, None]) & ~beyond).any(axis=1),
+            np.any(_differ(steps, mean[:, None]) & ~beyond, axis=1),
             f"a slope for each step, and {model.name} has one for each item. Choose a nominal model.",
         )
     return slopes
@@ -220,7 +220,7 @@ def _thresholds(table: pd.DataFrame, fixed: Bools, beyond: Bools, units: Floats)
 
     given, deviations = _numbered(table, "threshold", beyond), _numbered(table, "d", beyond)
     derived = difficulty[:, None] - deviations
-    _refuse(table, _differ(given, derived).any(axis=1), f"threshold_k and d_k {conflict}")
+    _refuse(table, np.any(_differ(given, derived), axis=1), f"threshold_k and d_k {conflict}")
     thresholds = _either(_either(given, derived), np.where(n_steps == 1, difficulty, np.nan)[:, None])
     thresholds[beyond] = 0
     _refuse(

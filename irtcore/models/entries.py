@@ -4,13 +4,13 @@ The fields with a few named values are read only in this package. All other code
 """
 
 from dataclasses import dataclass, fields
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from irtcore.errors import ModelError
 from irtcore.wording import listing
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Model:
     """The questions that every entry answers. An entry is a `Treatment` or a `RatingModel`."""
 
@@ -48,6 +48,19 @@ class Model:
         object.__setattr__(self, "options", own)
         object.__setattr__(self, "label", self.label or self.name)
         object.__setattr__(self, "phrase", self.phrase or f"the {self.label.lower()} model")
+
+    def changes(self) -> dict[str, Any]:
+        """Return its name, and the fields that differ from their defaults."""
+        usual, names = (
+            type(self)(name=self.name),
+            [each.name for each in fields(self) if each.name != "options"],
+        )
+        changed = {name: getattr(self, name) for name in names if getattr(self, name) != getattr(usual, name)}
+        return {"name": self.name, **changed}
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.changes().items())
+        return f"irtcore.{type(self).__name__}({given})"
 
     def _needs(self) -> dict[str, bool]:
         """Return names of options, each with whether this model uses it."""
@@ -106,7 +119,7 @@ class Model:
         return False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Treatment(Model):
     """A way of dealing with missing answers to test items.
 
@@ -198,7 +211,7 @@ class Treatment(Model):
         return "true" if self.answer_dependent else filled.get(self.omitted, "ignore")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class RatingModel(Model):
     """A model for rating items, as a set of constraints on person-specific threshold shifts.
 
@@ -211,8 +224,8 @@ class RatingModel(Model):
     slopes: Literal["choice", "equal", "free", "category"] = "choice"
     """Slopes on the trait: as the option says, always 1, always one per item, or one per category."""
     thresholds: Literal["item", "shared", "class", "class-scaled"] = "item"
-    """Free per item; an item location plus steps shared by the items; free per item and latent class; or
-    with each class's distances a linear function of the first class's."""
+    """Free per item; an item location plus steps in logits that the items share; free per item and latent
+    class; or with each class's distances a linear function of the first class's."""
     shifts: Literal["none", "threshold", "preference", "fixed", "estimated", "dispersion", "tree"] = "none"
     """The style dimensions: one per threshold; one per category but the first, summing to 0; one per style
     with fixed weights; with estimated weights; a factor on the thresholds' spread; or a tree's nodes."""

@@ -47,7 +47,7 @@ def file(tmp_path):
 
 def test_every_option_has_a_flag():
     options = {*vars(irtcore.Coding()), *(name for model in CATALOGUE.values() for name in model.all_options)}
-    assert options - {"fixed_items"} <= compare.compare.__annotations__.keys()
+    assert options | {"anchor"} <= compare.compare.__annotations__.keys()
 
 
 def test_flags_become_tables():
@@ -96,7 +96,8 @@ def test_errors_are_a_sentence_and_panel_is_not_loaded(file):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("booklet_test", "change places"), ("questionnaire", "(--models mpcm) has the best")]
+    ("name", "said"),
+    [("booklet_test", "change places"), ("questionnaire", "“Multidimensional partial credit” has the best")],
 )
 def test_the_examples(run, name, said):
     text = run(asset("examples", f"{name}.csv"), "--coding", asset("examples", f"{name}.toml"))

@@ -14,7 +14,7 @@ def _flag(metavar: str, help: str) -> Any:
 
 def compare(
     file: Annotated[
-        Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata or Parquet.", show_default=False)
+        Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata, SAS or Parquet.", show_default=False)
     ],
     models: Annotated[Several, _flag("A,B", "By default the five main treatments, or pcm and mpcm.")] = None,
     slopes: Annotated[Literal["equal", "free"] | None, _flag("equal|free", "Equal by default.")] = None,
@@ -51,7 +51,7 @@ def compare(
     booklet: Annotated[str | None, _flag("COLUMN", "Each person's booklet.")] = None,
     order: Annotated[Several, _flag("[BOOKLET=]NAMES", "The order of the items, for 'trailing'.")] = None,
     replicate_weights: Annotated[Several, _flag("NAMES", "Columns of replicate weights.")] = None,
-    replicate_kind: Annotated[str | None, _flag("jk1|jk2|brr|fay", "Also fay:0.3 and the like.")] = None,
+    replicate_kind: Annotated[str | None, _flag("jk1|jk2|brr|fay", "Also fay:0.3, or bootstrap.")] = None,
     jackknife: Annotated[Several, _flag("ZONE,REP", "The jackknife columns of TIMSS and PIRLS.")] = None,
     long: Annotated[Several, _flag("ID,ITEM,RESP", "The three columns of a long file.")] = None,
     occasion: Annotated[str | None, _flag("COLUMN", "What tells a long file's repeats apart.")] = None,
@@ -59,6 +59,12 @@ def compare(
     sheet: Annotated[str | None, _flag("NAME", "The worksheet, by name or number from 1.")] = None,
     encoding: Annotated[str | None, _flag("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None,
     score_not_reached: Annotated[str | None, _flag("RULE", "like-omitted, ignore or incorrect.")] = None,
+    omissions: Annotated[str | None, _flag("RULE", "Skipped ratings: ignore, midpoint or between.")] = None,
+    fixed_items: Annotated[
+        str | None, _flag("FILE", "A bank: item, discrimination, difficulty and steps.")
+    ] = None,
+    scaling_constant: Annotated[float | None, _flag("D", "Of the bank's slopes: 1, or 1.7.")] = None,
+    anchor: Annotated[str | None, _flag("MODEL", "One of the models, whose items the others keep.")] = None,
     credit: Annotated[Several, _flag("[ITEM=]C", "The credit in partial, as in 0.5 or '*M=0.25'.")] = None,
     propensities: Annotated[Several, _flag("NAME=ITEMS", "The items of each propensity.")] = None,
     regress_on: Annotated[str | None, _flag("WHAT", "response-rate, propensity or covariates.")] = None,

@@ -15,10 +15,10 @@ from irt_explorer.live.result import Result
 from irt_explorer.live.workers import SWEEP_WORKERS
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, named_rule, rivals
+from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, rivals
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import Series
+from irt_explorer.plots.series import Series, rule
 from irt_explorer.ui.markup import Content, dimmed, note, progress_bar, text
 from irt_explorer.ui.settings import choice, options_of
 from irtcore.simulation.missing import MissingDesign
@@ -173,7 +173,7 @@ def _curves(page: Page, swept: Callable[[], Swept]) -> Any:
         return Chart.of(
             Plot("sweep", "Mean over the samples, with 95% Monte Carlo bands", x, y, height=36),
             [replace(one, stale=stale) for one in drawing.series] if drawing else None,
-            named_rule(PRESENT, x=getattr(design.filled(), name) if present is None else present),
+            rule(x=getattr(design.filled(), name) if present is None else present, style=PRESENT, legend=True),
             message=run.error
             or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
         )

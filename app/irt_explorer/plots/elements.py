@@ -25,7 +25,7 @@ DRAWING = RLock()
 
 _WIDTH = 620
 _PIXELS_PER_PERCENT = 8
-_KEY_CHARACTERS = 64
+_KEY_CHARACTERS = 76
 _ELEMENTS = {
     "Line": (hv.Curve, ("x",), ("y",)),
     "Scatter": (hv.Scatter, ("x",), ("y",)),
@@ -38,6 +38,13 @@ _ELEMENTS = {
     "Span": (hv.VLines, ("x",), ()),
 }
 """For each glyph: its element, and the properties that are its key and value dimensions."""
+_AXIS = {
+    "axis_label_text_font_style": "normal",
+    "axis_line_color": None,
+    "major_tick_line_color": None,
+    "major_tick_out": 0,
+    "minor_tick_line_color": None,
+}
 _OFFSETS = ("x_offset", "y_offset")
 _MAIN_COLOR = {"Line": "line_color", "Segment": "line_color", "Scatter": "fill_color", "VBar": "fill_color"}
 
@@ -52,7 +59,7 @@ def layout_of(charts: Sequence["Chart"]) -> Any:
     return overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(2)
 
 
-def overlay_of(chart: "Chart", responsive: bool = False) -> Any:
+def overlay_of(chart: "Chart", responsive: bool = False, tools: bool = True) -> Any:
     plot, key = chart.plot, chart.key if chart.legend else {}
     parts = []
     for one in chart.layers.values():
@@ -69,9 +76,10 @@ def overlay_of(chart: "Chart", responsive: bool = False) -> Any:
     first, options = parts[0]
     allowed = hv.Store.options(backend="bokeh")[type(first).__name__].groups["plot"].allowed_keywords
     parts[0] = first, {name: value for name, value in frame.items() if name in allowed} | options
+    common: dict[str, Any] = {"backend": "bokeh", "axiswise": True} | ({} if tools else {"default_tools": []})
     with DRAWING:
-        elements = [element.opts(backend="bokeh", **options) for element, options in parts]
-        return hv.Overlay(elements).opts(backend="bokeh", show_legend=bool(key), **frame)
+        elements = [element.opts(**common, **options) for element, options in parts]
+        return hv.Overlay(elements).opts(**common, **frame, show_legend=bool(key))
 
 
 def _plain(text: str) -> str:
@@ -87,15 +95,23 @@ def _frame(plot: Plot, key: Sequence[str], responsive: bool) -> dict[str, Any]:
         "frame_height": round(_PIXELS_PER_PERCENT * plot.height),
         "show_grid": True,
         "gridstyle": {"grid_line_color": MUTED, "grid_line_alpha": 0.12},
-        "shared_axes": False,
         "toolbar": "right",
         "autohide_toolbar": True,
         "active_tools": [],  # So that the wheel and a swipe scroll the page.
         "fontsize": {"title": "10.5pt", "labels": "10pt", "ticks": "9pt", "legend": "9pt"},
         "legend_position": "bottom",
         "legend_cols": max(1, min(len(key), _KEY_CHARACTERS // longest)),
-        "legend_opts": {"border_line_color": None, "padding": 0, "margin": 4, "location": "top_left"},
-        "backend_opts": {f"{axis}axis.axis_label_text_font_style": "normal" for axis in "xy"},
+        "legend_opts": {
+            "border_line_color": None,
+            "padding": 0,
+            "margin": 4,
+            "spacing": 9,
+            "glyph_width": 26,
+            "glyph_height": 14,
+            "label_height": 14,
+            "location": "top_left",
+        },
+        "backend_opts": {f"{axis}axis.{name}": value for axis in "xy" for name, value in _AXIS.items()},
     }
     return options | _axis("x", plot.x) | _axis("y", plot.y)
 
@@ -104,7 +120,7 @@ def _axis(name: str, axis: Axis) -> dict[str, Any]:
     options: dict[str, Any] = {f"{name}label": _plain(axis.label)}
     if axis.low is not None and axis.high is not None:
         options[f"{name}lim"] = tuple(sorted((axis.low, axis.high)))
-        options[f"invert_{name}axis"] = axis.high < axis.low
+        options[f"invert_{name}axis"] = bool(axis.high < axis.low)
     elif axis.low is not None or axis.high is not None:
         options[f"{name}lim"] = (axis.low, axis.high)
     if axis.ticks:

@@ -13,13 +13,12 @@ from irtcore.models.margins import add_intercepts, free_categories, starting_int
 from irtcore.models.options import Options
 from irtcore.models.ratings import thresholds
 from irtcore.models.ratings.items import RatingItems, RatingParameters, add_slopes, has_free_slopes
-from irtcore.models.ratings.styles import StyleSet, check_styles, confounding, style_set
+from irtcore.models.ratings.styles import StyleSet, check_free_slopes, check_styles, confounding, style_set
 from irtcore.models.specification import Dimension
 from irtcore.models.styles import style_weights
 
 LEVELS = np.array([-1.0, 0.0, 1.0])
 _STARTING_SD = {"threshold": 0.6, "preference": 0.4, "dispersion": 0.4}
-_START_NOISE = 0.4
 
 
 def rating_parameters(
@@ -28,10 +27,10 @@ def rating_parameters(
     n_items, n_categories = items.counts.shape
     styles = style_set(model, options, n_categories)
     notes = check_styles(model, items, styles)
-    has_levels = model.style_distribution.startswith("levels")
-    n_classes = (
-        len(LEVELS) if has_levels else options.n_classes if model.thresholds.startswith("class") else 1
-    )
+    if has_free_slopes(model, options):
+        check_free_slopes(model, items, styles)
+    has_levels = model.has_levels
+    n_classes = len(LEVELS) if has_levels else options.n_classes if model.is_mixture else 1
     n_dimensions = len(items.traits) + (0 if has_levels else len(styles.names))
     parameters = Parameters(
         n_items=n_items,
@@ -60,17 +59,6 @@ def rating_parameters(
     exponentiated = (n_dimensions - 1,) if model.shifts == "dispersion" else ()
     n_redundant = sum(dimension.centred + dimension.standardised for dimension in dimensions) - n_held
     n_redundant += 2 * (model.thresholds == "class-scaled")  # The first class's a and b.
-    starts = [mapping.start]
-    if n_classes > 1:
-        noise = np.random.default_rng(options.seed).normal(
-            0, _START_NOISE, (options.n_starts - 1, parameters.n_free)
-        )
-        moves = np.ones(parameters.n_free, bool)
-        moves[mapping.first[np.isin(mapping.slot, parameters.slots.roots) & (mapping.first > ONE)] - 1] = (
-            False
-        )
-        moves[trait_slopes[trait_slopes > ONE] - 1] = False
-        starts += list(mapping.start + noise * moves)
     # What the items share, their steps in `rsm`, is given with any of them.
     given = np.append(items.fixed, True)[mapping.item] & (np.arange(parameters.n_free) < n_of_items)
     given[given_style_slopes - 1] = True
@@ -79,7 +67,6 @@ def rating_parameters(
         structure=Structure(mapping, possible, exponentiated),
         dimensions=dimensions,
         n_parameters=parameters.n_free - n_redundant,
-        starts=starts,
         sources=np.arange(n_items),
         outcomes=np.tile(np.arange(n_categories), (n_items, 1)),
         levels=LEVELS if has_levels else None,
@@ -138,7 +125,7 @@ def _add_styles(
     if not styles.names or model.shifts == "dispersion":
         return tuple(Dimension(name) for name in styles.names), held
     (n_styles, n_categories), slots = styles.weights.shape, parameters.slots
-    has_levels, estimated = model.style_distribution.startswith("levels"), model.shifts == "estimated"
+    has_levels, estimated = model.has_levels, model.shifts == "estimated"
     # Both have the axes (class, item, style, category).
     targets = (
         slots.intercepts[:, :, None] if has_levels else slots.slopes[None, ..., -n_styles:].swapaxes(2, 3)
@@ -203,7 +190,14 @@ def _add_distribution(
         # With no reversed items, a mean shift of all thresholds is a mean of the traits.
         basis = np.vstack([basis[:n_traits], np.diff(basis[n_traits:], axis=0)])
 
-    if model.thresholds.startswith("class"):
+    if model.shares_steps and d > n_traits and items.anchors is None:
+        # Shared steps cannot take up every mean of the styles, so the first group's are held at 0.
+        add_roots(parameters, groups, start, free)
+        add_means(parameters, groups[:1], basis[:n_traits])
+        if n_groups > 1:
+            add_means(parameters, groups[1:], basis)
+        return d - n_traits
+    if model.is_mixture:
         add_means(parameters, groups[:1], basis)
         for latent_class in range(n_classes):
             add_roots(parameters, groups, start, free, latent_class)

@@ -10,9 +10,9 @@ from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.data.selection import Patterns, select
+from irtcore.engine.checking import posterior_moments
 from irtcore.engine.estimation import Progress, estimate
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.scoring import posterior_moments
 from irtcore.engine.structure import Structure
 from irtcore.errors import ModelError
 from irtcore.models.anchors import read_anchors
@@ -102,7 +102,7 @@ def specify_treatment(
         check_loadings(abilities, loads[fitted], free_slopes=free_slopes and anchors is None)
     check_loadings(indicators.propensities, indicators.loads, free_slopes=free_slopes)
     on = dict(zip(abilities, loads.T & usable, strict=True))
-    notes += [*booklet_notes(data, on, anchors and anchors.fixed), *group_notes(data)]
+    notes += [*booklet_notes(data, on, anchors.fixed if anchors else None), *group_notes(data)]
     propensities = None
     if treatment.background == "regression" and options.regress_on == "propensity":
         propensities = _estimated_propensities(cell_coding, options, data, items, progress)
@@ -110,7 +110,9 @@ def specify_treatment(
     population, covariates = background.of(data, cells.responded)
     if len(groups) > 1:
         counts_in_fit = (every_item.answers != -1) & (weights > 0)[:, None] & usable
-        check_links(counts_in_fit, population // background.n_strata, groups, on, anchors and anchors.fixed)
+        check_links(
+            counts_in_fit, population // background.n_strata, groups, on, anchors.fixed if anchors else None
+        )
 
     made = treatment_parameters(treatment, options, items, indicators, background)
     coding = TreatmentCoding(
@@ -121,7 +123,6 @@ def specify_treatment(
         structure=made.structure,
         observations=coding.arrange(every_item, cells, population, covariates),
         coding=coding,
-        starts=[made.structure.parameters.start],
         n_parameters=made.n_parameters,
         dimensions=made.dimensions,
         groups=groups,
@@ -134,7 +135,7 @@ def specify_treatment(
         dependence=made.dependence,
         predictors=background.predictors.names,
         to_predictors=background.whitening.matrices,
-        has_local_optima=nominal,
+        has_local_optima=nominal or (treatment.answer_dependent and options.dependence is None),
         fixed_items=tuple(compress(data.items, anchors.fixed)) if anchors else (),
         missing_as=missing_as(treatment, cell_coding.rule),
         rotation=_ROTATIONS.get(treatment.coordinates),

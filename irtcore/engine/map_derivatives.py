@@ -1,0 +1,53 @@
+"""The derivatives of a `ParameterMap` as matrices. A slot is a place in its `Values`, laid end to end."""
+
+import numpy as np
+from scipy import sparse
+
+from irtcore.arrays import Floats, Ints
+from irtcore.engine.parameters import ONE, ParameterMap, Values
+
+_STEP = 1e-6
+
+
+def slots_of(mapping: ParameterMap) -> Values:
+    """Return the slot of each number of the model."""
+    zeros = mapping.zeros()
+    ends = np.cumsum([part.size for part in zeros])
+    return Values(
+        *(np.arange(end - part.size, end).reshape(part.shape) for part, end in zip(zeros, ends, strict=True))
+    )
+
+
+def jacobian(mapping: ParameterMap, free: Floats) -> sparse.csr_array:
+    """Return the derivative of each number by each free parameter: (slot, parameter)."""
+    factors = np.concatenate([[1.0], free])
+    moved, other = np.append(mapping.first, mapping.second), np.append(mapping.second, mapping.first)
+    slopes, places = np.tile(mapping.coefficient, 2) * factors[other], (np.tile(mapping.slot, 2), moved)
+    matrix = sparse.csr_array((slopes, places), (mapping.size, len(factors)))[:, 1:]
+    if mapping.unit_variance is None:
+        return matrix
+    sums = np.bincount(mapping.slot, mapping.coefficient * factors[mapping.first] * factors[mapping.second])
+    scaling = sparse.eye_array(mapping.size, format="lil")
+    for row in slots_of(mapping).roots[mapping.unit_variance]:
+        vector = np.pad(sums, (0, mapping.size - len(sums)))[row]
+        length = np.linalg.norm(vector)
+        scaling[np.ix_(row, row)] = (np.eye(len(row)) - np.outer(vector, vector) / length**2) / length
+    return scaling.tocsr() @ matrix
+
+
+def curved_parameters(mapping: ParameterMap) -> Ints:
+    """Return the parameters in which the map is not linear: those in products and in rows of length 1."""
+    curved = (mapping.first > ONE) & (mapping.second > ONE)
+    if mapping.unit_variance is not None:
+        curved |= np.isin(mapping.slot, slots_of(mapping).roots[mapping.unit_variance])
+    return np.setdiff1d([mapping.first[curved], mapping.second[curved]], ONE) - 1
+
+
+def curvature(mapping: ParameterMap, free: Floats, gradient: Values) -> Floats:
+    """Return Σ_slot gradient · ∂²number/∂free²: (curved parameter, parameter)."""
+
+    def pulled(at: Floats) -> Floats:
+        return mapping.pull_back(at, Values(*(part.copy() for part in gradient)))
+
+    moved = [pulled(free + _STEP * (np.arange(len(free)) == each)) for each in curved_parameters(mapping)]
+    return (np.reshape(moved, (-1, len(free))) - pulled(free)) / _STEP
