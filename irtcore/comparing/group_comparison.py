@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -217,7 +218,7 @@ def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
     """Return a fit with its items fixed, as they are in the fits that took them from it."""
     if len(fixed_items_of(fit, dimension)):
         return fit
-    options = {**fit.options, "fixed_items": fit, "scaling_constant": None}
+    options: dict[str, Any] = {**fit.options, "fixed_items": fit, "scaling_constant": None}
     return refit(fit.data, fit.model, **options) if "fixed_items" in fit.model.all_options else fit
 
 

@@ -81,7 +81,9 @@ def sampling_units(data: Responses, fitted: Bools) -> SamplingUnits:
     if data.replicates is not None:
         return _replicate_units(data.replicates, groups, names)
     weights = np.ones(data.n_persons) if data.weights is None else data.weights
-    drawn, label, notes = np.arange(data.n_persons), "the persons as a random sample", ()
+    drawn: Ints = np.arange(data.n_persons)
+    label = "the persons as a random sample"
+    notes: tuple[str, ...] = ()
     if data.clusters is not None:
         n_clusters = len(np.unique(data.clusters[weights > 0]))
         if n_clusters < 2:
@@ -93,8 +95,8 @@ def sampling_units(data: Responses, fitted: Bools) -> SamplingUnits:
             f"{listing(names[alone])} {'has' if alone.sum() == 1 else 'each have'} only one cluster, so "
             "the standard errors there hold for that cluster and not for a population of clusters."
         )
-        notes = (note,) * bool(alone.any())  # type: ignore[assignment]
-    unit = np.unique(drawn, return_inverse=True)[1]
+        notes = (note,) * bool(alone.any())
+    unit: Ints = np.unique(drawn, return_inverse=True)[1]
     count, n_drawn = int(unit.max()) + 1, _n_drawn(unit, groups, weights)
     n_fitted = _n_drawn(unit, groups, weights * fitted)
     factors = np.sqrt(n_fitted / np.maximum(n_fitted - 1, 1))[groups]

@@ -157,7 +157,7 @@ class GridPosterior:
         grid, first = self._grid, self._grid.spans[0]
         margin = (self._mass[first] / self._total).T
         person, point = np.nonzero(margin > _NEGLIGIBLE_MASS)
-        mass, nodes = margin[person, point], grid.nodes
+        mass, nodes, in_blocks = margin[person, point], grid.nodes, None
         if grid.coupling is not None:
             second = grid.spans[1]
             pairs = grid.coupling[point] * self._likelihoods[second].T[person]
@@ -165,10 +165,11 @@ class GridPosterior:
             row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
             person, mass = person[row], pairs[row, other]
             used, point = np.unique(point[row] * pairs.shape[1] + other, return_inverse=True)
-            nodes = nodes[:, used // pairs.shape[1]] + nodes[:, second][:, used % pairs.shape[1]]
+            in_blocks = np.array(np.divmod(used, pairs.shape[1]))
+            nodes = nodes[:, in_blocks[0]] + nodes[:, second][:, in_blocks[1]]
         mass /= np.bincount(person, mass)[person]
         starts = np.searchsorted(person, np.arange(len(margin) + 1))
-        return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts)
+        return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts, in_blocks)
 
     def moments(self) -> tuple[Floats, Floats]:
         grid, nodes = self._grid, self._grid.nodes

@@ -13,19 +13,20 @@ near 0. So the score E[g ⊗ a] is differentiated at fixed z, which has neither 
 """
 
 from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Support
 from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.map_derivatives import curvature, curved_parameters, jacobian, slots_of
+from irtcore.engine.map_derivatives import CellTerms, curvature, curved_parameters, jacobian, slots_of
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
@@ -69,36 +70,38 @@ def _batches(chunk: Chunk, supports: list[Support], parameters_per_item: float) 
     firsts = sample.argmax(axis=1)[sample.any(axis=1)]
     width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
     sizes, n_nodes = np.arange(1, len(order) + 1), sum(len(each.mass) for each in supports) / len(order)
+    if supports[0].in_blocks is not None:
+        n_nodes /= 4  # Only the latent distribution's parameters need the pairs.
     nanoseconds = (1_500_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
     nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
     yield from np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()]))
 
 
-class _ItemTerms(NamedTuple):
-    """How the parameters move the logits of some cells. Each row is one parameter through one feature."""
+class _Gradients(NamedTuple):
+    """Some elements of c, times √(weight · mass), at the nodes of a support or of one of its margins."""
 
-    cells: Ints
-    parameters: Ints
-    matrix: sparse.csr_array
-    """(row, cell)"""
-    ends: Ints
-    """Where each feature's rows end."""
+    places: Ints
+    values: Floats
+    """(place, node)"""
+    support: Support
+    node: Ints
+    """For each node of the whole support, its own."""
 
+    def means(self) -> Floats:
+        """Return √weight · E[c]: (place, person)."""
+        return np.add.reduceat(self.values * np.sqrt(self.support.mass), self.support.starts[:-1], axis=1)
 
-class _Terms(NamedTuple):
-    """The derivatives of the cells' coefficients, in the order of feature · n_parameters + parameter."""
+    def parts(self, mass: Floats) -> Floats:
+        """Return the root of the share that each node of the whole support has of its own."""
+        return np.sqrt(mass / (self.support.mass[self.node] + 1e-300))
 
-    key: Ints
-    cell: Ints
-    slope: Floats
-
-
-def _sorted_terms(jacobian: sparse.csr_array, slots: Ints) -> _Terms:
-    terms = jacobian[slots.ravel()].tocoo()
-    cell, feature = np.divmod(terms.row.astype(np.intp), slots.shape[1])
-    key = feature * jacobian.shape[1] + terms.col
-    order = np.argsort(key, kind="stable")
-    return _Terms(key[order], cell[order], terms.data[order])
+    def products(self, other: "_Gradients", mass: Floats) -> Floats:
+        """Return Σ weight · E[c cᵀ] between these elements and the other's. `mass` is the whole support's."""
+        if other.support is self.support:
+            return self.values @ other.values.T
+        shape = self.values.shape[1], other.values.shape[1]
+        joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
+        return self.values @ (joint.tocsr() @ other.values.T)
 
 
 class _Sums:
@@ -118,11 +121,9 @@ class _Sums:
             structure.n_classes, structure.possible.size, -1
         )
         """(class, cell, feature)"""
-        self._all_terms = [_sorted_terms(self._jacobian, slots) for slots in self._item_slots]
-        self._moved = np.unique(np.concatenate([terms.key for terms in self._all_terms]) // len(free))
-        """The features whose coefficients are not all fixed."""
+        self._terms = [CellTerms(self._jacobian, slots) for slots in self._item_slots]
+        self._moved = np.unique(np.concatenate([terms.features for terms in self._terms]))
         self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_items)
-        self._terms: dict[int, _ItemTerms] = {}
         self._priors: dict[tuple[int, int], tuple[Ints, Floats]] = {}
         self._by_prior: dict[tuple[int, int], Floats] = {}
         self._blocks = curvature_blocks(structure)
@@ -140,18 +141,19 @@ class _Sums:
 
     def add(self, population: int, chunk: Chunk, supports: list[Support]) -> tuple[Ints, Floats]:
         """Add some persons, and return parameters with the persons' weighted scores."""
-        places, means, squares = [], [], []
-        for latent_class, support in enumerate(supports):
-            place, gradients = self._gradients(population, latent_class, chunk, support)
-            places.append(place)
-            squares.append(gradients @ gradients.T)
-            gradients *= np.sqrt(support.mass)
-            means.append(np.add.reduceat(gradients, support.starts[:-1], axis=1))
-        place, mean, end = np.concatenate(places), np.vstack(means), 0
-        covariance = -(mean @ mean.T)
-        for square in squares:
-            start, end = end, end + len(square)
-            covariance[start:end, start:end] += square
+        by_class = [self._gradients((population, c), chunk, support) for c, support in enumerate(supports)]
+        place = np.concatenate([each.places for parts in by_class for each in parts])
+        mean = np.vstack([each.means() for parts in by_class for each in parts])
+        covariance, end = -(mean @ mean.T), 0
+        for parts, support in zip(by_class, supports, strict=True):
+            spans = [slice(end, end := end + len(each.places)) for each in parts]
+            for (one, rows), (other, columns) in combinations_with_replacement(
+                zip(parts, spans, strict=True), 2
+            ):
+                products = one.products(other, support.mass)
+                covariance[rows, columns] += products
+                if one is not other:
+                    covariance[columns, rows] += products.T
         flat = place[:, None] * len(self._covariance) + place
         np.add.at(self._covariance.reshape(-1), flat.ravel(), covariance.ravel())
         self._weights[population] += chunk.weights.sum()
@@ -160,57 +162,46 @@ class _Sums:
         kept = (place >= len(self._free)) | (self._twin[parameters] == 0)
         return parameters[kept], mean[kept] * np.sqrt(chunk.weights)
 
-    def _gradients(
-        self, population: int, latent_class: int, chunk: Chunk, support: Support
-    ) -> tuple[Ints, Floats]:
-        """Return places in `_covariance`, and c · √(weight · mass) at each node. Add the curvature."""
-        structure, kernel = self._structure, self._kernels[latent_class]
+    def _gradients(self, place: tuple[int, int], chunk: Chunk, support: Support) -> list[_Gradients]:
+        """Return the items' and the prior's. Items on one side of a split need only that side's margin."""
+        whole, second = (support, np.arange(len(support.mass))), self._structure.past_split
+        sides = [(whole, np.ones_like(second))]
+        if support.in_blocks is not None:
+            sides = [(support.margin(0), ~second), (support.margin(1), second)]
+        gradients, by_z = [], np.zeros((len(support.points), len(support.mass)))
+        for (margin, node), items in sides:
+            parameters, values, own_by_z = self._item_gradients(place[1], chunk, margin, items)
+            gradients.append(_Gradients(parameters, values, margin, node))
+            by_z += own_by_z.take(node, axis=1) * gradients[-1].parts(support.mass)
+        person = support.person
+        z, scale = support.points.take(support.point, axis=1), np.sqrt(support.mass * chunk.weights[person])
+        parameters, values = self._prior_gradients(place, z, chunk.covariates[:, person], by_z, scale)
+        return [*gradients, _Gradients(np.append(parameters, self._twin[parameters]), values, *whole)]
+
+    def _item_gradients(
+        self, latent_class: int, chunk: Chunk, support: Support, wanted: Bools
+    ) -> tuple[Ints, Floats, Floats]:
+        """Return parameters, and the scaled gradients by them and by z at each node. Add the curvature."""
+        structure, kernel, person = self._structure, self._kernels[latent_class], support.person
         features = np.vstack([structure.features(support.points), np.ones(support.points.shape[1])])
-        items = ItemDerivatives(kernel, chunk, features[:-1])
-        weights = support.mass * chunk.weights[support.person]
-        shape = features.shape[1], len(chunk)
+        items = ItemDerivatives(kernel, chunk, features[:-1], wanted)
+        weights, shape = support.mass * chunk.weights[person], (features.shape[1], len(chunk))
         counts = sparse.csc_array((weights, support.point, support.starts), shape) @ items.mask.T
         products = (features[self._moved, None] * features[self._moved]).reshape(-1, features.shape[1]).T
         for total, (blocks, second) in zip(self._curvatures, items.second(counts.T.copy()), strict=False):
             summed = second.reshape(-1, len(products)) @ products
             total[latent_class, blocks] += summed.reshape(len(blocks), *total.shape[2:])
 
-        scale, features = np.sqrt(weights), features[:, support.point]
-        first = items.first(support.person, support.point)
+        scale, features = np.sqrt(weights), features.take(support.point, axis=1)
+        first = items.first(person, support.point)
         first *= scale
         if len(self._curved):
             by_cells = first @ (features * scale).T
             self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_cells[:, :-1]
             self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_cells[:, -1]
-        terms = self._item_terms(latent_class, items.cells)
-        by_items = terms.matrix @ first
-        for rows, feature in zip(np.split(by_items, terms.ends[:-1]), features[:-1], strict=False):
-            rows *= feature
-
         by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T @ first
         by_z *= structure.feature_slopes(features[:-1])
-        z, covariates = support.points[:, support.point], chunk.covariates[:, support.person]
-        parameters, by_prior = self._prior_gradients((population, latent_class), z, covariates, by_z, scale)
-        places = np.concatenate([terms.parameters, parameters, self._twin[parameters]])
-        return places, np.concatenate([by_items, *by_prior])
-
-    def _item_terms(self, latent_class: int, cells: Ints) -> _ItemTerms:
-        last = self._terms.get(latent_class)
-        if last is not None and np.array_equal(last.cells, cells):
-            return last
-        terms, n_features, n_free = self._all_terms[latent_class], self._item_slots.shape[2], len(self._free)
-        column = np.full(self._item_slots.shape[1], -1)
-        column[cells] = np.arange(len(cells))
-        kept = np.flatnonzero(column[terms.cell] >= 0)
-        starts = np.flatnonzero(np.diff(terms.key[kept], prepend=-1, append=-1))
-        keys = terms.key[kept[starts[:-1]]]
-        matrix = sparse.csr_array(
-            (terms.slope[kept], column[terms.cell[kept]], np.append(starts[:-1], len(kept))),
-            (len(keys), len(cells)),
-        )
-        ends = np.searchsorted(keys, n_free * np.arange(1, n_features + 1))
-        self._terms[latent_class] = _ItemTerms(cells, keys % n_free, matrix, ends)
-        return self._terms[latent_class]
+        return *self._terms[latent_class].pull_back(items.cells, first, features), by_z
 
     def _prior_terms(self, place: tuple[int, int]) -> tuple[Ints, Floats]:
         """Return a population's parameters, and how they move M and the classes' logits."""
@@ -223,8 +214,8 @@ class _Sums:
 
     def _prior_gradients(
         self, place: tuple[int, int], z: Floats, covariates: Floats, by_z: Floats, scale: Floats
-    ) -> tuple[Ints, list[Floats]]:
-        """Return a population's parameters, and their gradients at fixed z and at fixed u."""
+    ) -> tuple[Ints, Floats]:
+        """Return a population's parameters, and their gradients at fixed z above those at fixed u."""
         (population, latent_class), d = place, len(z)
         parameters, matrix = self._prior_terms(place)
 
@@ -242,10 +233,11 @@ class _Sums:
             population
         ]
         of_class = np.outer(matrix[:, -len(by_logits) :] @ by_logits, scale)
-        return parameters, [
+        gradients = [
             matrix[:, : -len(by_logits)] @ each.reshape(-1, len(scale)) + of_class
             for each in (at_fixed_z, by_z[:, None] * a)
         ]
+        return parameters, np.vstack(gradients)
 
     def information(self) -> Floats:
         n_free, of_prior = len(self._free), self._of_prior

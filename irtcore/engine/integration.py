@@ -32,6 +32,8 @@ class Support(NamedTuple):
     """(node,): it sums to 1 for each person."""
     starts: Ints
     """(person + 1,): each person's first node, and the number of nodes."""
+    in_blocks: Ints | None = None
+    """(2, point): if the points are pairs from the two sides of the structure's split, the place on each."""
 
     @property
     def person(self) -> Ints:
@@ -44,7 +46,17 @@ class Support(NamedTuple):
         starts = np.cumulative_sum(counts, include_initial=True)
         nodes = np.repeat(self.starts[persons] - starts[:-1], counts) + np.arange(starts[-1])
         used, point = np.unique(self.point[nodes], return_inverse=True)
-        return Support(self.points[:, used], point, self.mass[nodes] * np.repeat(shares, counts), starts)
+        mass = self.mass[nodes] * np.repeat(shares, counts)
+        in_blocks = None if self.in_blocks is None else self.in_blocks[:, used]
+        return Support(self.points[:, used], point, mass, starts, in_blocks)
+
+    def margin(self, side: int) -> tuple["Support", Ints]:
+        """Merge the nodes that differ only on the other side. Also return where each node has gone."""
+        assert self.in_blocks is not None
+        _, chosen, place = np.unique(self.in_blocks[side], return_index=True, return_inverse=True)
+        keys, node = np.unique(self.person * len(chosen) + place[self.point], return_inverse=True)
+        starts = np.searchsorted(keys, len(chosen) * np.arange(len(self.starts)))
+        return Support(self.points[:, chosen], keys % len(chosen), np.bincount(node, self.mass), starts), node
 
 
 class Posterior(Protocol):

@@ -6,7 +6,7 @@ item model needs only a class with `cells`, `first` and `second`, and its own `c
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.kernel import Kernel, category_probabilities
 from irtcore.engine.structure import Structure
@@ -27,11 +27,11 @@ def curvature_blocks(structure: Structure) -> list[Ints]:
 class ItemDerivatives:
     """The derivatives of some persons' log-likelihoods, on only the items that any of them has."""
 
-    def __init__(self, kernel: Kernel, chunk: Chunk, features: Floats) -> None:
-        """`features` is (dimension, point)."""
+    def __init__(self, kernel: Kernel, chunk: Chunk, features: Floats, wanted: Bools) -> None:
+        """`features` is (dimension, point), and `wanted` (item,) leaves out items that are taken apart."""
         structure, mask = kernel.structure, chunk.mask()
         n_items, n_categories = structure.possible.shape
-        present = mask[:n_items].any(axis=1)
+        present: Bools = wanted & mask[:n_items].any(axis=1)
         self._unseen = np.flatnonzero(mask[n_items:].any(axis=1))
         if structure.unseen is not None:
             hiding, gates = (each[self._unseen] for each in structure.unseen)

@@ -51,3 +51,34 @@ def curvature(mapping: ParameterMap, free: Floats, gradient: Values) -> Floats:
 
     moved = [pulled(free + _STEP * (np.arange(len(free)) == each)) for each in curved_parameters(mapping)]
     return (np.reshape(moved, (-1, len(free))) - pulled(free)) / _STEP
+
+
+class CellTerms:
+    """How the parameters move the logits of one class's cells, through each feature that they multiply."""
+
+    def __init__(self, jacobian: sparse.csr_array, slots: Ints) -> None:
+        """`slots` (cell, feature) are those of the cells' coefficients."""
+        terms, (self._n_cells, self._n_features) = jacobian[slots.ravel()].tocoo(), slots.shape
+        cell, feature = np.divmod(terms.row.astype(np.intp), self._n_features)
+        self.features, self._n_free = np.unique(feature), jacobian.shape[1]
+        """Those whose coefficients are not all fixed."""
+        key = feature * self._n_free + terms.col
+        order = np.argsort(key, kind="stable")
+        self._key, self._cell, self._slope = key[order], cell[order], terms.data[order]
+
+    def pull_back(self, cells: Ints, by_logits: Floats, features: Floats) -> tuple[Ints, Floats]:
+        """Return parameters, which may repeat, and the derivatives by them. The last feature is 1.
+
+        (cell,), (cell, node), (feature, node) -> (parameter,), (parameter, node)
+        """
+        column = np.full(self._n_cells, -1)
+        column[cells] = np.arange(len(cells))
+        kept = np.flatnonzero(column[self._cell] >= 0)
+        starts = np.flatnonzero(np.diff(self._key[kept], prepend=-1))
+        feature, parameters = np.divmod(self._key[kept[starts]], self._n_free)
+        terms = self._slope[kept], column[self._cell[kept]], np.append(starts, len(kept))
+        derivatives = sparse.csr_array(terms, (len(starts), len(cells))) @ by_logits
+        parts = np.split(derivatives, np.searchsorted(feature, range(1, self._n_features)))
+        for rows, values in zip(parts, features[:-1], strict=False):
+            rows *= values
+        return parameters, derivatives

@@ -6,7 +6,7 @@ unweighted likelihood of a simple random sample has the covariance H⁻¹ itself
 explain part of a group's mean and variance, these also depend directly on which persons it has.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -105,7 +105,9 @@ class SamplingErrors:
             return self._of_units(values, deviations)
         deviations = slopes[:, :n_free] @ self._root.T
         if self._n_moments:
-            roots = [np.linalg.qr(self._moments(persons).T, mode="r").T for persons in self._members]
+            roots = [
+                np.transpose(np.linalg.qr(self._moments(persons).T, mode="r")) for persons in self._members
+            ]
             deviations = np.hstack([deviations, slopes[:, n_free:] @ block_diag(*roots)])
         return Estimates(values, deviations.T.reshape(-1, *values.shape), self)
 
@@ -152,7 +154,7 @@ class SamplingErrors:
         units = self.data.n_persons, self.units.label, self.units.count
         return Estimates(values, deviations.T.reshape(-1, *values.shape), units)
 
-    def _by_group(self, influences_of: Callable[[Ints], Floats], members: list[Ints]) -> Floats:
+    def _by_group(self, influences_of: Callable[[Ints], Floats], members: Sequence[Ints]) -> Floats:
         """Turn each group's weighted influences (value, person) into deviations (group and value, unit)."""
         parts = []
         for persons in members:
