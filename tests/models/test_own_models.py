@@ -162,7 +162,5 @@ def test_slopes_that_can_stand_in_for_a_correlation_are_refused(model):
 def test_anchored_fits_share_a_scale_under_an_own_entry():
     data = MissingDesign(n_persons=400, n_items=6, missing=0.3, ability_gap=0.3).simulate(1)
     own = Treatment(name="zeros", omitted="wrong")
-    assert (
-        "one scale"
-        in irtcore.compare_groups(irtcore.compare(data, [own, "omission-category"], anchor="zeros")).method
-    )
+    comparison = irtcore.compare(data, [own, "omission-category"], anchor="zeros")
+    assert irtcore.compare_groups(comparison).overall.loc["omission-category", "difference"] > 0.3
