@@ -91,7 +91,7 @@ def tools(owner: Any, shown: Callable[[], Any], *more: Any, **dialogs: Callable[
 
 
 def _dialog(visit: Visit, wanted: Any) -> Any:
-    content = stack(wanted[1]())
+    content = stack(wanted[1](), width="100%", **{"font-size": "1rem"})
     given = {"show_close_button": True, "close_on_click": True, "width_option": False, "margin": 0}
     dialog = pmui.Dialog(content, title=wanted[0], open=True, sx=_DIALOG, **given)
     dialog.param.watch(lambda _: setattr(visit, "dialog", None) or visit.changed(), "open")
