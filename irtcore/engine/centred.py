@@ -44,12 +44,15 @@ class Centred:
         prior: Normal,
         rung: int,
         centres: Floats,
-        tolerance: float,
         gradient: Normal | None,
+        *,
+        smooth: bool,
     ) -> None:
-        """`centres` (dimension, column) is updated."""
+        """`centres` (dimension, column) is updated. `smooth` results can be differenced, and take longer."""
         self.kernel, self.prior, self.gradient = kernel, prior, gradient
-        self._centres, self._tolerance, structure = centres, tolerance, kernel.structure
+        self._centres, self._tolerance, structure = centres, 1e-4 if smooth else 0.1, kernel.structure
+        self.may_round = not smooth and structure.n_dimensions > 2
+        """Here the rules err a hundred times as much as single precision does, which is far faster."""
         self._rules = [rule_at(each, structure.n_dimensions, structure.n_items) for each in sorted({0, rung})]
         per_person = len(self._rules[-1].log_weights) * numbers_per_point(structure)
         self.n_persons_at_once = max(1, _CACHED_NUMBERS // per_person)
@@ -86,7 +89,8 @@ class CentredPosterior:
         self._z = _times(prior.root, self._u)
         self._z += prior.means(persons.chunk)[:, None]
         self._features = persons.kernel.structure.features(self._z)
-        self._costs = persons.costs(self._features)
+        single = integrator.may_round and persons.kernel.fits_single_precision(self._features)
+        self._costs = persons.costs(self._features.astype(np.float32) if single else self._features)
         self._mass = persons.loglik(self._features, self._costs) + rule.log_weights[:, None]
         self._mass -= 0.5 * np.einsum("dqn,dqn->qn", self._u, self._u)
         peak = exponentiate(self._mass)

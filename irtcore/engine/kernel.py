@@ -7,6 +7,8 @@ from irtcore.engine.chunks import Chunk
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import FamilyRun, Structure
 
+_SAFE_LOGIT = 60.0
+
 
 def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, features: Floats) -> Floats:
     """Return P(X_i = k) ∝ exp(slopes[i, k] · features + intercepts[i, k]).
@@ -28,6 +30,11 @@ class Kernel:
         self.slopes, self.intercepts = values.slopes, values.intercepts[latent_class]
         self.odds = np.exp(self.intercepts) * structure.possible
         self._coefficients = np.concatenate([self.slopes, self.intercepts[..., None]], axis=-1)
+
+    def fits_single_precision(self, features: Floats) -> bool:
+        """Whether no exponential at these points, (dimension, ...), comes near the end of float32's range."""
+        largest = np.append(abs(features).reshape(len(features), -1).max(axis=1), 1.0)
+        return self.structure.unseen is None and bool((abs(self._coefficients) @ largest).max() < _SAFE_LOGIT)
 
     def statistics(self, chunk: Chunk) -> tuple[Floats, Floats]:
         """Return the sums of the chosen categories' slopes (dimension, person) and intercepts (person,)."""
@@ -51,21 +58,23 @@ class Normalisers:
     """
 
     def __init__(self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...]) -> None:
-        """`features` is (dimension, point)."""
+        """`features` is (dimension, point). The work is done in its precision."""
         self._kernel, self._features = kernel, features
         n_items, n_categories, _ = kernel.slopes.shape
         unseen = kernel.structure.unseen
-        self.table = np.empty((n_items + (len(unseen.items) if unseen else 0), features.shape[1]))
+        self.table = np.empty(
+            (n_items + (len(unseen.items) if unseen else 0), features.shape[1]), features.dtype
+        )
         """(row, point)"""
         self._parts = []
         self._expected: list[Floats] = []
         for items, size in batches:
-            slopes = kernel.slopes[items][::size]
+            slopes = np.asarray(kernel.slopes[items][::size], features.dtype)
             shared = (slopes.reshape(-1, len(features)) @ features).reshape(len(slopes), n_categories, -1)
             peak = shared.max(axis=1, keepdims=True)
             shared -= peak
             np.exp(shared, out=shared)
-            odds = kernel.odds[items].reshape(len(slopes), size, n_categories)
+            odds = np.asarray(kernel.odds[items], features.dtype).reshape(len(slopes), size, n_categories)
             normalisers = odds @ shared
             costs = np.log(normalisers, out=self.table[items].reshape(normalisers.shape))
             costs += peak
@@ -83,7 +92,7 @@ class Normalisers:
 
         `counts` is (row, n), where n divides the number of points and repeats along them.
         """
-        by_features = np.zeros_like(self._features)
+        by_features, counts = np.zeros_like(self._features), np.asarray(counts, self._features.dtype)
         if self._kernel.structure.unseen:
             counts = self._spread_unseen(counts, by_features)
         for items, slopes, shared, odds, normalisers in self._parts:
@@ -97,6 +106,7 @@ class Normalisers:
 
     def add_gradient(self, weights: Floats) -> None:
         """After `pull`, add the gradient by the slopes and intercepts, with these weights on the points."""
+        weights = np.asarray(weights, self._features.dtype)
         kernel, weighted = self._kernel, (self._features * weights).T
         assert kernel.gradient is not None
         by_slopes, by_intercepts = kernel.gradient.slopes, kernel.gradient.intercepts[kernel.latent_class]

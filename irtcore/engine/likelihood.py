@@ -173,8 +173,9 @@ class Likelihood:
                 integrators.append(Grid(kernel, prior, grids[c].frame, grids[c].lattice, gradient))
                 continue
             centres = self._centres.setdefault(c, np.zeros((len(prior.mean), len(self.plan.rungs))))
-            tolerance = 1e-4 if self._frozen else 0.1
-            integrators.append(Centred(kernel, prior, rung + self._finer, centres, tolerance, gradient))
+            integrators.append(
+                Centred(kernel, prior, rung + self._finer, centres, gradient, smooth=self._frozen)
+            )
         return integrators
 
     def plan_grids(self, values: Values, population: int) -> list[PlannedGrid] | None:

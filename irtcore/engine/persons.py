@@ -28,7 +28,7 @@ class Persons:
         """Return (node, person)."""
         table = costs.table.reshape(-1, *features.shape[1:])
         linear = np.einsum("dn,dqn->qn", self.statistics, features)
-        return self._constant + linear - np.einsum("in,iqn->qn", self.mask, table)
+        return self._constant + linear - np.einsum("in,iqn->qn", np.asarray(self.mask, table.dtype), table)
 
     def gradient(self, features: Floats, costs: Normalisers) -> Floats:
         """Return the log-likelihood's gradient by the features."""
