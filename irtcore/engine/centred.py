@@ -3,7 +3,7 @@
 The nodes lie in u, where z = mean + root · u, so a variance of 0 or a singular covariance is an ordinary
 point. They are centred anew at every evaluation, starting from where they were. The lowest rule is set
 by the posterior's mode and curvature. Those of a skewed posterior mislead, so every higher rule is set by the
-mean and covariance that the lowest one finds (Naylor & Smith, 1982).
+mean and covariance that a lower one finds (Naylor & Smith, 1982).
 """
 
 from collections.abc import Callable
@@ -30,11 +30,16 @@ def numbers_per_point(structure: Structure) -> int:
     )
 
 
+def _rules(structure: Structure, rung: int) -> list[Rule]:
+    """Return the rules that lead up to that of the rung, each of which places the next."""
+    rungs = sorted({0, max(rung - 2, 0), rung})
+    return [rule_at(each, structure.n_dimensions, structure.n_items) for each in rungs]
+
+
 def centred_cost(structure: Structure, rung: int) -> float:
     """Return the rough nanoseconds of one person's evaluation, with two Newton steps for the centre."""
-    d = structure.n_dimensions
-    n_nodes = sum(len(rule_at(each, d, structure.n_items).log_weights) for each in {0, rung})
-    return 3.0 * (n_nodes + 2 * d + 2) * numbers_per_point(structure)
+    n_nodes = sum(len(rule.log_weights) for rule in _rules(structure, rung))
+    return 3.0 * (n_nodes + 2 * structure.n_dimensions + 2) * numbers_per_point(structure)
 
 
 class Centred:
@@ -53,7 +58,7 @@ class Centred:
         self._centres, self._tolerance, structure = centres, 1e-4 if smooth else 0.1, kernel.structure
         self.may_round = not smooth and structure.n_dimensions > 2
         """Here the rules err a hundred times as much as single precision does, which is far faster."""
-        self._rules = [rule_at(each, structure.n_dimensions, structure.n_items) for each in sorted({0, rung})]
+        self._rules = _rules(structure, rung)
         per_person = len(self._rules[-1].log_weights) * numbers_per_point(structure)
         self.n_persons_at_once = max(1, _CACHED_NUMBERS // per_person)
 

@@ -7,11 +7,13 @@ rule, so it is better than the check demands.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.engine.integrals import Integrals, Moments, differences, integrate
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.parameters import Values
@@ -19,6 +21,7 @@ from irtcore.engine.refinement import refine
 from irtcore.engine.threads import numerics
 
 _MOST_ROUNDS = 16
+_MANY_REFINED = 0.25
 
 
 class Tolerances(NamedTuple):
@@ -32,6 +35,9 @@ class Tolerances(NamedTuple):
 
 _FEW_DIMENSIONS = Tolerances(person=0.01, bias=3e-4, loglik=0.03)
 _MANY_DIMENSIONS = Tolerances(person=0.03, bias=1.5e-3, loglik=0.25)
+_ONCE_REFINED = Tolerances(person=0.015, bias=7e-4, loglik=0.15)
+"""For many dimensions, once many persons have needed a finer rule. Where posteriors are
+skewed, the estimates magnify errors more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +53,12 @@ class Check:
 
     @property
     def tolerances(self) -> Tolerances:
-        return _FEW_DIMENSIONS if self.likelihood.structure.n_dimensions <= 2 else _MANY_DIMENSIONS
+        if self.likelihood.structure.n_dimensions <= 2:
+            return _FEW_DIMENSIONS
+        refined = self.weights @ (self.likelihood.plan.rungs > 0) > _MANY_REFINED * self.weights.sum()
+        return _ONCE_REFINED if refined else _MANY_DIMENSIONS
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         by_population = self.likelihood.chunks.by_population
         return np.concatenate([chunk.weights for chunks in by_population for chunk in chunks])
@@ -74,9 +83,9 @@ class Check:
         return self.fine.moments(self.likelihood.chunks.column)
 
 
-def check_estimates(likelihood: Likelihood, free: Floats) -> Check:
+def check_estimates(likelihood: Likelihood, free: Floats, strictness: float = 1.0) -> Check:
     """Refine until every person's scores are right, and no population's errors would bias the estimates."""
-    return _refined(_compare(likelihood, free), _failing_for_estimates)
+    return _refined(_compare(likelihood, free), partial(_failing_for_estimates, strictness=strictness))
 
 
 @numerics
@@ -121,12 +130,14 @@ def _failing_for_scores(check: Check) -> Ints:
     return _beyond(differences(check.coarse, check.fine), check.tolerances.person)
 
 
-def _failing_for_estimates(check: Check) -> Ints:
+def _failing_for_estimates(check: Check, strictness: float) -> Ints:
     errors, weights, limits = differences(check.coarse, check.fine), check.weights, check.tolerances
     failing = [_beyond(errors, limits.person)]
     errors[:, failing[0]] = 0
     for span, total in zip(check.likelihood.spans, check.likelihood.tally.weights, strict=True):
-        failing.append(span.start + _largest(errors[:, span] * weights[span], limits.bias * total))
+        failing.append(
+            span.start + _largest(errors[1:, span] * weights[span], limits.bias * total / strictness)
+        )
     return np.concatenate(failing)
 
 

@@ -28,6 +28,18 @@ _UNSEEN_SHARE = 0.17
 _MOST_FINALISTS = 3
 
 
+class Doubts(NamedTuple):
+    """How much a finer rule of integration would change a fit."""
+
+    loglik: float
+    estimates: float
+    scores: float
+
+
+_HARMLESS_IN_FEW_DIMENSIONS = Doubts(0.05, 0.01, 0.02)
+_HARMLESS_IN_MANY = Doubts(0.7, 0.05, 0.05)
+
+
 class Change(NamedTuple):
     """New values for some parameters, which turn the best estimates so far into one more start."""
 
@@ -46,7 +58,7 @@ class Maximum:
     n_starts_at_best: int
     has_rival: bool = False
     """Whether a `Change` led to another maximum, higher or lower."""
-    doubt: float = 0.0
+    finer_step: float = 0.0
     """If the check did not pass, the most by which a finer rule would move an estimate."""
 
     @property
@@ -55,8 +67,23 @@ class Maximum:
         return self.check.likelihood
 
     @cached_property
+    def _for_loglik(self) -> Check:
+        return check_loglik(self.check)
+
+    @property
     def loglik(self) -> float:
-        return check_loglik(self.check).loglik
+        return self._for_loglik.loglik
+
+    @property
+    def doubts(self) -> Doubts | None:
+        """None if the integration is as exact as the manual promises."""
+        few = self.likelihood.structure.n_dimensions <= 2
+        harmless, check = _HARMLESS_IN_FEW_DIMENSIONS if few else _HARMLESS_IN_MANY, self.check
+        loglik = (
+            check.loglik_error if check.loglik_error <= harmless.loglik else self._for_loglik.loglik_error
+        )
+        doubts = Doubts(loglik, self.finer_step, 0.0 if check.passed else check.score_error)
+        return doubts if np.greater(doubts, harmless).any() else None
 
 
 @numerics
@@ -113,7 +140,7 @@ def estimate(
         n_starts=len(heights),
         n_starts_at_best=sum(bool(np.isclose(each, height, 0, _SAME_OPTIMUM)) for each in heights),
         has_rival=has_rival,
-        doubt=0.0 if check.passed else float(abs(best.step_on_finer_rule()).max()),
+        finer_step=0.0 if check.passed else float(abs(best.step_on_finer_rule()).max()),
     )
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from irtcore.arrays import Bools, Floats
 from irtcore.engine.estimation import Maximum
+from irtcore.engine.kernel import category_probabilities
 from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.fitting.item_tables import FLAT_SLOPE, loadings
 from irtcore.fitting.latent_tables import class_thresholds
@@ -11,19 +13,20 @@ from irtcore.wording import listing
 
 _NO_VARIANCE = 0.004
 _FAR_OFF = 8.0
+_LITTLE_INFORMATION = 1.0
 _ENDLESS_THRESHOLD = 10.0
 _EMPTY_CLASS = 0.002
 
 
 def search_notes(estimate: Maximum) -> list[str]:
-    notes, check = [], estimate.check
+    notes = []
     if not estimate.converged:
         notes.append("The fit did not converge, so its estimates are not to be trusted.")
-    elif not check.passed:
+    elif doubts := estimate.doubts:
+        amounts = zip(("the log-likelihood", "an estimate", "a person's score"), doubts, strict=True)
         notes.append(
-            "Integrating more exactly would take too long for these data. Judged by a finer rule, the "
-            f"log-likelihood may be off by {check.loglik_error:.2f}, an estimate by {estimate.doubt:.3f} and "
-            f"a person's score by {check.score_error:.3f}."
+            "Integrating more exactly would take too long for these data. Judged by a finer rule, the error "
+            f"may be up to {listing(f'{size:.2f} in {what}' for what, size in amounts if size >= 0.005)}."
         )
     if estimate.n_starts > 1 and estimate.n_starts_at_best:
         advice = " A better one may exist, so try more starts." if estimate.n_starts_at_best == 1 else ""
@@ -46,7 +49,7 @@ def boundary_notes(solution: Solution) -> list[str]:
         variances = covariance.diagonal()
         if (none := variances < _NO_VARIANCE).any():
             notes.append(f"The variance of {listing(names[none])}{where} is about 0, at its boundary.")
-        if (far := (abs(mean) > _FAR_OFF) | (variances > _FAR_OFF**2)).any():
+        if (far := _beyond_the_items(solution, mean) | (variances > _FAR_OFF**2)).any():
             notes.append(f"The distribution of {listing(names[far])}{where} runs off the scale.")
         if (~none).sum() > 1:
             sds = np.sqrt(variances[~none])
@@ -75,6 +78,16 @@ def boundary_notes(solution: Solution) -> list[str]:
     if (solution.raw.class_shares < _EMPTY_CLASS).any():
         notes.append("A latent class is empty, so fewer classes explain these data as well.")
     return notes + _class_notes(solution)
+
+
+def _beyond_the_items(solution: Solution, mean: Floats) -> Bools:
+    """(dimension,): where a group's mean is far from 0, and the items say almost nothing there."""
+    if not (far := abs(mean) > _FAR_OFF).any():
+        return far
+    possible, slopes = solution.specification.structure.possible, solution.slopes
+    shares = category_probabilities(slopes, solution.intercepts, possible, mean[:, None])
+    deviations = slopes - (shares * slopes).sum(axis=1, keepdims=True)
+    return far & ((shares * deviations**2).sum(axis=(0, 1)) < _LITTLE_INFORMATION)
 
 
 def _class_notes(solution: Solution) -> list[str]:
