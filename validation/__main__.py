@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from validation import findings, henninger_meiser, peers, rose_examples, rose_study, sampling
+from validation import findings, henninger_meiser, integration, peers, rose_examples, rose_study, sampling
 from validation.figures import tally
 from validation.markdown import document
 from validation.runs import ROOT, RUNS, Runs
@@ -40,6 +40,7 @@ def main(
     page = document(
         INTRODUCTION,
         peers.section(),
+        integration.section(),
         sampling.section(),
         rose_study.section(runs.results("rose")),
         "## Rose's examples",

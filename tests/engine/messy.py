@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
+from irtcore import CATALOGUE
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 
 KINDS = (
@@ -17,6 +18,11 @@ KINDS = (
     "distant group",
     "tiny group",
 )
+IN_TWO_DIMENSIONS = [
+    name
+    for name, model in CATALOGUE.items()
+    if not model.of_ratings or model.shifts not in ("threshold", "preference")
+]
 
 
 def messy_case(model, seed, n_scales=1, n_persons=200):

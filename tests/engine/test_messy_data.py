@@ -9,15 +9,10 @@ import pytest
 import irtcore
 from irtcore import CATALOGUE, StyleDesign
 from irtcore.engine import refinement
-from tests.engine.messy import messy_case
+from tests.engine.messy import IN_TWO_DIMENSIONS, messy_case
 from tests.engine.quadrature import TOLERANCES, errors_of
 
 CASES = Path(__file__).parents[1] / "cases"
-IN_TWO_DIMENSIONS = [
-    name
-    for name, model in CATALOGUE.items()
-    if not model.of_ratings or model.shifts not in ("threshold", "preference")
-]
 
 
 def fit_case(name, model, **coding):
