@@ -113,8 +113,8 @@ POINTS = {
         {"difference-invented": {"recoded": True, "models": _among("pcm")}},
     ),
     "two-classes": Point(
-        "Style misleads the blind model; the mixture is as close as any",
-        _BLIND | {"closest": {"models": _among("constrained-mixture")}},
+        "Style misleads the blind model; the mixture finds the classes",
+        _BLIND | {"classes": {"model": "constrained-mixture"}},
     ),
 }
 

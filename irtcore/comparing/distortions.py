@@ -11,6 +11,7 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.comparing.finding import WORTH_TELLING, Finding, Z
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
+from irtcore.models.entries import RatingModel
 from irtcore.results.verdicts import most_points
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Distortions:
 
     def of_ratings(self) -> Iterator[Finding]:
         yield self._groups(None) or self._trait_correlation() or self._style_error()
+        yield from self._classes()
 
     def of_test(self, points: float | None, best: float | None) -> Iterator[Finding]:
         """Yield the worst distortion, of the groups, the points or the items, and what else must be known."""
@@ -242,3 +244,17 @@ class Distortions:
         for label in self._worst("style_error", self.n_persons**-0.5):
             return Finding("style-error", model=label, error=self.comparison.measures(label)["style_error"])
         return Finding("no-style-error")
+
+    def _classes(self) -> Iterator[Finding]:
+        """Tell how well the first mixture with the true number of classes sorts the persons into them."""
+        if not self.sample.design.entry.is_mixture:
+            return
+        truth = self.sample.persons["class"].to_numpy() - 1
+        count, by_guess = self.sample.design.n_classes, np.bincount(truth).max() / len(truth)
+        for label in self.labels:
+            fit = self.comparison[label]
+            if isinstance(fit.model, RatingModel) and fit.model.is_mixture and len(fit.classes) == count:
+                share = float(np.mean(fit.class_probabilities().to_numpy().argmax(axis=1) == truth))
+                found = share - by_guess > Z * 0.5 / np.sqrt(len(truth))
+                yield Finding("classes" if found else "no-classes", model=label, count=count, share=share)
+                return

@@ -174,6 +174,13 @@ def _words(comparison: "Comparison", finding: Finding) -> str:
             )
         case "style-error":
             return f"under {who}, style puts a typical trait off by {_size(facts.error)} logits."
+        case "classes":
+            return (
+                f"{who} finds the {facts.count} classes, and sorts {100 * facts.share:.0f} in 100 "
+                "persons rightly."
+            )
+        case "no-classes":
+            return f"{who} sorts the persons into their {facts.count} classes no better than a guess does."
         case "no-style-error":
             return "style adds no clear error to the trait estimates."
 
