@@ -166,8 +166,11 @@ def test_a_phone_has_the_text_first_a_drawer_and_scrolls_over_plots(dashboard):
     assert top < 150 and not page.page.get_by_role("slider").count()
     assert not page.violations()
     x, y = page.point("expected-score", 3, 1)
-    swipe = {"x": x, "y": y, "yDistance": -200, "gestureSourceType": "touch"}
-    page.context.new_cdp_session(page.page).send("Input.synthesizeScrollGesture", swipe)
+    screen = page.context.new_cdp_session(page.page)
+    for kind, up in (("touchStart", 0), ("touchMove", 60), ("touchMove", 120), ("touchMove", 180)):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - up}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.page.wait_for_timeout(300)
     assert sentence.bounding_box()["y"] < top - 100
     assert page.plot("expected-score", "plot.y_range.end") == 4
     assert "trait of −1.00" in page.press("Controls").slide("Trait", -1).text()
