@@ -71,9 +71,9 @@ def written(dense: Sequence[Trial], sampled: Sequence[Trial]) -> str:
         "## Integration on messy data",
         f"Each sample has three of these kinds of mess: {', '.join(KINDS)}. Every model with one or two "
         f"dimensions is fitted to {len(SEEDS)} samples of 200 persons, and set beside a wide, dense grid. "
-        f"{len(sampled)} models with more dimensions are fitted to {N_PERSONS_SAMPLED} persons, and set beside "
-        f"{N_DRAWS:,} importance draws for each person, whose own noise is part of the difference. The right "
-        "parameters are taken to be one Newton step away, by the gradient of that plain integration. The "
+        f"{len(sampled)} models with more dimensions are fitted to {N_PERSONS_SAMPLED} persons, and set "
+        f"beside {N_DRAWS:,} importance draws for each person, whose noise is part of the difference. The "
+        "right parameters are one Newton step away, by the gradient of that plain integration. The "
         "difference in a parameter whose standard error is over 0.5 is divided by twice that error, and the "
         "difference in an EAP's standard error is relative. The table gives the largest difference in any "
         "fit, and in brackets the tolerance.",

@@ -183,7 +183,7 @@ class GridPosterior:
                 squares[axis, trailing] = squares[trailing, axis] = across
         covariances = squares / self._total - means[:, None] * means
         axes = grid.frame.axes
-        rotated = (np.kron(axes, axes) @ covariances.reshape(axes.size, -1)).reshape(covariances.shape)
+        rotated = axes @ (axes @ covariances.reshape(len(axes), -1)).reshape(covariances.shape)
         return grid.prior.mean[:, None] + axes @ means, rotated
 
     def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:

@@ -40,6 +40,9 @@ def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) ->
     """`information` is the test's at a few points: (point, dimension, dimension)."""
     covariance = prior.root @ prior.root.T
     covariance.flat[:: len(covariance) + 1] += _RIDGE * (1 + covariance.trace())
+    if len(covariance) == 1:
+        sd = np.sqrt(covariance)
+        return GridAxes(blocks, sd, 1 / sd, np.ones((1, 1)))
     axes = np.zeros_like(covariance)
     for block in blocks:
         if block.stop - block.start == 1:
@@ -47,7 +50,7 @@ def make_frame(prior: Normal, information: Floats, blocks: tuple[slice, ...]) ->
         else:
             root = np.linalg.cholesky(covariance[block, block])
             axes[block, block] = root @ np.linalg.eigh(root.T @ information[0, block, block] @ root)[1]
-    inverse = np.linalg.inv(axes)
+    inverse = np.diag(1 / axes.diagonal()) if len(blocks) == len(axes) else np.linalg.inv(axes)
     precision = np.linalg.inv(inverse @ covariance @ inverse.T) if len(blocks) > 1 else np.eye(len(axes))
     return GridAxes(blocks, axes, inverse, precision)
 

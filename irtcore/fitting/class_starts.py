@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.cancelling import checkpoint
 from irtcore.engine.map_derivatives import slots_of
 from irtcore.engine.parameters import ONE
 from irtcore.engine.structure import Observations, Structure
@@ -73,6 +74,7 @@ def _around_persons(
 
 def _log_ratios(persons: Observations, members: Ints, counts: Floats) -> Floats:
     """Return how much more often the members choose each category than everyone: (item, category)."""
+    checkpoint()
     own = category_counts(replace(persons, weights=persons.weights * members), counts.shape[1])
     expected = counts * own.sum(axis=1, keepdims=True) / counts.sum(axis=1, keepdims=True).clip(1e-9)
     return np.log((own + _PRIOR_COUNT) / (expected + _PRIOR_COUNT))
