@@ -26,8 +26,8 @@ from irtcore.engine.integration import Support
 from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.map_derivatives import CellTerms, curvature, curved_parameters, jacobian, slots_of
-from irtcore.engine.parameters import Values
+from irtcore.engine.map_derivatives import CellTerms, curvature, curved_parameters, jacobian
+from irtcore.engine.parameters import Values, slots_of
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
 

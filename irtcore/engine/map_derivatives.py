@@ -4,18 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from irtcore.arrays import Floats, Ints
-from irtcore.engine.parameters import ONE, ParameterMap, Values
+from irtcore.engine.parameters import ONE, ParameterMap, Values, slots_of
 
 _STEP = 1e-6
-
-
-def slots_of(mapping: ParameterMap) -> Values:
-    """Return the slot of each number of the model."""
-    zeros = mapping.zeros()
-    ends = np.cumsum([part.size for part in zeros])
-    return Values(
-        *(np.arange(end - part.size, end).reshape(part.shape) for part, end in zip(zeros, ends, strict=True))
-    )
 
 
 def jacobian(mapping: ParameterMap, free: Floats) -> sparse.csr_array:

@@ -123,6 +123,11 @@ class ParameterMap:
         return _views(total.reshape(count + 1, self.size)[:count], self.shapes)
 
 
+def slots_of(mapping: ParameterMap) -> Values:
+    """Return the slot of each number of the model."""
+    return _views(np.arange(mapping.size), mapping.shapes)
+
+
 class Parameters:
     """Collects free parameters and terms into a `ParameterMap`. Numbers with no term are 0."""
 

@@ -13,8 +13,7 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
-from irtcore.engine.map_derivatives import slots_of
-from irtcore.engine.parameters import ONE
+from irtcore.engine.parameters import ONE, slots_of
 from irtcore.engine.structure import Observations, Structure
 from irtcore.models.margins import category_counts
 

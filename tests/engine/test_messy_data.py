@@ -84,7 +84,9 @@ def test_clinical_scales_in_either_order():
 @pytest.mark.parametrize("model", ["pcm", "mpcm"])
 def test_new_persons_far_outside_the_fitted_sample(model):
     data = irtcore.read_responses(CASES / "straightliner.csv")
-    fit = irtcore.fit(replace(data, values=data.values[1:], ids=None), model)
+    others = data.values[1:].copy()
+    np.fill_diagonal(others, 0)  # Without the straight-liner, some items would lack their lowest category.
+    fit = irtcore.fit(replace(data, values=others, ids=None), model)
     new = replace(data, values=np.int8([[0] * 40, [4] * 40, [0, 4] * 20, [2] * 40]), ids=None)
     scores, covariance = fit.scores(data=new), fit.covariance.to_numpy()
     assert scores["trait"].iloc[0] < -5.5 * np.sqrt(covariance[0, 0])

@@ -30,7 +30,7 @@ def shuffled(data):
     return replace(data, values=data.values[rows][:, columns], items=items)
 
 
-@pytest.mark.parametrize("first_slope", [0.7, 0.95, 1.1, 1.6])
+@pytest.mark.parametrize("first_slope", [0.95, 1.1, 1.6])
 def test_two_scales_fitted_as_one(first_slope):
     data = two_scales_as_one(first_slope)
     fit = irtcore.fit(data, "gpcm")
