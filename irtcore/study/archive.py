@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 
+from irtcore.apart import read_apart
 from irtcore.errors import DataError
 from irtcore.study.parts import PART
 from irtcore.study.results import StudyResults
@@ -42,14 +43,18 @@ def from_zip(raw: bytes) -> StudyResults:
             "This is not a zip that can be read: it is damaged, encrypted or of another kind."
         ) from None
     study = folder.study(MAX_CELLS)
-    measures: set[str] = set()
-    for part in folder.parts(study):
-        measures.update(part.columns)
-        if len(measures) > MAX_MEASURES:
-            raise DataError(
-                f"The study has over {MAX_MEASURES} measures. Unpack it and use the command line."
-            )
+    read_apart(_check_parts, folder, MAX_MEASURES)  # Arrow aborts on some damaged files.
     return StudyResults(study, folder)
+
+
+def _check_parts(folder: StudyFolder, most_measures: int) -> None:
+    measures: set[str] = set()
+    for part in folder.parts(folder.study()):
+        measures.update(part.columns)
+        if len(measures) > most_measures:
+            raise DataError(
+                f"The study has over {most_measures} measures. Unpack it and use the command line."
+            )
 
 
 def _unpack(archive: zipfile.ZipFile) -> dict[str, bytes]:

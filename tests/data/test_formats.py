@@ -328,3 +328,9 @@ def test_a_coding_file_is_utf_8_whatever_encoding_it_names():
 def test_a_mistake_in_toml_is_named(line, cause):
     with pytest.raises(DataError, match=f"line 2.*{cause}"):
         coding_from_toml(f"format = 1\r\n{line}\r\n")
+
+
+@pytest.mark.parametrize("line", ["long = [[], 'a', 'b']", "items = [{}]", "scales.a.q1 = [[1]]"])
+def test_a_table_in_place_of_a_name_is_refused(line):
+    with pytest.raises(DataError, match="plain list"):
+        coding_from_toml(f"format = 1\n{line}")

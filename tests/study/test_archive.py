@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -117,3 +118,12 @@ def test_size_is_bounded_before_unpacking(files, monkeypatch):
     for raw in (swelling, pack({**files, **{f"{number}.txt": b"" for number in range(100)}})):
         with pytest.raises(irtcore.DataError, match="is over 1 MB or 100 files"):
             from_zip(raw)
+
+
+def test_a_file_on_which_arrow_aborts_is_refused():
+    folder = Path(__file__).parents[1] / "released" / "study"
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+    name = "results/000000000010-000000000011.parquet"
+    files[name] = files[name][:1522] + b"\x08" + files[name][1523:]  # Its footer now contradicts itself.
+    with pytest.raises(irtcore.DataError, match="damaged"):
+        from_zip(pack(files))

@@ -156,17 +156,23 @@ def _checked(name: str, value: Any) -> Any:
     if isinstance(value, dict):
         if name not in _TABLES + _LIST_OR_TABLE:
             raise DataError(f"The option {name} takes a list.")
+        if name in ("scales", "order", "categories", "key") and any(map(_is_nested, value.values())):
+            raise DataError(f"In the option {name}, each name takes one value or a plain list.")
         return value
     if name in _TABLES:
         raise DataError(f"The option {name} takes a table of names and values, such as {{'a': ...}}.")
     if name == "long" and isinstance(value, bool):
         return ["id", "item", "resp"] if value else []
     value = as_list(value)
-    if name != "key" and any(isinstance(entry, list | dict) for entry in value):
+    if name != "key" and _is_nested(value):
         raise DataError(f"The option {name} takes a plain list, with no list or table inside it.")
     if name in _LENGTHS and value and len(value) != (3 if name == "long" else 2):
         raise DataError(f"The option {name} takes {_LENGTHS[name]}.")
     return list(map(str, value)) if name in _LENGTHS else value
+
+
+def _is_nested(value: Any) -> bool:
+    return any(isinstance(entry, list | dict) for entry in as_list(value))
 
 
 def as_list(value: Any) -> list[Any]:

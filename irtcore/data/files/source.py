@@ -134,7 +134,7 @@ def _parse(content: bytes, sheet: str | int | None, encoding: str | None, upload
 
         if not uploaded:
             return read_labelled(content, kind, encoding)
-        from irtcore.data.files.apart import read_apart
+        from irtcore.apart import read_apart
 
         return read_apart(read_labelled, content, kind, encoding)
     if kind := _format(content, _OTHER_FORMATS):

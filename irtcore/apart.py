@@ -6,13 +6,13 @@ A crash would otherwise end the server for all its visitors.
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from irtcore.data.files.table import Table
 from irtcore.errors import DataError
 
+T = TypeVar("T")
 _IDLE_SECONDS = 20
 _ONE_AT_A_TIME = threading.Lock()
 """So that a crash is laid to the file that caused it."""
@@ -23,7 +23,7 @@ def _process() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS)
 
 
-def read_apart(read: Callable[..., Table], *args: Any) -> Table:
+def read_apart(read: Callable[..., T], *args: Any) -> T:
     with _ONE_AT_A_TIME:
         try:
             return _process().submit(read, *args).result()
