@@ -219,7 +219,7 @@ def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
     if len(fixed_items_of(fit, dimension)):
         return fit
     options: dict[str, Any] = {**fit.options, "fixed_items": fit, "scaling_constant": None}
-    return refit(fit.data, fit.model, **options) if "fixed_items" in fit.model.all_options else fit
+    return refit(fit.data, fit.model, **options)
 
 
 def _method(fit: Fit, shared: bool) -> str:

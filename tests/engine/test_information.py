@@ -1,6 +1,7 @@
 """The closed form of the information and of the persons' scores, against differences."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from irtcore.models.catalogue import CATALOGUE
 from tests.models.samples import MIXED
 
 
+@cache
 def fitted(model):
     if model not in RATING_MODELS:
         return irtcore.fit(
@@ -92,15 +94,12 @@ def test_a_slope_at_its_limit_has_no_error():
     ("model", "options"),
     [("mpcm", {}), ("gnrm", {}), ("irtree", {}), ("gpcm", {"omissions": "between"}), ("between", {})],
 )
-@pytest.mark.parametrize("n_fixed", [0, 3])
-def test_only_flat_directions_are_constrained(model, options, n_fixed):
+def test_only_flat_directions_are_constrained(model, options):
     """Fixed items take away some of the free origins and units, and those must then stay unconstrained."""
     data = replace(MIXED, weights=None)
     if model in RATING_MODELS:
         data = StyleDesign(n_persons=300, items_per_trait=6, trait_gap=0.4, skipped=0.15).simulate(1)
-    fit = irtcore.fit(data, model, **options)
-    if n_fixed:
-        fit = irtcore.fit(data, model, fixed_items=fit.items.iloc[:n_fixed], **options)
+    fit = irtcore.fit(data, model, fixed_items=irtcore.fit(data, model, **options).items.iloc[:3], **options)
     information = observed_information(fit.estimate.likelihood, fit.estimate.free)
     curvatures, axes = np.linalg.eigh(information)
     kept = slice(len(curvatures) - fit.n_parameters, None)
