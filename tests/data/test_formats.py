@@ -334,3 +334,8 @@ def test_a_mistake_in_toml_is_named(line, cause):
 def test_a_table_in_place_of_a_name_is_refused(line):
     with pytest.raises(DataError, match="plain list"):
         coding_from_toml(f"format = 1\n{line}")
+
+
+def test_the_jackknife_needs_two_different_columns():
+    with pytest.raises(DataError, match="needs two columns"):
+        read_responses(FRAME, jackknife=["land", "land"])

@@ -64,6 +64,9 @@ def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[
         ]
         raise DataError(Message("replicate_kind", text, remedies))
     if roles["jackknife"]:
+        if len(roles["jackknife"]) != 2:
+            named = listing(column.name for column in roles["jackknife"])
+            raise DataError(f"The jackknife needs two columns, the zone and the replicate, and has {named}.")
         fields["replicates"] = _zone_replicates(*roles["jackknife"], fields.get("weights"))  # type: ignore[call-arg,arg-type]
     return fields
 
