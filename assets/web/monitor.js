@@ -26,7 +26,8 @@ export function render({model, view}) {
     markBody()
   }
   function flush() {
-    if (wanted && view.model.document?.is_idle && model.status.answered >= asked) {
+    const listening = !model.served || view.model.document?.is_idle // A notebook's document is never idle.
+    if (wanted && listening && model.status.answered >= asked) {
       waiting.forEach((send) => send())
       waiting.clear()
       const size = Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize))
@@ -92,5 +93,11 @@ export function render({model, view}) {
     monitors.delete(view)
   })
   view.model.document.idle.connect(ask)
+  // A notebook drops what is sent before its channel to the kernel is open.
+  const greeting = setInterval(() => {
+    if (model.served || model.status.answered || ending.signal.aborted) return clearInterval(greeting)
+    asked = 0
+    ask()
+  }, RESTING_AFTER)
   ask()
 }

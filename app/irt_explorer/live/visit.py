@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 import panel as pn
-from bokeh.core.properties import validate
 
 from irt_explorer.live.runner import Runner, Task, explain
 from irt_explorer.live.scheduler import SCHEDULER
@@ -121,7 +120,7 @@ class Visit:
         # What changes while a browser is still building the page would not reach it.
         unconnected = self._context and not (self._context.session and self._context.session.connection_count)
         if first or unconnected or (self._loaded and self.asked):
-            with pn.io.hold(), _DRAWING, validate(False):
+            with pn.io.hold(), _DRAWING:
                 for draw, value, _ in drawings:
                     self.attempt(draw, value)
         if self.pending:
