@@ -30,7 +30,9 @@ def section() -> str:
         table(["Design as declared", "Difficulties", "Group mean", "Change"], rows),
         f"The next table is of a group of 20 persons beside one of 150, in {N_SMALL_SAMPLES} samples for "
         "each share omitted. It gives the change of their standardised difference from `ignore`: its mean "
-        "paired standard error over its SD, and how often it lies within 1.96 standard errors of its mean.",
+        "paired standard error over its SD, and how often it lies within 1.96 standard errors of its mean. "
+        "With so few persons the standard error is itself uncertain, so such intervals are "
+        "somewhat too short.",
         table(["Omitted", "Change to", "SE / SD", "Coverage"], [*_small_group(1.5), *_small_group(3.0)]),
     )
 

@@ -165,7 +165,7 @@ class _Sums:
     def _gradients(self, place: tuple[int, int], chunk: Chunk, support: Support) -> list[_Gradients]:
         """Return the items' and the prior's. Items on one side of a split need only that side's margin."""
         whole, second = (support, np.arange(len(support.mass))), self._structure.past_split
-        sides = [(whole, np.ones_like(second))]
+        sides: list[tuple[tuple[Support, Ints], Bools]] = [(whole, np.ones_like(second))]
         if support.in_blocks is not None:
             sides = [(support.margin(0), ~second), (support.margin(1), second)]
         gradients, by_z = [], np.zeros((len(support.points), len(support.mass)))

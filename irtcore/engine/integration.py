@@ -56,7 +56,8 @@ class Support(NamedTuple):
         _, chosen, place = np.unique(self.in_blocks[side], return_index=True, return_inverse=True)
         keys, node = np.unique(self.person * len(chosen) + place[self.point], return_inverse=True)
         starts = np.searchsorted(keys, len(chosen) * np.arange(len(self.starts)))
-        return Support(self.points[:, chosen], keys % len(chosen), np.bincount(node, self.mass), starts), node
+        mass = np.asarray(np.bincount(node, self.mass), float)
+        return Support(self.points[:, chosen], keys % len(chosen), mass, starts), node
 
 
 class Posterior(Protocol):
