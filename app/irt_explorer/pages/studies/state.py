@@ -75,7 +75,7 @@ class StudiesState(param.Parameterized):
         look="buttons",
     )
     intervals = switch(
-        False, "Coverage of items and gaps", "Computes standard errors too, which takes longer."
+        False, "Coverage of items and groups", "Computes standard errors too, which takes longer."
     )
     seed = seed()
     # What is drawn. The choices depend on the results, and one that they lack falls back to the first.
@@ -85,7 +85,13 @@ class StudiesState(param.Parameterized):
 
     def __init__(self) -> None:
         super().__init__()
+        self._shown = ""
+        self._designs: dict[str, dict[str, Any]] = {}
+        """One's own designs, as they were when another study was chosen."""
         self._open()
+
+    def forget_designs(self) -> None:
+        self._designs.clear()
 
     @property
     def own(self) -> bool:
@@ -121,6 +127,10 @@ class StudiesState(param.Parameterized):
 
     @param.depends("start", watch=True)
     def _open(self) -> None:
+        if self._shown in GENERATORS:
+            settings = self.param.values().items()
+            self._designs[self._shown] = {key: one for key, one in settings if key not in ("name", "start")}
+        self._shown = self.start
         self.param.update(measure="", along="", panels="")
         if self.start in BUNDLED:
             self.replications = tomllib.loads(BUNDLED[self.start].path.read_text(encoding="utf-8"))[
@@ -142,6 +152,8 @@ class StudiesState(param.Parameterized):
             setattr(self, f"factor_{slot}", name)
             setattr(self, f"levels_{slot}", levels)
         self._factors = [getattr(self, f"factor_{slot}") for slot in SLOTS]
+        for name, value in self._designs.get(self.start, {}).items():
+            setattr(self, name, value)
 
     @param.depends(*(f"factor_{slot}" for slot in SLOTS), watch=True)
     def _suggest_levels(self) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from irt_explorer.live.workers import STUDY_WORKERS, TIME_LIMIT
 from irt_explorer.pages.studies.state import BUNDLED
+from irt_explorer.resources import asset
 from irtcore.errors import DataError
 from irtcore.study import archive
 from irtcore.study.design import Study
@@ -20,6 +21,8 @@ from irtcore.study.results import StudyResults
 from irtcore.study.running import Progress, seconds_per_sample
 from irtcore.study.storage import StudyFolder
 
+OPENING = asset("studies", "opening.zip")
+"""The results of the design that the page opens with. `remake.py` beside it runs that study again."""
 MAX_FITS = 120_000
 MAX_COUNT = 20
 """For a fit's options that count something, such as classes or starts."""
@@ -55,25 +58,31 @@ class Snapshot:
 
 
 @dataclass(frozen=True, eq=False)
-class Upload:
+class StudyUpload:
     name: str
     study: Study
     snapshot: Snapshot | None
 
 
-def read_upload(name: str, content: bytes) -> Upload:
+def read_upload(name: str, content: bytes) -> StudyUpload:
     if name.lower().endswith(".toml"):
-        return Upload(name, parse_design(content, name, most_cells=archive.MAX_CELLS), None)
+        return StudyUpload(name, parse_design(content, name, most_cells=archive.MAX_CELLS), None)
     results = archive.from_zip(content)
-    return Upload(name, results.study, _snapshot(results))
+    return StudyUpload(name, results.study, _snapshot(results))
 
 
-def make_plan(source: dict[str, Any] | str | Upload, replications: int) -> Plan:
+def stored_results(plan: Plan) -> Snapshot | None:
+    """Return the finished study that comes with the program, if it is of this design."""
+    results = archive.from_zip(OPENING.read_bytes())
+    return _snapshot(results) if _key(results.study) == plan.key else None
+
+
+def make_plan(source: dict[str, Any] | str | StudyUpload, replications: int) -> Plan:
     """Return the plan for one's own design, the name of a bundled one, or an upload."""
     if isinstance(source, dict):
         study = from_table(source, most_cells=archive.MAX_CELLS)
     else:
-        study = source.study if isinstance(source, Upload) else read_design(BUNDLED[source].path)
+        study = source.study if isinstance(source, StudyUpload) else read_design(BUNDLED[source].path)
     if replications != study.replications:
         study = dataclasses.replace(study, replications=replications)
     fits_each = sum(one.applies(condition) for condition in study.each_condition() for one in study.analyses)
