@@ -21,6 +21,7 @@ from irtcore.engine.refinement import refine
 from irtcore.engine.threads import numerics
 
 _MOST_ROUNDS = 16
+_LARGE_SAMPLE = 400
 _MANY_REFINED = 0.25
 
 
@@ -66,6 +67,12 @@ class Check:
     @property
     def loglik(self) -> float:
         return float(self.weights @ self.fine.loglik)
+
+    @property
+    def loglik_leeway(self) -> float:
+        """In many dimensions, what is asked of the log-likelihood in large samples is asked per person."""
+        few = self.likelihood.structure.n_dimensions <= 2
+        return 1.0 if few else max(1.0, float(self.weights.sum()) / _LARGE_SAMPLE)
 
     @property
     def loglik_error(self) -> float:
@@ -143,7 +150,7 @@ def _failing_for_estimates(check: Check, strictness: float) -> Ints:
 
 def _failing_for_loglik(check: Check) -> Ints:
     errors = check.weights * (check.coarse.loglik - check.fine.loglik)
-    return _largest(errors[None], check.tolerances.loglik)
+    return _largest(errors[None], check.tolerances.loglik * check.loglik_leeway)
 
 
 def _beyond(errors: Floats, limit: float) -> Ints:

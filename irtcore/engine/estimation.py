@@ -79,6 +79,7 @@ class Maximum:
         """None if the integration is as exact as the manual promises."""
         few = self.likelihood.structure.n_dimensions <= 2
         harmless, check = _HARMLESS_IN_FEW_DIMENSIONS if few else _HARMLESS_IN_MANY, self.check
+        harmless = harmless._replace(loglik=harmless.loglik * check.loglik_leeway)
         loglik = (
             check.loglik_error if check.loglik_error <= harmless.loglik else self._for_loglik.loglik_error
         )

@@ -101,7 +101,10 @@ def rule_at(rung: int, n_dimensions: int, n_items: int) -> Rule:
     if n_dimensions in _NODES_PER_AXIS:
         return _gauss_hermite(n_dimensions, _NODES_PER_AXIS[n_dimensions][rung])
     if rung > 1:
-        return _sobol(n_dimensions, max(10, n_dimensions + 2) + 2 * (rung - 2))
-    if n_dimensions == 4:
-        return _spheres(4, 2 + 2 * rung)
-    return _spheres(n_dimensions, 2) if rung else _degree_five(n_dimensions)
+        return _sobol(
+            n_dimensions,
+            max(10, len(_spheres(n_dimensions, 4).log_weights).bit_length() + 1) + 2 * (rung - 2),
+        )
+    if rung:
+        return _spheres(n_dimensions, 4)
+    return _spheres(4, 2) if n_dimensions == 4 else _degree_five(n_dimensions)
