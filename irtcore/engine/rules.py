@@ -44,11 +44,9 @@ def _rule(nodes: Floats, weights: Floats, *, rotated: bool = False) -> Rule:
 
 @cache
 def _gauss_hermite(n_dimensions: int, n_nodes: int) -> Rule:
-    nodes, weights = np.polynomial.hermite_e.hermegauss(n_nodes)
-    nodes, weights = (
-        product_nodes([nodes] * n_dimensions),
-        product_nodes([weights] * n_dimensions).prod(axis=0),
-    )
+    axis, axis_weights = np.polynomial.hermite_e.hermegauss(n_nodes)
+    nodes = product_nodes([axis] * n_dimensions)
+    weights = product_nodes([axis_weights] * n_dimensions).prod(axis=0)
     near = np.linalg.norm(nodes, axis=0) < _FARTHEST_NODE
     return _rule(nodes[:, near], weights[near])
 

@@ -14,7 +14,7 @@ from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.estimation import Change
 from irtcore.engine.parameters import ONE
-from irtcore.engine.structure import UNSEEN, Observations
+from irtcore.engine.structure import Observations
 from irtcore.models.specification import Specification
 
 _SAFE_MAGNIFICATION = 0.6
@@ -66,7 +66,7 @@ def _measures(specification: Specification) -> Bools:
     """Return (engine's item, dimension): the one dimension that each item is there to measure, if any."""
     loads = specification.structure.loads
     is_ability = np.isin(np.arange(loads.shape[1]), specification.abilities)
-    on_others = (loads & ~is_ability).any(axis=1)
+    on_others = np.any(loads & ~is_ability, axis=1)
     on_others[specification.item_rows] = False
     measures = loads & (is_ability != on_others[:, None])
     return measures & (measures.sum(axis=1, keepdims=True) == 1)
@@ -77,13 +77,15 @@ def _correlations(observations: Observations, rows: Ints, scores: Floats) -> tup
 
     `scores` is (item, category). Two items overlap by 1 if the same persons answered them.
     """
-    n = len(rows)
-    table = np.hstack([np.zeros((n, -UNSEEN)), scores]).astype(np.float32)
-    offsets, sums = np.arange(n) * table.shape[1] - UNSEEN, np.zeros((2 * n, 2 * n))
+    n, scores = len(rows), scores.astype(np.float32)
+    sums = np.zeros((2 * n, 2 * n))
     for first in range(0, len(observations.weights), _BLOCK):
         checkpoint()
         answers = observations.answers[first : first + _BLOCK].T[rows]
-        both = np.vstack([table.take(answers + offsets[:, None]), answers >= 0])
+        both = np.zeros((2 * n, answers.shape[1]), np.float32)
+        both[n:] = answers >= 0
+        for category in np.flatnonzero(scores.any(axis=0)).tolist():
+            both[:n] += (answers == category) * scores[:, category, None]
         both *= np.sqrt(observations.weights[first : first + _BLOCK], dtype=np.float32)
         sums += both @ both.T
     counts, means = sums[n:, n:], sums[:n, n:].diagonal() / sums[n:, n:].diagonal().clip(1e-9)
