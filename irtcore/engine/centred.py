@@ -27,6 +27,7 @@ def numbers_per_point(structure: Structure) -> int:
     return (
         structure.n_items * (1 if structure.unseen is None else 4)
         + 2 * n_families * structure.possible.shape[1]
+        + 3 * sum(form.rows.size for form in structure.forms)
     )
 
 
@@ -84,7 +85,7 @@ class CentredPosterior:
         log_volume = np.log(self._spread.diagonal()).sum(axis=1)
         if rule.rotations is not None:
             # Chosen by how often the person used each category, which no order of rows or items changes.
-            categories = persons.chunk.cells % persons.kernel.odds.shape[1]
+            categories = persons.chunk.cells % persons.kernel.slopes.shape[1]
             choice = (37**categories % 997 @ persons.chunk.scored + 0.618).astype(np.intp)
             self._spread = np.einsum(
                 "den,efn->dfn", self._spread, rule.rotations.take(choice, axis=2, mode="wrap")

@@ -125,10 +125,15 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         scored = scored.astype(float)
         scored[tops] += fraction[item[tops]] * credit[persons].T[item[tops]]
 
-    second_side = structure.past_split
+    second_side = structure.rows_past_split
     if structure.unseen is not None:
         counts = np.concatenate([counts, answers[structure.unseen.items] == UNSEEN])
     always = counts.all(axis=1)
+    if structure.forms:
+        rows = structure.cell_rows[item, category]
+        counts = np.vstack([counts, np.zeros((structure.n_rows - len(counts), len(persons)), scored.dtype)])
+        counts[rows[rows >= 0]] = scored[rows >= 0]
+        always = (counts == 1).all(axis=1)
     partly = np.flatnonzero(counts.any(axis=1) & ~always)
     sides = [partly[~second_side[partly]], partly[second_side[partly]]] if structure.split else [partly]
     chunk = Chunk(
@@ -139,7 +144,7 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         covariates=np.ascontiguousarray(observations.covariates[persons].T),
         weights=observations.weights[persons],
     )
-    return chunk, counts[partly]
+    return chunk, counts[partly] > 0
 
 
 def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, Ints]:
@@ -150,7 +155,7 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
     """
     unchanged = chunk, np.arange(len(chunk))
     statistics: Floats
-    if structure.fixed_slopes is not None and structure.n_classes == 1:
+    if structure.fixed_slopes is not None and structure.n_classes == 1 and not structure.forms:
         statistics = structure.fixed_slopes.reshape(-1, structure.n_dimensions)[chunk.cells].T @ chunk.scored
     elif structure.n_items <= _FEW_ITEMS and structure.possible.shape[1] <= 3:
         statistics = chunk.scored

@@ -40,7 +40,8 @@ class Grid:
         for block, span in zip(frame.blocks, self.spans, strict=True):
             self.features[block, span] = features[block, span]
         structure = kernel.structure
-        self.costs = Normalisers(kernel, self.features, (FamilyRun(slice(0, structure.n_items), 1),))
+        one_by_one = (FamilyRun(slice(0, structure.n_items), 1),) if structure.structured.any() else ()
+        self.costs = Normalisers(kernel, self.features, one_by_one)
 
         log_density = -0.5 * (self.nodes * (frame.precision @ self.nodes)).sum(axis=0)
         if len(blocks) == 1:
@@ -57,7 +58,7 @@ class Grid:
             self.log_prior = np.zeros_like(log_density)
             margins = np.concatenate([self.coupling.sum(axis=1), self.coupling.sum(axis=0)])
             self._prior_squares = self._squares(margins, self.coupling)
-            self.applies = structure.past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
+            self.applies = structure.rows_past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
         self.table = self.costs.table * self.applies
         self.totals: dict[Callable[[Floats], Floats], Floats] = {}
         """The values at the nodes of each function given to `total_moments`."""

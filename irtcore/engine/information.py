@@ -43,7 +43,7 @@ _CACHED_NUMBERS = 600_000
 def observed_information(
     likelihood: Likelihood, free: Floats, collect: ScoreCollector | None = None
 ) -> Floats:
-    """Return minus the Hessian of the log-likelihood: (parameter, parameter).
+    """Return minus the Hessian of the log-likelihood, with any prior of guessing: (parameter, parameter).
 
     `collect` is handed every person's score, and needs a likelihood whose persons are not merged.
     """
@@ -123,7 +123,7 @@ class _Sums:
         """(class, cell, feature)"""
         self._terms = [CellTerms(self._jacobian, slots) for slots in self._item_slots]
         self._moved = np.unique(np.concatenate([terms.features for terms in self._terms]))
-        self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_items)
+        self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_rows)
         self._priors: dict[tuple[int, int], tuple[Ints, Floats]] = {}
         self._by_prior: dict[tuple[int, int], Floats] = {}
         self._blocks = curvature_blocks(structure)
@@ -254,6 +254,9 @@ class _Sums:
         for cells, curvatures in zip(self._blocks, self._curvatures, strict=True):
             slots = self._item_slots[..., self._moved][:, cells]
             parts.append((curvatures, slots[:, :, :, None, :, None], slots[:, :, None, :, None, :]))
+        if prior := self._structure.guessing_prior:
+            slots = self._slots.intercepts[0, prior.items, 0]
+            parts.append((prior.curvature(self.values), slots, slots))
         inverses = np.linalg.inv(self.values.roots)
         for place in self._priors:
             # The score of root[d, e] is g_d · u_e, and M[f, b] moves u_e by −root⁻¹[e, f] · a_b.

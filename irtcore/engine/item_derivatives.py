@@ -1,13 +1,14 @@
 """What the observed information needs of the item model: two derivatives by the logits.
 
-A cell is a place in the flattened (item, category), and its logit is slopes · features + intercept. Another
-item model needs only a class with `cells`, `first` and `second`, and its own `curvature_blocks`.
+A cell is a place in the flattened (item, category), and its logit is slopes · features + intercept. The
+items of the general kernel get theirs from their links.
 """
 
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.chunks import Chunk
+from irtcore.engine.forms import Form
 from irtcore.engine.kernel import Kernel, category_probabilities
 from irtcore.engine.structure import Structure
 
@@ -17,11 +18,17 @@ def curvature_blocks(structure: Structure) -> list[Ints]:
 
     An item's categories are a block. So is an item whose answers may be unseen, together with its gates.
     """
-    cells = np.arange(structure.possible.size).reshape(structure.possible.shape)[:, 1:]
+    cells = np.arange(structure.possible.size).reshape(structure.possible.shape)
+    own = cells[:, _first_category(structure) :]
     if structure.unseen is None:
-        return [cells]
+        return [own]
     items, gates = structure.unseen
-    return [cells, np.hstack([cells[items], cells[gates, 0]])]
+    return [own, np.hstack([own[items], cells[gates, 1]])]
+
+
+def _first_category(structure: Structure) -> int:
+    """Category 0 has a logit of its own only where that is the logit of guessing."""
+    return 0 if structure.guessed else 1
 
 
 class ItemDerivatives:
@@ -32,7 +39,7 @@ class ItemDerivatives:
         structure, mask = kernel.structure, chunk.mask()
         n_items, n_categories = structure.possible.shape
         present: Bools = wanted & mask[:n_items].any(axis=1)
-        self._unseen = np.flatnonzero(mask[n_items:].any(axis=1))
+        self._unseen = np.flatnonzero(mask[structure.unseen_rows].any(axis=1))
         if structure.unseen is not None:
             hiding, gates = (each[self._unseen] for each in structure.unseen)
             present[hiding] = present[gates] = True
@@ -40,10 +47,19 @@ class ItemDerivatives:
         self._probabilities = category_probabilities(
             kernel.slopes[items], kernel.intercepts[items], structure.possible[items], features
         )
-        self.mask = np.vstack([mask[items], mask[n_items + self._unseen]])
-        """(row, person): where each of the items counts, and then where each answer is unseen."""
+        self._kernel, self._features, self._from = kernel, features, _first_category(structure)
+        self._forms = [own for form in structure.forms if len((own := form.among(present)).items)]
+        for form in self._forms:
+            logs = form.at(kernel.coefficients, features).log_probabilities()
+            self._probabilities[items.searchsorted(form.items)[:, None], form.categories] = np.exp(logs)
+        further = [form.rows[:, 1:].ravel() for form in self._forms]
+        self._rows = np.concatenate([items, n_items + self._unseen, *further])
+        self.mask = mask[self._rows]
+        """(row, person): the rows of the kernel's costs that are in use, in their order."""
 
-        self._row, self._category = np.nonzero(structure.possible[items] & (np.arange(n_categories) > 0))
+        has_logit = structure.possible & (np.arange(n_categories) > 0)
+        has_logit[list(structure.guessed), 0] = True
+        self._row, self._category = np.nonzero(has_logit[items])
         self.cells = items[self._row] * n_categories + self._category
         self._scored = np.zeros((len(self.cells), len(chunk)))
         kept = present[chunk.cells // n_categories]
@@ -74,7 +90,29 @@ class ItemDerivatives:
             unseen = table[self._row, self._category].take(point, axis=1)
             unseen *= self.mask[owner[self._row]].take(person, axis=1)
             first += unseen
+        if self._forms:
+            counts = self.mask.take(person, axis=1)
+            if len(self._unseen):
+                self._add_hidden(counts, self._hidden.take(point, axis=2))
+            for form in self._forms:
+                link = form.at(self._kernel.coefficients, self._features.take(point, axis=1))
+                by_logits = form.contrasts.mT @ link.gradient(self._outcome_counts(form, counts))
+                own = np.isin(self._items[self._row], form.items)
+                first[own] = by_logits[
+                    form.items.searchsorted(self._items[self._row[own]]), self._category[own]
+                ]
         return first
+
+    def _outcome_counts(self, form: Form, counts: Floats) -> Floats:
+        return form._replace(rows=self._rows.searchsorted(form.rows)).outcome_counts(counts)
+
+    def _add_hidden(self, counts: Floats, hidden: Floats) -> Floats:
+        """Count the unseen answers as the answers that they may be, and return these counts."""
+        unseen = counts[len(self._items) :][: len(self._unseen)]
+        counts[self._hiding] += unseen
+        rows, weights = self._kernel.structure.cell_rows[self._items[self._hiding]], unseen[:, None] * hidden
+        counts[self._rows.searchsorted(rows[rows >= 0])] += weights[rows >= 0]
+        return weights
 
     def second(self, counts: Floats) -> list[tuple[Ints, Floats]]:
         """Return minus the second derivatives, summed over the persons.
@@ -84,16 +122,32 @@ class ItemDerivatives:
         """
         n_items, unseen = len(self._items), []
         if len(self._unseen):
-            hidden, shown, weights = self._hidden, self._shown, counts[n_items:, None] * self._hidden
-            counts[self._hiding] += counts[n_items:]
+            hidden, shown, weights = self._hidden, self._shown, self._add_hidden(counts, self._hidden)
             for gate, share in zip(self._gates.T, weights.swapaxes(0, 1), strict=True):
                 counts[gate] += share
             # What is lost by not seeing y is the covariance, over y, of the first derivatives given y.
             identity = np.eye(hidden.shape[1])[..., None]
             deviations = identity - hidden[:, :, None]
-            deviations = np.concatenate([deviations[:, 1:], -shown[:, :, None] * deviations], axis=1)
+            by_logits, hiding = deviations.copy(), self._items[self._hiding]
+            for form in self._forms:
+                own = form.among(np.isin(np.arange(self._kernel.structure.n_items), hiding))
+                if len(places := hiding.searchsorted(own.items)):
+                    slopes = own.outcome_slopes(self._kernel.coefficients, self._features)
+                    by_outcome = deviations[places[:, None], own.categories]
+                    by_logits[places] = np.einsum("bkjq,bkyq->bjyq", slopes, by_outcome)
+            deviations = np.concatenate([by_logits[:, self._from :], -shown[:, :, None] * deviations], axis=1)
             lost = np.einsum("bkyq,blyq->bklq", deviations * weights[:, None], deviations)
             unseen = [(self._unseen, -lost)]
-        probabilities = self._probabilities[:, 1:]
+        probabilities = self._probabilities[:, self._from :]
         others = np.eye(probabilities.shape[1])[..., None] - probabilities[:, None]
-        return [(self._items, (counts[:n_items, None] * probabilities)[:, :, None] * others), *unseen]
+        seen = (counts[:n_items, None] * probabilities)[:, :, None] * others
+        for form in self._forms:
+            link, contrasts = (
+                form.at(self._kernel.coefficients, self._features),
+                form.contrasts[..., self._from :],
+            )
+            curvature = link.curvature(self._outcome_counts(form, counts))
+            halfway = contrasts.mT[:, None] @ curvature
+            by_logits = contrasts.mT @ halfway.reshape(*halfway.shape[:2], -1)
+            seen[self._items.searchsorted(form.items)] = by_logits.reshape(-1, *seen.shape[1:])
+        return [(self._items, seen), *unseen]

@@ -1,13 +1,19 @@
-"""The item model, evaluated at any set of points, with its derivatives."""
+"""The item model, evaluated at any set of points, with its derivatives.
+
+The structured kernel, which is here, serves items that are linear in sufficient statistics. It hands the
+others to `general_kernel.py`.
+"""
 
 import numpy as np
 
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.chunks import Chunk
+from irtcore.engine.general_kernel import GeneralCosts
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import FamilyRun, Structure
 
 _SAFE_LOGIT = 60.0
+_STEP = 1e-3
 
 
 def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, features: Floats) -> Floats:
@@ -20,6 +26,34 @@ def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, 
     return odds / odds.sum(axis=-2, keepdims=True)
 
 
+def item_probabilities(structure: Structure, slopes: Floats, intercepts: Floats, features: Floats) -> Floats:
+    """Return the probabilities of all of a structure's items, whatever their form.
+
+    (item, category, dimension), (item, category), (dimension, point) -> (item, category, point)
+    """
+    if structure.structured.any():
+        probabilities = category_probabilities(slopes, intercepts, structure.possible, features)
+    else:
+        probabilities = np.zeros((*intercepts.shape, features.shape[1]))
+    for form in structure.forms:
+        logs = form.at(np.dstack([slopes, intercepts]), features).log_probabilities()
+        probabilities[form.items[:, None], form.categories] = np.exp(logs)
+    return probabilities
+
+
+def item_information(
+    structure: Structure, slopes: Floats, intercepts: Floats, features: Floats, dimension: int
+) -> tuple[Floats, Floats]:
+    """Return the information Σ_k P′²/P along a feature, and Warm's Σ_k P′P″/P: (item, point) each."""
+    step = _STEP * (np.arange(len(features)) == dimension)[:, None]
+    down, at, up = (
+        item_probabilities(structure, slopes, intercepts, features + k * step) for k in (-1, 0, 1)
+    )
+    first = (up - down) / (2 * _STEP)
+    relative = first / (at + 1e-300)
+    return (relative * first).sum(axis=1), (relative * (up - 2 * at + down)).sum(axis=1) / _STEP**2
+
+
 class Kernel:
     """The items of one latent class. Gradients are added to `gradient`, where there is one."""
 
@@ -28,23 +62,29 @@ class Kernel:
     ) -> None:
         self.structure, self.latent_class, self.gradient = structure, latent_class, gradient
         self.slopes, self.intercepts = values.slopes, values.intercepts[latent_class]
-        self.odds = np.exp(self.intercepts) * structure.possible
-        self._coefficients = np.concatenate([self.slopes, self.intercepts[..., None]], axis=-1)
+        self.coefficients = np.concatenate([self.slopes, self.intercepts[..., None]], axis=-1)
+        self.linear = self.coefficients
+        """The coefficients of the structured items, and 0 for the others."""
+        if structure.forms:
+            self.linear = self.coefficients * structure.structured[:, None, None]
+        self.odds = np.exp(self.linear[..., -1]) * structure.possible
 
     def fits_single_precision(self, features: Floats) -> bool:
         """Whether no exponential at these points, (dimension, ...), comes near the end of float32's range."""
         largest = np.append(abs(features).reshape(len(features), -1).max(axis=1), 1.0)
-        return self.structure.unseen is None and bool((abs(self._coefficients) @ largest).max() < _SAFE_LOGIT)
+        return self.structure.unseen is None and bool((abs(self.linear) @ largest).max() < _SAFE_LOGIT)
 
     def statistics(self, chunk: Chunk) -> tuple[Floats, Floats]:
         """Return the sums of the chosen categories' slopes (dimension, person) and intercepts (person,)."""
-        sums = self._coefficients.reshape(self.intercepts.size, -1)[chunk.cells].T @ chunk.scored
+        sums = self.linear.reshape(self.intercepts.size, -1)[chunk.cells].T @ chunk.scored
         return sums[:-1], sums[-1]
 
     def add_scored(self, chunk: Chunk, features: Floats, weights: Floats) -> None:
         """Add the gradient through `statistics`, given each person's weight and weighted mean features."""
         assert self.gradient is not None
         sums = chunk.scored @ np.vstack([features, weights]).T
+        if self.structure.forms:
+            sums *= self.structure.structured[chunk.cells // self.slopes.shape[1], None]
         self.gradient.slopes.reshape(-1, len(features))[chunk.cells] += sums[:, :-1]
         self.gradient.intercepts[self.latent_class].reshape(-1)[chunk.cells] += sums[:, -1]
 
@@ -54,22 +94,19 @@ class Normalisers:
 
     That is its log normaliser, log Σ_k exp(logit_k). The items of a family share exp(slopes · features),
     which leaves their normalisers as one matrix product. After the items comes a row for each item with
-    unseen answers, holding −log P(unseen).
+    unseen answers, holding −log P(unseen), and then the general kernel's further rows.
     """
 
     def __init__(self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...]) -> None:
         """`features` is (dimension, point). The work is done in its precision."""
         self._kernel, self._features = kernel, features
-        n_items, n_categories, _ = kernel.slopes.shape
-        unseen = kernel.structure.unseen
-        self.table = np.empty(
-            (n_items + (len(unseen.items) if unseen else 0), features.shape[1]), features.dtype
-        )
+        structure, n_categories = kernel.structure, kernel.slopes.shape[1]
+        self.table = np.empty((structure.n_rows, features.shape[1]), features.dtype)
         """(row, point)"""
         self._parts = []
         self._expected: list[Floats] = []
         for items, size in batches:
-            slopes = np.asarray(kernel.slopes[items][::size], features.dtype)
+            slopes = np.ascontiguousarray(kernel.linear[items][::size, :, :-1], features.dtype)
             shared = (slopes.reshape(-1, len(features)) @ features).reshape(len(slopes), n_categories, -1)
             peak = shared.max(axis=1, keepdims=True)
             shared -= peak
@@ -79,12 +116,18 @@ class Normalisers:
             costs = np.log(normalisers, out=self.table[items].reshape(normalisers.shape))
             costs += peak
             self._parts.append((items, slopes, shared, odds, normalisers))
-        if unseen:
-            logits = kernel.slopes[unseen.items] @ features + kernel.intercepts[unseen.items, :, None]
+        self._general = [
+            GeneralCosts(form, kernel.coefficients, features, self.table) for form in structure.forms
+        ]
+        if unseen := structure.unseen:
+            logits = kernel.linear[unseen.items, :, :-1] @ features + kernel.linear[unseen.items, :, -1:]
+            if structure.forms:
+                rows = structure.cell_rows[unseen.items]
+                logits[rows >= 0] -= self.table[rows[rows >= 0]]
             logits -= self.table[unseen.items, None] + self.table[unseen.gates]
             hidden = np.exp(logits) * kernel.structure.possible[unseen.items, :, None]
             total = hidden.sum(axis=1) + 1e-300
-            self.table[n_items:] = -np.log(total)
+            self.table[structure.unseen_rows] = -np.log(total)
             self._hidden = hidden / total[:, None]
 
     def pull(self, counts: Floats) -> Floats:
@@ -95,6 +138,11 @@ class Normalisers:
         by_features, counts = np.zeros_like(self._features), np.asarray(counts, self._features.dtype)
         if self._kernel.structure.unseen:
             counts = self._spread_unseen(counts, by_features)
+        for general in self._general:
+            by_features += general.pull(counts)
+        if self._general and self._parts:
+            structured = self._kernel.structure.structured
+            counts = counts[: len(structured)] * structured[:, None]
         for items, slopes, shared, odds, normalisers in self._parts:
             in_blocks = normalisers.reshape(items.stop - items.start, -1, counts.shape[1])
             np.divide(counts[items, None], in_blocks, out=in_blocks)
@@ -118,18 +166,25 @@ class Normalisers:
                 by_intercepts[items] -= (odds * (ratios @ shared.mT)).reshape(-1, odds.shape[2])
             # A family's slopes are the same parameters, so its first item can take the whole gradient.
             by_slopes[items][:: odds.shape[1]] -= (expected @ weighted).reshape(slopes.shape)
+        for general in self._general:
+            general.add_gradient(weighted, weights, by_slopes, by_intercepts)
         if unseen := kernel.structure.unseen:
             by_intercepts[unseen.items] += self._hidden @ weights
             by_slopes[unseen.items] += self._hidden @ weighted
 
     def _spread_unseen(self, counts: Floats, by_features: Floats) -> Floats:
         """Spread unseen cells over the answers that they may hide, and return the items' counts with them."""
-        assert self._kernel.structure.unseen is not None
-        items, gates = self._kernel.structure.unseen
+        structure = self._kernel.structure
+        assert structure.unseen is not None
+        items, gates = structure.unseen
         counts = np.tile(counts, by_features.shape[1] // counts.shape[1])
-        self._hidden *= counts[-len(items) :, None]
-        counts[items] += counts[-len(items) :]
+        self._hidden *= counts[structure.unseen_rows, None]
+        counts[items] += counts[structure.unseen_rows]
         for category in range(gates.shape[1]):
             counts[gates[:, category]] += self._hidden[:, category]
+        if structure.forms:
+            rows = structure.cell_rows[items]
+            counts[rows[rows >= 0]] += self._hidden[rows >= 0]
+            self._hidden[~structure.structured[items]] = 0
         by_features += np.tensordot(self._kernel.slopes[items], self._hidden, ([0, 1], [0, 1]))
         return counts

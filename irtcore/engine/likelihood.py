@@ -121,10 +121,14 @@ class Likelihood:
         return by_column[self.chunks.column]
 
     def value_and_gradient(self, free: Floats) -> tuple[float, Floats]:
-        """Return the objective, which is the log-likelihood unless an item is past the limit of steepness."""
+        """Return the objective: the log-likelihood, any prior of guessing, and the limit of steepness."""
         mapping = self.structure.parameters
         values, gradient = mapping.values(free), mapping.zeros()
+        if not self.structure.is_ordered(values):
+            return -np.inf, np.zeros_like(free)
         total = penalty(self.structure, values, gradient)
+        if self.structure.guessing_prior:
+            total += self.structure.guessing_prior.log_density(values, gradient)
         for visit in self.visits(values, gradient):
             total += float(visit.chunk.weights @ visit.loglik)
             weights = visit.class_probabilities * visit.chunk.weights

@@ -9,7 +9,7 @@ import numpy as np
 
 from irtcore.arrays import Floats
 from irtcore.engine.chunks import Chunks
-from irtcore.engine.kernel import category_probabilities
+from irtcore.engine.kernel import category_probabilities, item_probabilities
 from irtcore.engine.steepness import steps
 from irtcore.engine.structure import Structure
 
@@ -39,9 +39,10 @@ def tally_data(structure: Structure, chunks: Chunks) -> Tally:
             counts = chunk.totals()
             totals += counts[: structure.n_items]
             if structure.unseen is not None:
-                totals[structure.unseen.gates[:, 0]] += counts[structure.n_items :]
-            partly = sum(mask.sum(axis=0) for _, mask in chunk.counted)
-            most = max(most, chunk.always.sum() + np.max(partly))
+                totals[structure.unseen.gates[:, 0]] += counts[structure.unseen_rows]
+            end = structure.unseen_rows.stop
+            partly = sum(mask[: rows.searchsorted(end)].sum(axis=0) for rows, mask in chunk.counted)
+            most = max(most, chunk.always[:end].sum() + np.max(partly))
         item_weights[population] = totals
         shares = (totals + 1e-9) / (weights[population] + 1e-9)
         # The items that some lack are scaled up together, to the length of the longest test.
@@ -76,9 +77,20 @@ class Probe:
             values.slopes, values.intercepts, structure.possible, self.features
         )
         """(class, item, category, point)"""
+        if structure.forms:
+            own = item_probabilities(structure, values.slopes, values.intercepts[0], self.features)
+            self.probabilities = own[None]
+        self.general = [
+            (form, form.outcome_slopes(np.dstack([values.slopes, values.intercepts[0]]), self.features))
+            for form in structure.forms
+        ]
+        """Each form, with the derivatives of its log probabilities by the logits."""
 
         by_point = self.probabilities.transpose(3, 0, 1, 2)[..., None]
         deviations = values.slopes - (by_point * values.slopes).sum(axis=-2, keepdims=True)
+        for form, by_logits in self.general:
+            by_features = by_logits.transpose(3, 0, 1, 2) @ values.slopes[form.items]
+            deviations[:, 0, form.items[:, None], form.categories] = by_features
         information = (by_point * deviations).mT @ deviations
         chain = structure.feature_slopes(self.features).T[:, None, None, None]
         information = (information * chain * chain.mT).reshape(*by_point.shape[:3], d * d)

@@ -47,6 +47,11 @@ class Scaling:
 
         items = _item_information(change, n_own + in_common.shape[1], tally, probe)
         own = items[:, :n_own, :n_own].copy()
+        if prior := structure.guessing_prior:
+            moves = change.intercepts[:n_own, 0, prior.items, 0].T
+            own[prior.items] += (
+                prior.curvature(probe.values)[:, None, None] * moves[:, None] * moves[..., None]
+            )
         if structure.unseen is not None:
             # An item's gates share their parameters, which belong to the first.
             gates = structure.unseen.gates
@@ -93,7 +98,12 @@ def _item_information(change: Values, n_directions: int, tally: Tally, probe: Pr
     logits = (change.slopes[:n_directions] @ probe.features)[:, None] + change.intercepts[
         :n_directions, ..., None
     ]
+    general = [
+        np.einsum("ikjq,xijq->xikq", by_logits, logits[:, 0, form.items]) for form, by_logits in probe.general
+    ]
     logits -= (logits * probe.probabilities).sum(axis=3, keepdims=True)
+    for (form, _), changes in zip(probe.general, general, strict=True):
+        logits[:, 0, form.items[:, None], form.categories] = changes
     logits *= np.sqrt(probe.probabilities * probe.point_weights * probe.class_shares[:, None, None, None])
     rows = logits.transpose(2, 0, 1, 3, 4).reshape(
         logits.shape[2], n_directions, probe.probabilities[:, 0].size

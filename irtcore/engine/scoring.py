@@ -1,6 +1,7 @@
 """Persons' scores at given parameters. Results have persons first, in the order of the observations."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.chunks import Chunk
+from irtcore.engine.general_scores import highest_peaks, warm_terms
 from irtcore.engine.integration import Normal
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood, normal_of
@@ -118,7 +120,8 @@ class PointEstimates(NamedTuple):
     estimate: Floats
     information: Floats
     extreme: Ints
-    """+1 for the highest possible score on the dimension, -1 for the lowest, else 0."""
+    """+1 for the highest possible score on the dimension, -1 for the lowest, and else 0. It is ±2 for another
+    score whose likelihood has no peak, as happens with guessing."""
 
 
 @numerics
@@ -134,7 +137,7 @@ def point_estimates(
 ) -> PointEstimates:
     """Maximise each person's likelihood along one dimension, with the others held at z: (person, dimension).
 
-    `weighted` gives Warm's estimate, which maximises the likelihood times the root of the information. The
+    `weighted` gives Warm's estimate, which adds J / (2 · information) to the log-likelihood's slope. The
     plain estimate is infinite for extreme scores, unless they are moved `inward`. With no information it is
     NaN.
     """
@@ -146,7 +149,7 @@ def point_estimates(
         lowest, highest = (
             np.array([np.nanmin(slopes, axis=1), np.nanmax(slopes, axis=1)]) @ answers.mask[: len(slopes)]
         )
-        score = answers.statistics[dimension]
+        score = kernel.slopes[..., dimension].ravel()[chunk.cells] @ chunk.scored
         extreme = (score > highest - 1e-9).astype(np.intp) - (score < lowest + 1e-9)
         informed = highest - lowest > 1e-9
         offset = -extreme * np.minimum(0.0 if weighted else inward, (highest - lowest) / 2)
@@ -156,12 +159,22 @@ def point_estimates(
         start[:, place] = z[persons].T
         estimate, information = np.where(informed, extreme * np.inf, np.nan), np.zeros(len(chunk))
         at = np.flatnonzero(solvable)
+        steepest, within = np.nan_to_num(abs(np.diff(slopes))).max(), np.full(len(chunk), np.inf)
+        if (general := bool(kernel.structure.forms)) and len(at):
+            scan = partial(highest_peaks, kernel, dimension=dimension, steepest=steepest, weighted=weighted)
+            peaks = scan(chunk[at], start[:, at], offset=offset[at])
+            side = peaks.endless * (extreme[at] == 0) * (not weighted)
+            if len(endless := at[side != 0]):
+                extreme[endless], estimate[endless] = 2 * side[side != 0], np.inf * side[side != 0]
+                offset[endless] = -side[side != 0] * np.minimum(inward, (highest - lowest)[endless] / 2)
+                peaks = scan(chunk[at], start[:, at], offset=offset[at]) if inward > 0 else peaks
+            start[dimension, at], within[at] = peaks.place, peaks.within
+            at = at[(side == 0) | (inward > 0)]
         start[dimension, at], information[at] = _solve(
-            kernel, chunk[at], start[:, at], dimension, offset[at], weighted
+            kernel, chunk[at], start[:, at], dimension, offset[at], weighted, within[at]
         )
         # Two peaks need a convex stretch between them, which more information than this rules out.
-        steepest = np.nan_to_num(abs(np.diff(slopes))).max()
-        if weighted and len(unsure := at[information[at] < steepest**2]):
+        if weighted and not general and len(unsure := at[information[at] < steepest**2]):
             start[dimension, unsure], information[unsure] = _highest_peak(
                 kernel, chunk[unsure], start[:, unsure], information[unsure], dimension, steepest
             )
@@ -185,8 +198,15 @@ def person_information(
 def _derivatives(
     kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, *, thrice: bool
 ) -> tuple[Floats, ...]:
-    """Return the log-likelihood's slope, the information of the answers seen and, if `thrice`, its slope."""
+    """Return the log-likelihood's slope, the information of the answers seen and, if `thrice`, Warm's J."""
     answers = Persons(kernel, chunk)
+    if kernel.structure.forms:
+        features = kernel.structure.features(z)[:, None]
+        terms = (
+            answers.gradient(features, answers.costs(features))[dimension],
+            *warm_terms(answers, features, dimension),
+        )
+        return tuple(term[0] for term in terms[: 2 + thrice])
     steps = np.array([0.0, _STEP, -_STEP] if thrice else [0.0, _STEP / 100])
     features = np.repeat(kernel.structure.features(z)[:, None], len(steps), axis=1)
     features[dimension] += steps[:, None]
@@ -222,7 +242,7 @@ def _solve(
     dimension: int,
     offset: Floats,
     weighted: bool,
-    within: float = np.inf,
+    within: Floats | float = np.inf,
 ) -> tuple[Floats, Floats]:
     """Find the root of the estimating equation by Newton and secant steps, kept within a bracket."""
     information, active = np.zeros(len(chunk)), np.arange(len(chunk))
@@ -237,8 +257,8 @@ def _solve(
         value = value + offset[active] + (third[0] / (2 * known) if weighted else 0)
         at = z[dimension, active]
         secant = (last_value[active] - value) / (at - last_at[active])
-        # The information is not the equation's slope under Warm's term, nor with unseen answers.
-        exact = not weighted and kernel.structure.unseen is None
+        # The information is not the equation's slope under Warm's term, with unseen answers, or other links.
+        exact = not weighted and kernel.structure.unseen is None and not kernel.structure.forms
         slope = known if exact else np.where(secant > 0, secant, known)
         low[active], high[active] = (
             np.where(value > 0, at, low[active]),

@@ -8,6 +8,8 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
+from irtcore.engine.forms import Form, make_forms
+from irtcore.engine.guessing_prior import GuessingPrior
 from irtcore.engine.parameters import ParameterMap, Values
 
 SKIPPED = -1
@@ -57,6 +59,11 @@ class Structure:
     exponentiated: tuple[int, ...] = ()
     """The dimensions on which the slopes multiply exp(z) in place of z."""
     unseen: Unseen | None = None
+    guessed: tuple[int, ...] = ()
+    """The binary items with guessing. Its logit is their intercept of category 0: see `forms.py`."""
+    graded: tuple[int, ...] = ()
+    """The items whose steps are cumulative logits. Neither kind goes with latent classes."""
+    guessing_prior: GuessingPrior | None = None
 
     @property
     def n_items(self) -> int:
@@ -73,6 +80,53 @@ class Structure:
     @property
     def n_classes(self) -> int:
         return self.parameters.shapes[-1][1]
+
+    @property
+    def unseen_rows(self) -> slice:
+        """Of the kernel's costs. The items' own rows come before them, and those of `forms` after."""
+        return slice(self.n_items, self.n_items + (len(self.unseen.items) if self.unseen else 0))
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.forms[-1].rows[-1, -1]) + 1 if self.forms else self.unseen_rows.stop
+
+    @cached_property
+    def forms(self) -> tuple[Form, ...]:
+        """The items that need the general kernel."""
+        if not (self.guessed or self.graded):
+            return ()
+        guessed, graded = (np.array(items, np.intp) for items in (self.guessed, self.graded))
+        return make_forms(self.possible, guessed, graded, self.unseen_rows.stop)
+
+    @cached_property
+    def structured(self) -> Bools:
+        """(item,): whether it is linear in sufficient statistics, and so takes the structured kernel."""
+        structured = np.ones(self.n_items, bool)
+        structured[[*self.guessed, *self.graded]] = False
+        return structured
+
+    @cached_property
+    def cell_rows(self) -> Ints:
+        """(item, category): its row of the kernel's costs, or -1 if it has none."""
+        rows = np.full(self.possible.shape, -1)
+        for form in self.forms:
+            rows[form.items[:, None], form.categories[:, 1:]] = form.rows[:, 1:]
+        return rows
+
+    def is_ordered(self, values: Values) -> bool:
+        """Whether the cumulative logits of every graded item fall, as its probabilities need."""
+        if not self.graded:
+            return True
+        at_zero = values.intercepts[0] + values.slopes[..., self.exponentiated].sum(axis=2)
+        return all(
+            (np.diff(np.matvec(form.contrasts, at_zero[form.items])) < 0).all()
+            for form in self.forms
+            if form.items[0] in self.graded
+        )
+
+    def stands_alone(self, dimension: int) -> bool:
+        """Whether the costs along a dimension are the same wherever the other dimensions are."""
+        return self.unseen is None and bool(self.loads[self.loads[:, dimension]].sum(axis=1).max() == 1)
 
     def features(self, z: Floats) -> Floats:
         """Return what the slopes multiply: (dimension, ...) -> (dimension, ...)."""
@@ -147,11 +201,21 @@ class Structure:
         return np.any(self.loads[:, self.split :], axis=1)
 
     @cached_property
+    def rows_past_split(self) -> Bools:
+        """`past_split` for each row of the kernel's costs."""
+        further = [self.past_split[form.items].repeat(form.rows.shape[1] - 1) for form in self.forms]
+        unseen = [self.past_split[self.unseen.items]] if self.unseen else []
+        return np.concatenate([self.past_split, *unseen, *further])
+
+    @cached_property
     def batches(self) -> tuple[FamilyRun, ...]:
-        slopes = self._generic.slopes
+        """They run from the first structured item to the last."""
+        if not (items := np.flatnonzero(self.structured).tolist()):
+            return ()
+        slopes = (self._generic.slopes * self.structured[:, None, None])[items[0] : items[-1] + 1]
         starts = np.flatnonzero((slopes[1:] != slopes[:-1]).any(axis=(1, 2))) + 1
-        batches, end = [], 0
-        for size, run in groupby(np.diff([0, *starts, self.n_items]).tolist()):
+        batches, end = [], items[0]
+        for size, run in groupby(np.diff([0, *starts, len(slopes)]).tolist()):
             start, end = end, end + size * len(list(run))
             batches.append(FamilyRun(slice(start, end), size))
         return tuple(batches)

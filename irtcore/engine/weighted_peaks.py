@@ -36,10 +36,7 @@ def rival_peaks(
         low, high, min(int(2 * steepest * (high - low)) + 9, _MOST_POINTS), retstep=True
     )
     structure = kernel.structure
-    # Where this dimension's items load on no other, one table serves everyone.
-    shared = (
-        structure.unseen is None and structure.loads[structure.loads[:, dimension]].sum(axis=1).max() == 1
-    )
+    shared = structure.stands_alone(dimension)  # Then one table serves everyone.
     size = len(chunk) if shared else _NUMBERS_AT_ONCE // (len(points) * numbers_per_point(structure)) + 1
     rivals = np.empty(len(chunk))
     for first in range(0, len(chunk), size):
