@@ -79,6 +79,10 @@ POINTS = {
     "not-reached": Point(
         "Scoring wrong reverses the groups", {"difference-reversed": {"models": _among("incorrect")}}
     ),
+    "guessing": Point(
+        "Scoring wrong costs points; two dimensions are among the closest",
+        _LOWERS | {"closest": {"models": _among("between")}},
+    ),
     "example-b": Point(
         "Two propensities are closest; one is no better than ignoring",
         _closest("between") | {"no-gain": {"model": "One propensity", "other": "ignore"}},

@@ -119,7 +119,59 @@ mixture <- function() {
   )
 }
 
+# mirt 1.46.1 differentiates its prior "expbeta" by g, and uses the result as the derivative by logit(g). That
+# makes the prior about six times too strong. So the item is written here with g itself, under the prior "beta".
+guessing <- function() {
+  data <- read("guessing")
+  curve <- function(par, Theta, ncat) {
+    right <- par[3] + (1 - par[3]) / (1 + exp(-par[1] * (Theta - par[2])))
+    cbind(1 - right, right)
+  }
+  item <- createItem("own", par = c(a = 1, b = 0, c = 0.2), est = rep(TRUE, 3), P = curve,
+                     lbound = c(-Inf, -Inf, 0.001), ubound = c(Inf, Inf, 0.9), derivType = "central")
+  fit <- tight(mirt, data, mirt.model("F = 1-20\nPRIOR = (1-20, c, beta, 5, 17)"), "own",
+               customItems = list(own = item), SE = TRUE)
+  estimates <- by_item(coef(fit, printSE = TRUE), names(data))
+  errors <- by_item(coef(fit, printSE = TRUE), names(data), "SE")
+  list(
+    loglik = extract.mirt(fit, "logLik"),
+    discrimination = estimates$a, difficulty = estimates$b, guessing = estimates$c,
+    discrimination_se = errors$a, difficulty_se = errors$b, guessing_se = errors$c,
+    eap_first_10 = fscores(fit, quadpts = 61)[1:10, 1]
+  )
+}
+
+fixed_guessing <- function() {
+  data <- read("guessing")
+  fit <- tight(mirt, data, 1, "2PL", guess = 0.2, SE = TRUE)
+  coefficients <- coef(fit, IRTpars = TRUE, printSE = TRUE)
+  estimates <- by_item(coefficients, names(data))
+  errors <- by_item(coefficients, names(data), "SE")
+  list(
+    loglik = extract.mirt(fit, "logLik"),
+    discrimination = estimates$a, difficulty = estimates$b, discrimination_se = errors$a, difficulty_se = errors$b
+  )
+}
+
+graded <- function() {
+  data <- read("graded")
+  reversed <- endsWith(names(data), "r")
+  data[reversed] <- 4 - data[reversed]
+  fit <- tight(mirt, data, 1, "graded", SE = TRUE)
+  coefficients <- coef(fit, IRTpars = TRUE, printSE = TRUE)
+  estimates <- by_item(coefficients, names(data))
+  errors <- by_item(coefficients, names(data), "SE")
+  list(
+    loglik = extract.mirt(fit, "logLik"),
+    discrimination = estimates$a, thresholds = unname(as.matrix(estimates[-1])),
+    discrimination_se = errors$a, thresholds_se = unname(as.matrix(errors[-1]))
+  )
+}
+
 makers <- list(
+  "guessing/estimated" = guessing,
+  "guessing/0.2" = fixed_guessing,
+  "graded/grm" = graded,
   "ignore/equal" = function() ignore("Rasch"),
   "ignore/free" = function() ignore("2PL"),
   "two_groups/ignore" = two_groups,

@@ -18,7 +18,9 @@ def section() -> str:
         f"at tight tolerances. Fits agree if the log-likelihoods are within {LOGLIK_TOLERANCE} and all else "
         f"within {TOLERANCE}. The tables give the largest absolute difference of each kind. A fit named "
         "`treatment/slopes` is of `omissions.csv` (2,000 persons, 30 items), and `two_groups` is that file "
-        "split in two. `ratings_short.csv` has 1,000 persons and 10 items.",
+        "split in two. `ratings_short.csv` has 1,000 persons and 10 items. `guessing.csv` has 2,000 persons "
+        "and 20 three-parameter items, with guessing estimated under its Beta(5, 17) prior or fixed at 0.2. "
+        "`graded.csv` has 1,000 persons and 10 graded items.",
         "Against TAM 4.3-25 and sirt 4.2:",
         _fits_table("omissions"),
         "Against R's mirt, whose standard errors, like ours, are from the full information matrix:",

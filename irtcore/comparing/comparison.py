@@ -307,6 +307,11 @@ class Comparison:
     def notes(self) -> tuple[str, ...]:
         """What a reader of the tables should know: the data's notes, the fits', and the refusals."""
         notes = [*self.data.notes, *([self.slopes_note] if self.fits else [])]
+        without = [label for label, each in self.fits.items() if not each.model.allows_guessing]
+        if without and any(each.specification.structure.guessed for each in self.fits.values()):
+            notes.append(
+                f"There is no guessing under {listing(without)}, so those items compare only roughly."
+            )
         if self.treatments_coincide:
             notes.append("Every item that was given has an answer, so the treatments coincide.")
         said_by: dict[str, list[str]] = {}

@@ -51,7 +51,12 @@ def _carries_over(model: RatingModel) -> bool:
 
 
 def _refit(fit: Fit, model: str) -> Fit:
-    kept = {name: fit.options.get(name) for name in ("slopes", "propensities", "omissions")}
+    kept = {
+        name: fit.options.get(name)
+        for name in ("slopes", "propensities", "omissions", "guessing", "guessing_prior")
+    }
+    if "guessing" in fit.items and fit.fixed_items:
+        kept["guessing"] = fit.items["guessing"]
     return fit_model(fit.data, model, **options_for(model, kept))
 
 
@@ -117,6 +122,8 @@ def _missing_design(fit: Fit, n_persons: int) -> MissingDesign:
         settings["steps"] = [
             row[~np.isnan(row)].clip(-_FARTHEST, _FARTHEST) for row in thresholds - difficulty[:, None]
         ]
+    if "guessing" in items and items["guessing"].any():
+        settings["guessings"] = items["guessing"].clip(0, 0.9)
     if n_abilities > 1:
         settings["item_loadings"] = fit.loadings.loc[items.index, list(fit.abilities)].round(12)
     elif not np.allclose(items["discrimination"], 1):

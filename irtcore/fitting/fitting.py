@@ -62,6 +62,11 @@ def fit(
 
         irtcore.fit(ratings, "mpcm", styles=["ers", "mrs"], omissions="between")
 
+    All treatments but `omission-category` take `guessing`: "estimated", a chance, one of these for each item,
+    or items with them. An estimated one has the Beta prior `guessing_prior`, by default (5, 17):
+
+        irtcore.fit(test, "between", slopes="free", guessing={"*M": "estimated"})
+
     `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is
     called with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is
     None has its default.
@@ -84,7 +89,7 @@ def _bank_of(anchor: Fit, entry: Model, scaling_constant: float) -> pd.DataFrame
     """Return a fit's items for another model to keep. One whose parameters are not all finite is left out."""
     if scaling_constant != 1:
         raise ModelError("A fit's parameters are in logits, so they take no scaling_constant.")
-    if anchor.model.has_thresholds != entry.has_thresholds:
+    if anchor.model.item_form != entry.item_form:
         raise ModelError(f"The items of {anchor.model.name} have another form than those of {entry.name}.")
     items = anchor.items
     if not entry.slopes_by_style:
@@ -93,6 +98,8 @@ def _bank_of(anchor: Fit, entry: Model, scaling_constant: float) -> pd.DataFrame
     defined = np.isfinite(items["difficulty"]) & ~np.isinf(items).any(axis=1)
     if (thresholds := items.filter(regex=r"^threshold_\d+$")).shape[1]:
         defined &= thresholds.count(axis=1) == n_steps
+        if entry.is_cumulative:
+            defined &= ~(thresholds.diff(axis=1).abs() < 1e-9).any(axis=1)
     return items[defined]
 
 
@@ -110,7 +117,8 @@ def _search(
         starts = islice(class_starts(structure, observations, plain, options.seed), n_starts)
     elif earlier is not None and not changes and _suits(earlier, specification):
         # What has changed in the margins, or in a fixed parameter, shows in the plain starts.
-        starts = [earlier.estimate.free + plain - earlier.specification.structure.parameters.start]
+        moved = earlier.estimate.free + plain - earlier.specification.structure.parameters.start
+        starts = [moved if structure.is_ordered(structure.parameters.values(moved)) else plain]
     return estimate(
         structure, observations, starts, progress, until_sure=not options.n_starts, changes=changes
     )

@@ -31,6 +31,27 @@ def _thresholds(intercepts: Floats, step_slopes: Floats, possible: Bools) -> Flo
     return np.where(below & above, _over(-np.diff(intercepts), step_slopes), unbounded)
 
 
+def _graded_thresholds(intercepts: Floats, slopes: Floats, possible: Bools) -> Floats:
+    """A category of probability 0 lies between two equal thresholds, or beyond an infinite one."""
+    categories, (low, high) = np.arange(possible.shape[1]), _ends(possible)
+    filled = [
+        np.interp(categories, categories[own], row[own])
+        for row, own in zip(intercepts, possible, strict=True)
+    ]
+    thresholds, sign = _over(-np.diff(filled), slopes), np.copysign(np.inf, slopes)
+    return np.select(
+        [categories[1:] <= low[:, None], categories[1:] > high[:, None]], [-sign, sign], thresholds
+    )
+
+
+def _guessing(solution: Solution) -> Floats:
+    structure = solution.specification.structure
+    chances = np.where(
+        np.isin(np.arange(structure.n_items), structure.guessed), solution.intercepts[:, 0], -np.inf
+    )
+    return np.exp(-np.logaddexp(0, -chances[solution.specification.item_rows]))
+
+
 def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, Floats]:
     """Return the columns of a fit's `items`. `n_steps` is each item's number of thresholds.
 
@@ -40,6 +61,7 @@ def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, F
     specification = solution.specification
     rows, n_scores, abilities = specification.item_rows, specification.n_scores, specification.abilities
     all_slopes, all_intercepts = solution.slopes[rows], solution.intercepts[rows]
+    all_intercepts[np.isin(rows, specification.structure.guessed), 0] = 0
     possible = specification.structure.possible[rows, :n_scores]
     slopes, intercepts = all_slopes[:, :n_scores], all_intercepts[:, :n_scores]
     on_abilities = slopes[..., abilities] * specification.keying[:, None, None]
@@ -48,11 +70,15 @@ def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, F
     discrimination = np.where(simple, by_ability.sum(axis=1), np.linalg.norm(by_ability, axis=1))
     unit = np.where(simple, discrimination, 1.0)
     columns = {"difficulty": _over(intercept, unit), "discrimination": discrimination}
+    if specification.reports_guessing:
+        columns["guessing"] = _guessing(solution)
 
     if n_scores > 2 and model.has_thresholds:
         step_slopes = np.diff(on_abilities.sum(axis=2)) if model.slopes_by_category else unit[:, None]
         step_slopes = np.where(simple[:, None], step_slopes, 1.0)
-        thresholds = _thresholds(intercepts, step_slopes, possible)
+        thresholds = (_graded_thresholds if model.is_cumulative else _thresholds)(
+            intercepts, step_slopes, possible
+        )
         thresholds[np.arange(n_scores - 1) >= n_steps[:, None]] = np.nan
         columns |= {f"threshold_{k}": column for k, column in enumerate(thresholds.T, start=1)}
         if model.slopes_by_category:

@@ -64,6 +64,7 @@ def class_thresholds(solution: Solution) -> pd.DataFrame:
     specification, order = solution.specification, solution.class_order
     at_means = solution.class_intercepts - solution.class_intercepts.T.dot(solution.raw.class_shares[0]).T
     at_means = at_means + solution.intercepts
+    at_means[:, list(specification.structure.guessed), 0] = 0
     if specification.levels is not None:
         at_means += solution.points(solution.raw.means[0])[:, -1, None, None] * solution.slopes[..., -1]
     logits = np.where(specification.structure.possible, at_means, np.nan)

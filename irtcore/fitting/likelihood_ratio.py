@@ -84,6 +84,11 @@ def likelihood_ratio(first: "Fit", second: "Fit") -> LikelihoodRatio:
     if larger.specification.structure.n_classes > smaller.specification.structure.n_classes:
         p = np.nan
         notes.append("The χ² distribution does not hold for a number of classes. Compare the BICs.")
+    elif larger.specification.structure.guessing_prior:
+        notes.append(
+            "Estimated guessing has a prior, so its fit is not the likelihood's maximum, and a guessing of 0 "
+            "lies on the boundary. So p is only approximate."
+        )
     elif len(larger.dimensions) > len(smaller.dimensions):
         notes.append(
             "The smaller model lies on the boundary of the larger, with a variance of 0 or a correlation of "
@@ -96,7 +101,8 @@ def _against_nesting(smaller: "Fit", larger: "Fit") -> str | None:
     less, more = smaller.specification, larger.specification
     reasons = {
         "they have the same number of parameters": smaller.n_parameters == larger.n_parameters,
-        "their items have different forms": smaller.model.has_thresholds != larger.model.has_thresholds,
+        "their items have different forms": smaller.model.item_form != larger.model.item_form,
+        "only the smaller has guessing": not set(less.structure.guessed) <= set(more.structure.guessed),
         "only the smaller has free slopes": (
             "sd" in smaller.units.values() and set(larger.units.values()) == {"slopes"}
         ),

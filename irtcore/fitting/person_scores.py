@@ -17,7 +17,9 @@ from irtcore.fitting.solution import Solution
 
 METHODS = ("eap", "map", "ml", "wml")
 _POINTS = pd.Index(["points", "points_se"])
-_FLAGS = pd.array(["", "perfect score", "zero score", "no answers", "not fitted"], dtype="str")
+_FLAGS = pd.array(
+    ["", "perfect score", "zero score", "no answers", "not fitted", "below chance"], dtype="str"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +122,7 @@ class PersonScores:
                 np.divide(scale**2, found.information, out=abs(estimates[-1]), where=found.information > 0)
             )
             flags[found.extreme * scale > 0], flags[found.extreme * scale < 0] = 1, 2
+            flags[abs(found.extreme) > 1] = 5
             flags[np.isnan(found.estimate)] = 3
         return np.column_stack(estimates), np.column_stack(variances), flags
 

@@ -13,7 +13,7 @@ from irtcore.data.responses import Responses
 from irtcore.errors import ModelError
 from irtcore.messages import Message, Remedy
 from irtcore.models.entries import Model
-from irtcore.models.options import Options
+from irtcore.models.options import Options, no_guessing
 from irtcore.wording import counted, listing
 
 ROUNDING = 0.011
@@ -85,13 +85,7 @@ def read_anchors(
     fixed, unmatched = np.isin(data.items, bank.index), tuple(bank.index.difference(data.items, sort=False))
     table = bank.reindex(list(data.items)).dropna(axis=1, how="all")
     _check_columns(model, table, [*(f"discrimination_{name}" for name in loads), *further])
-    if np.any(np.nan_to_num(guessing := _column(table, "guessing"))):
-        _refuse(
-            table,
-            np.nan_to_num(guessing) != 0,
-            "a guessing parameter, and no model here has one. Without it the persons' mean would be wrong. "
-            "Leave out the items with guessing.",
-        )
+    _check_guessing(model, table, top)
     _refuse(
         table,
         _differ(_column(table, "reversed"), np.isin(data.items, list(data.reverse))),
@@ -104,6 +98,13 @@ def read_anchors(
     slopes = _step_slopes(model, table, fixed, on, list(loads), beyond)
     units = np.where(simple[:, None], slopes.sum(axis=2), 1.0)
     thresholds = _thresholds(table, fixed, beyond, units)
+    if model.is_cumulative:
+        _refuse(
+            table,
+            fixed & ((np.diff(units * thresholds) <= 0) & ~beyond[:, 1:]).any(axis=1),
+            f"thresholds that do not rise, as those of {model.name} must. If the bank is of a partial credit "
+            "model, choose gpcm.",
+        )
     scale = options.scaling_constant
     scaled = [name for name in table if re.search(r"^discrimination|_slope$|^omission_", name)]
     return Anchors(
@@ -144,6 +145,18 @@ def _differ(first: Floats, second: Floats | Bools) -> Bools:
 def _refuse(table: pd.DataFrame, bad: Bools, what: str) -> None:
     if bad.any():
         raise ModelError(f"fixed_items gives {listing(table.index[bad])} {what}")
+
+
+def _check_guessing(model: Model, table: pd.DataFrame, top: Ints) -> None:
+    guessing = np.nan_to_num(_column(table, "guessing"))
+    if not model.allows_guessing:
+        _refuse(table, guessing != 0, f"a guessing parameter. {no_guessing(model)}")
+    _refuse(table, (guessing < 0) | (guessing >= 1), "a guessing parameter that is not from 0 to below 1.")
+    _refuse(
+        table,
+        (guessing != 0) & (top > 1),
+        "a guessing parameter, but in the data it can earn partial credit. Make the guessing 0 or blank.",
+    )
 
 
 def _check_names(given: pd.Index, items: tuple[str, ...]) -> None:

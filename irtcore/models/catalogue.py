@@ -216,6 +216,16 @@ _RATING_MODELS = (
         slopes="free",
     ),
     RatingModel(
+        name="grm",
+        label="Graded response",
+        source="Samejima (1969)",
+        summary="No styles. Each item has its own slope, and ordered thresholds that divide all lower "
+        "categories from all higher ones.",
+        equation=r"\operatorname{logit} P(X_{ni} \ge k) = \alpha_i (\theta_n - b_{ik})",
+        slopes="free",
+        link="cumulative",
+    ),
+    RatingModel(
         name="nrm",
         label="Nominal response",
         source="Bock (1972)",
@@ -312,6 +322,19 @@ _RATING_MODELS = (
         equation=_adjacent(r"\theta_n - \beta_i - w_n \tau_{ik}") + r", \quad \log w_n \sim N(0, \sigma^2)",
         shifts="dispersion",
         style_distribution="independent",
+    ),
+    RatingModel(
+        name="graded-dispersion",
+        label="Graded dispersion",
+        source="After Samejima (1969) and Jin & Wang (2014)",
+        summary="The graded response model, in which each person stretches or squeezes the thresholds about "
+        "the item's location.",
+        equation=r"\operatorname{logit} P(X_{ni} \ge k) = \alpha_i (\theta_n - \beta_i - w_n \tau_{ik}), "
+        r"\quad \log w_n \sim N(0, \sigma^2)",
+        slopes="free",
+        shifts="dispersion",
+        style_distribution="independent",
+        link="cumulative",
     ),
     RatingModel(
         name="mpcm",

@@ -76,7 +76,9 @@ def rating_diagram(model: RatingModel) -> RatingDiagram:
         )
     styles, caption = (("c",), "latent class") if model.is_mixture else _STYLES.get(model.shifts, ((), ""))
     return RatingDiagram(
-        _NOTATION,
+        _NOTATION.replace("the answers k − 1 and k", "the answers below k and the others")
+        if model.is_cumulative
+        else _NOTATION,
         styles,
         "style, on three levels" if model.has_levels else caption,
         correlated=model.styles_correlate and not model.has_levels,

@@ -81,8 +81,22 @@ class Model:
 
     @property
     def has_thresholds(self) -> bool:
-        """Whether an item is a run of thresholds between adjacent categories, with a slope for each step."""
+        """Whether an item is a run of thresholds between its categories, with a slope for each step."""
         return True
+
+    @property
+    def is_cumulative(self) -> bool:
+        """Whether a threshold divides all lower categories from all higher ones, as in a graded model."""
+        return False
+
+    @property
+    def item_form(self) -> str:
+        """Slopes and thresholds of two models mean the same only if this is the same."""
+        return "cumulative" if self.is_cumulative else "adjacent" if self.has_thresholds else "tree"
+
+    @property
+    def allows_guessing(self) -> bool:
+        return False
 
     @property
     def has_shifts(self) -> bool:
@@ -145,7 +159,7 @@ class Treatment(Model):
     def _needs(self) -> dict[str, bool]:
         regressed = self.background == "regression"
         return {
-            "credit": self.omitted == "credit",
+            "credit n_options": self.omitted == "credit",
             "regress_on degree": regressed,
             "n_strata": self.has_strata,
             "dependence": self.answer_dependent,
@@ -168,7 +182,12 @@ class Treatment(Model):
 
     @property
     def all_options(self) -> tuple[str, ...]:
-        return (*super().all_options, "score_not_reached")
+        guessing = ("guessing", "guessing_prior") if self.allows_guessing else ()
+        return (*super().all_options, "score_not_reached", *guessing)
+
+    @property
+    def allows_guessing(self) -> bool:
+        return not self.slopes_by_category
 
     @property
     def has_indicators(self) -> bool:
@@ -235,6 +254,8 @@ class RatingModel(Model):
     """Normal with Σ free; normal and independent of all else; or three levels, by which the trait's mean
     may or may not vary."""
     default_styles: tuple[str, ...] = ("ers",)
+    link: Literal["adjacent", "cumulative"] = "adjacent"
+    """Whether a threshold's logit is that of k against k − 1, or of k or more against less."""
 
     def _needs(self) -> dict[str, bool]:
         return {
@@ -256,6 +277,13 @@ class RatingModel(Model):
             'a tree or a dispersion needs thresholds="item", and one slope for each item': (
                 self.shifts in ("tree", "dispersion")
                 and (self.thresholds != "item" or self.slopes_by_category or scaled)
+            ),
+            'link="cumulative" needs thresholds="item", one slope for each item, and no shifts but a '
+            '"dispersion", since other shifts could put the thresholds out of order': self.is_cumulative
+            and (
+                self.thresholds != "item"
+                or self.slopes_by_category
+                or self.shifts not in ("none", "dispersion")
             ),
             'a tree needs style_distribution="free"': self.shifts == "tree" and not free_covariance,
             "shared or scaled thresholds need one slope for each item": (
@@ -290,6 +318,10 @@ class RatingModel(Model):
     @property
     def has_thresholds(self) -> bool:
         return self.shifts != "tree"
+
+    @property
+    def is_cumulative(self) -> bool:
+        return self.link == "cumulative"
 
     @property
     def shares_steps(self) -> bool:

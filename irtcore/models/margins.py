@@ -9,6 +9,8 @@ from irtcore.engine.structure import FRACTION, Observations
 from irtcore.wording import listing
 
 _BLOCK = 16_384
+_ATTENUATION = 1.2
+"""By about this factor a standard normal trait flattens a logistic curve of slope 1."""
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
 
 
@@ -41,6 +43,13 @@ def starting_intercepts(counts: Floats, slopes: Floats) -> Floats:
         expected = category_probabilities(slopes[..., None], intercepts, possible, _NODES[None])
         intercepts += np.log(shares / (expected @ (_NODE_WEIGHTS / _NODE_WEIGHTS.sum()) + ~possible * shares))
     return intercepts - np.take_along_axis(intercepts, possible.argmax(axis=1)[:, None], axis=1)
+
+
+def starting_graded_intercepts(counts: Floats) -> Floats:
+    """Return the same for graded items with slopes of 1, whose intercepts' steps are cumulative logits."""
+    below, above = counts.cumsum(axis=1)[:, :-1], counts[:, ::-1].cumsum(axis=1)[:, -2::-1]
+    odds = np.divide(above, below, out=np.ones_like(below), where=(above > 0) & (below > 0))
+    return np.cumulative_sum(_ATTENUATION * np.log(odds), axis=1, include_initial=True)
 
 
 def free_categories(possible: Bools) -> Bools:

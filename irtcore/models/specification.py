@@ -74,6 +74,8 @@ class Specification:
     """For classes that are the levels of a style, its value in each."""
     has_local_optima: bool = False
     fixed_items: tuple[str, ...] = ()
+    reports_guessing: bool = False
+    """Whether guessing was asked for or given, even if it is 0 on every item."""
     missing_as: tuple[str, str]
     """What the likelihood makes of a cell that is omitted, and of one not reached. Likelihoods that differ
     in this are of different data."""

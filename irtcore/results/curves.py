@@ -174,7 +174,7 @@ def _score_curves(given: GivenAbility) -> dict[str, Floats]:
     maximum = process.maximum
     complete, observed = given.cells(np.arange(len(maximum)))
     expected, variance = score_moments(complete)
-    guessing = (process.design.guessing * (maximum == 1))[:, None, None]
+    guessing = process.guessing[:, None, None]
     known = (expected - guessing) / (1 - guessing) / np.maximum(expected, _TINY)
     information = variance * (process.slopes[:, :1, None] * known) ** 2
     answered, earned = observed.sum(axis=0), np.tensordot(np.arange(len(observed)), observed, 1)

@@ -1,6 +1,6 @@
 """The curves of one rating item under a person's threshold shifts, and a gallery of such persons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
 from irtcore.errors import DataError
+from irtcore.models.catalogue import find_model
 from irtcore.models.entries import RatingModel
 from irtcore.models.styles import style_weights, threshold_shifts
 from irtcore.simulation.draws import Seed
-from irtcore.simulation.kernel import category_probabilities, logistic, score_moments
+from irtcore.simulation.kernel import category_probabilities, graded_probabilities, logistic, score_moments
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_items import pattern_moments
 from irtcore.wording import numbered
@@ -22,7 +23,7 @@ from irtcore.wording import numbered
 @dataclass(frozen=True, eq=False)
 class RatingCurves:
     threshold: Floats
-    """(threshold, point): P(X = k | X is k − 1 or k)."""
+    """(threshold, point): P(X = k | X is k − 1 or k), or in the cumulative form P(X ≥ k)."""
     category: Floats
     """(category, point)."""
     expected: Floats
@@ -41,10 +42,16 @@ def rating_curves(
     shifts: ArrayLike | None = None,
     slope: float = 1.0,
     reverse: bool = False,
+    *,
+    cumulative: bool = False,
 ) -> RatingCurves:
     """Return the curves of logit P(X = k | X is k − 1 or k) = slope (θ − b_k + δ_k).
 
-    In a reversed item −θ stands for θ. The thresholds may be in any order.
+    In a reversed item −θ stands for θ. The thresholds may be in any order. With `cumulative` that is the
+    logit of P(X ≥ k), as in the graded response model, and the thresholds must be in order, with their
+    shifts and without: see `in_order`.
+
+        rating_curves([-1, 0, 1], [-1.5, -0.5, 0.5, 1.5], cumulative=True).category
     """
     sign = -1 if reverse else 1
     signed = sign * np.atleast_1d(np.asarray(trait, float))
@@ -55,20 +62,43 @@ def rating_curves(
     if not 0 < slope < np.inf:
         raise DataError(f"The slope is {slope}, but must be above 0. For a reversed item, pass reverse=True.")
 
+    if cumulative and not in_order(plain, delta):
+        raise DataError(
+            "In the cumulative form, thresholds that cross would give a category a negative probability. "
+            "Put them in order, or make the shifts smaller."
+        )
+
     logits = slope * (signed - (plain - delta)[:, None])
-    category = category_probabilities(logits)
+    link = graded_probabilities if cumulative else category_probabilities
+    category = link(logits)
     expected, variance = score_moments(category)
+    if cumulative:
+        # A category's log probability has the slope P(X < k) − P(X > k), whose mean is 0.
+        variance = (category * (2 * category.cumsum(axis=0) - category - 1) ** 2).sum(axis=0)
     return RatingCurves(
         threshold=logistic(logits),
         category=category,
         expected=expected,
         information=slope**2 * variance,
         locations=sign * (plain - delta),
-        inferred=sign * _blind_trait(signed, category, plain, delta, slope),
+        inferred=sign * _blind_trait(signed, category, plain, delta, slope, link),
     )
 
 
-def _blind_trait(trait: Floats, category: Floats, thresholds: Floats, shifts: Floats, slope: float) -> Floats:
+def in_order(thresholds: ArrayLike, shifts: ArrayLike = 0.0) -> bool:
+    """Return whether the cumulative form exists: no thresholds cross, with these shifts or without."""
+    plain = np.atleast_1d(np.asarray(thresholds, float))
+    return bool((np.diff([plain, plain - np.asarray(shifts, float)]) >= 0).all())
+
+
+def _blind_trait(
+    trait: Floats,
+    category: Floats,
+    thresholds: Floats,
+    shifts: Floats,
+    slope: float,
+    link: Callable[[Floats], Floats],
+) -> Floats:
     """Solve E(X | t, no shifts) = E(X | θ, shifts) for t by bisection.
 
     The expectation falls as any threshold rises, so t lies between θ + min δ and θ + max δ. Odds of the
@@ -79,7 +109,7 @@ def _blind_trait(trait: Floats, category: Floats, thresholds: Floats, shifts: Fl
     low, width = trait + shifts.min(), np.ptp(shifts)
     while width > 1e-7:
         width /= 2
-        blind = category_probabilities(slope * (low + width - thresholds[:, None]))
+        blind = link(slope * (low + width - thresholds[:, None]))
         low = low + width * ((scores @ blind) * below < above * (scores[::-1] @ blind))
     return low + width / 2
 
@@ -126,7 +156,8 @@ class Gallery:
                 self.design, self.persons[list(self.design.style_names)].to_numpy(), points
             )
         logits = points - (self.thresholds - self.shifts).T[..., None]
-        return category_probabilities(logits).swapaxes(0, 1)
+        link = graded_probabilities if self.design.entry.is_cumulative else category_probabilities
+        return link(logits).swapaxes(0, 1)
 
 
 def _generated_category(design: StyleDesign, styles: Floats, points: Floats) -> Floats:
@@ -143,8 +174,12 @@ def gallery(
     thresholds: ArrayLike | None = None,
     **settings: Any,
 ) -> Gallery:
-    """Draw respondents under a model. `settings` are those of StyleDesign, such as `style_sd`."""
+    """Draw respondents under a model. `settings` are those of StyleDesign, such as `style_sd`.
+
+    A cumulative model takes the thresholds in rising order.
+    """
     item = np.linspace(-1.5, 1.5, n_categories - 1) if thresholds is None else np.asarray(thresholds, float)
+    item = np.sort(item) if find_model(model).is_cumulative else item
     pattern = np.array([item, item])
     design = StyleDesign(
         model=model,

@@ -32,16 +32,16 @@ def finite_scores(
     )
 
 
-def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str, has_thresholds: bool = True) -> float:
+def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str, item_form: str = "adjacent") -> float:
     """Return how many of the fit's units make one of the generator's, for one ability or trait.
 
     Equal slopes set the slopes to 1, and free ones the SD. Where the generator made the other choice, the
     difference is one of units and no error. It is 1 under the designs' `fit_options`, and under fixed items
-    with slopes of their own. `has_thresholds` is the generator's: if the fit differs in that, their slopes
+    with slopes of their own. `item_form` is the generator's: if the fit differs in that, their slopes
     mean different things, and only the SDs can be matched.
     """
     place = fit.abilities.index(ability) if ability in fit.abilities else 0
-    if has_thresholds != fit.model.has_thresholds:
+    if item_form != fit.model.item_form:
         return max(float(fit.covariance.to_numpy()[place, place]) ** 0.5, 1e-6) / true_sd
     if (set_by := fit.units[fit.abilities[place]]) != "slopes":
         return 1 / true_sd if set_by == "sd" else 1.0
@@ -73,7 +73,7 @@ def person_estimates(
     sds = np.sqrt(np.diag(sample.covariance.to_numpy()))
     units = np.array(
         [
-            unit(sample.items, sd, fit, name, sample.has_thresholds)
+            unit(sample.items, sd, fit, name, sample.item_form)
             for sd, name in zip(sds, sample.abilities, strict=False)
         ]
     )

@@ -137,8 +137,11 @@ def fitted_categories(sample: Sample, fit: "Fit", item: str, trait: ArrayLike) -
 
 
 def threshold_pairs(sample: Sample, fit: "Fit") -> pd.DataFrame:
-    """Return the columns item, threshold, true and estimated, in the truth's units. A tree gives no rows."""
-    comparable = sample.has_thresholds and fit.model.has_thresholds
+    """Return the columns item, threshold, true and estimated, in the truth's units.
+
+    A tree gives no rows, nor does a fit whose thresholds are of another form than the generator's.
+    """
+    comparable = fit.model.has_thresholds and fit.model.item_form == sample.item_form
     names = [f"threshold_{k}" for k in range(1, sample.design.n_categories) if comparable]
     estimated = fit.items.reindex(index=sample.items.index, columns=names).to_numpy(float)
     return pd.DataFrame(

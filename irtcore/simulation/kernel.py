@@ -26,6 +26,17 @@ def category_probabilities(adjacent_logits: Floats) -> Floats:
     return terms / terms.sum(axis=0)
 
 
+def graded_probabilities(cumulative_logits: Floats) -> Floats:
+    """Return P(k) = σ(logit_k) − σ(logit_{k+1}), for falling logits.
+
+    (n_thresholds, ...) -> (n_thresholds + 1, ...)
+    """
+    ends = np.full_like(cumulative_logits[:1], np.inf)
+    logits = np.concatenate([ends, cumulative_logits, -ends])
+    # This form of the difference keeps its precision in the tails.
+    return logistic(logits[:-1]) * logistic(-logits[1:]) * -np.expm1(np.diff(logits, axis=0).clip(None, 0))
+
+
 def score_moments(probabilities: Floats) -> tuple[Floats, Floats]:
     """Return the mean and the variance of the score. (category, ...) -> 2 × (...)"""
     scores = np.arange(len(probabilities)).reshape(-1, *[1] * (probabilities.ndim - 1))

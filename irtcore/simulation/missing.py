@@ -1,6 +1,6 @@
 """The design of a test with missing answers.
 
-(ξ, θ) normal;  P(Y_i = 1) = g + (1 − g) σ(α_i (ξ − β_i));  P(D_i = 1 | Y_i = y) = σ(θ − γ_i + λ y)
+(ξ, θ) normal;  P(Y_i = 1) = g_i + (1 − g_i) σ(α_i (ξ − β_i));  P(D_i = 1 | Y_i = y) = σ(θ − γ_i + λ y)
 """
 
 from dataclasses import dataclass
@@ -23,7 +23,15 @@ from irtcore.simulation.settings import choice, number
 Vector = tuple[float, ...]
 Matrix = tuple[Vector, ...]
 
-_PER_ITEM = ("difficulties", "thresholds", "discriminations", "steps", "item_loadings", "indicator_loadings")
+_PER_ITEM = (
+    "difficulties",
+    "thresholds",
+    "discriminations",
+    "guessings",
+    "steps",
+    "item_loadings",
+    "indicator_loadings",
+)
 
 
 def _gap(label: str, what: str) -> Any:
@@ -146,6 +154,8 @@ class MissingDesign(GroupedDesign):
     """γ."""
     discriminations: Vector | None = None
     """α, before the mean and spread above multiply it."""
+    guessings: Vector | None = None
+    """Each item's own g, to which `guessing` adds a further chance. A list given as `guessing` goes here."""
     steps: Matrix | None = None
     """For each item, its category thresholds minus its difficulty: (0,) if it is right or wrong."""
     item_loadings: Matrix | None = None
@@ -163,6 +173,9 @@ class MissingDesign(GroupedDesign):
     group_speeds: Vector | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.guessing, list | tuple | np.ndarray | pd.Series):
+            object.__setattr__(self, "guessings", self.guessing)
+            object.__setattr__(self, "guessing", 0.0)
         super().__post_init__()
         self._check_size(self.n_persons, self.n_items)
         self._check_items()
@@ -202,7 +215,7 @@ class MissingDesign(GroupedDesign):
 
     @property
     def fit_options(self) -> dict[str, Any]:
-        """The options under which a fit has this generator's slopes and propensities."""
+        """The options under which a fit has this generator's slopes, propensities and `guessings`."""
         return self.process.fit_options()
 
     def filled(self) -> Self:
@@ -228,7 +241,7 @@ class MissingDesign(GroupedDesign):
         return bool(self.ability_gap or self.propensity_gap or self.speed_gap)
 
     def _check_items(self) -> None:
-        for name in ("difficulties", "thresholds", "discriminations"):
+        for name in ("difficulties", "thresholds", "discriminations", "guessings"):
             self._check_array(
                 name, self.n_items, per="one for each of the n_items", positive=name == "discriminations"
             )
@@ -239,6 +252,8 @@ class MissingDesign(GroupedDesign):
             and all(isinstance(step, int | float) and np.isfinite(step) for row in self.steps for step in row)
         ):
             raise DataError(f"steps needs 1 to 10 finite numbers for each of the {self.n_items} items.")
+        if self.guessings and not all(0 <= chance <= 0.9 for chance in self.guessings):
+            raise DataError("guessings are chances of a lucky answer, so each must be from 0 to 0.9.")
         if self.item_shift and self.moved_item >= self.n_items:
             raise DataError(f"moved_item is {self.moved_item}, but the last item is at {self.n_items - 1}.")
         if self.discrimination_spread > self.discrimination_mean:

@@ -57,6 +57,8 @@ class MissingProcess:
         steps = missing_items.steps(design)
         self.maximum = np.array([len(own) for own in steps])
         """Each item's top score."""
+        own_luck = np.asarray(design.guessings or 0.0)
+        self.guessing = (own_luck + (1 - own_luck) * design.guessing) * (self.maximum == 1)
         most = self.maximum.max()
         self.category_thresholds = self.difficulty[:, None] + [
             [*own, *[np.inf] * (most - len(own))] for own in steps
@@ -80,9 +82,9 @@ class MissingProcess:
         """Return P(Y = k) given each item's a·ξ. (item, ...) -> (category, item, ...)"""
         trailing = (..., *[None] * (logit.ndim - 1))
         intercepts = self.intercepts[items].T[trailing]
-        guessing = (self.design.guessing * (self.maximum[items] == 1))[trailing]
+        guessing = self.guessing[items][trailing]
         probabilities = category_probabilities(logit - intercepts)
-        if self.design.guessing:
+        if guessing.any():
             lucky = guessing * probabilities[0]
             probabilities[0] -= lucky
             probabilities[1] += lucky
@@ -231,6 +233,10 @@ class MissingProcess:
         indicators = self.indicator_slopes[self.indicator_slopes != 0]
         if (self.slopes[self.slopes != 0] != 1).any() or len(set(indicators)) > 1:
             options["slopes"] = "free"
+        if self.design.guessings and (lucky := self._loading_on(self.guessing)):
+            options["guessing"] = (
+                "estimated" if len(lucky) == (self.maximum == 1).sum() else dict.fromkeys(lucky, "estimated")
+            )
         if len(self.propensities) > 1:
             options["propensities"] = {
                 name: list(self._loading_on(self.indicator_slopes[:, d]))
@@ -248,6 +254,8 @@ class MissingProcess:
             "difficulty": np.nanmean(thresholds, axis=1),
             "discrimination": np.where(self.simple, self.unit, np.linalg.norm(self.slopes, axis=1)),
         }
+        if self.guessing.any():
+            columns["guessing"] = self.guessing
         if self.maximum.max() > 1:
             columns |= {f"threshold_{k + 1}": column for k, column in enumerate(thresholds.T)}
         if len(self.abilities) > 1:

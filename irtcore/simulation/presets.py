@@ -109,6 +109,17 @@ MISSING_PRESETS = _by_name(
         ("ignore", "incorrect", "between", "joint"),
     ),
     Preset(
+        "guessing",
+        "Multiple choice: guess or skip",
+        "Each item has four options, so a quarter of those who do not know are right by luck. Scoring blanks "
+        "wrong hides part of that luck. A credit of one over the number of options gives back only half of "
+        "the lost points. A model without guessing makes the items look easier than they are.",
+        MissingDesign(correlation=0.5, missing=0.25, guessings=(0.25,) * 30),
+        ("ignore", "incorrect", "partial", "between"),
+        {"credit": 0.25},
+        {"Guessing left out": ("ignore", {"guessing": None})},
+    ),
+    Preset(
         "example-b",
         "Example B: two propensities",
         "Only the skipping of the last ten items goes with ability. A model with one propensity misses that.",

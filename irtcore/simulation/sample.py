@@ -31,7 +31,7 @@ class Sample:
     styles: tuple[str, ...] = ()
     scoring_weights: pd.DataFrame | None = None
     classes: pd.DataFrame | None = None
-    has_thresholds: bool = True
+    item_form: str = "adjacent"
     """As the generating model's entry says."""
 
     @cached_property

@@ -10,9 +10,10 @@ from scipy.special import ndtr, ndtri
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
+from irtcore.errors import DataError
 from irtcore.models.styles import threshold_shifts
 from irtcore.simulation.draws import Draws, Seed, evenly_spread, scattered
-from irtcore.simulation.kernel import category_probabilities, logistic
+from irtcore.simulation.kernel import category_probabilities, graded_probabilities, logistic
 from irtcore.simulation.style_dimensions import LOG_SPREAD
 
 if TYPE_CHECKING:
@@ -23,7 +24,10 @@ _LOCATION_STREAM, _STEP_STREAM = 10, 11
 
 @dataclass(frozen=True, eq=False)
 class GeneratedItems:
-    """logit P(k | k − 1 or k) = slope_ik (±θ − b_ik) + Σ_f feature_f · shifts_fik, on answers as given."""
+    """logit P(k | k − 1 or k) = slope_ik (±θ − b_ik) + Σ_f feature_f · shifts_fik, on answers as given.
+
+    In a cumulative model that is the logit of P(k or more).
+    """
 
     design: "StyleDesign"
     traits: Ints
@@ -44,7 +48,8 @@ class GeneratedItems:
 
     def _probabilities(self, signed: Floats, features: Floats, items: slice) -> Floats:
         logits = self.slopes[items].T[..., None] * (signed - self.thresholds[items].T[..., None])
-        return category_probabilities(logits + self.shifts[:, items].T @ features)
+        link = graded_probabilities if self.design.entry.is_cumulative else category_probabilities
+        return link(logits + self.shifts[:, items].T @ features)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -117,6 +122,8 @@ def rating_items(design: "StyleDesign", seed: Seed) -> GeneratedItems:
     )
     if entry.shares_steps:
         steps = np.tile(steps.mean(axis=0), (n, 1))
+    if entry.is_cumulative and (np.diff(steps) < 0).any():
+        raise DataError(f"In {entry.name} an item's thresholds must rise. Put each item's in order.")
     keyed = locations[:, None] + steps
     thresholds = np.where(reverse[:, None], -keyed[:, ::-1], keyed)
     steps = thresholds - thresholds.mean(axis=1, keepdims=True)

@@ -80,7 +80,7 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
         if dimensions.weights is None
         else pd.DataFrame(dimensions.weights, dimensions.names),
         classes=_class_table(design) if design.entry.has_classes else None,
-        has_thresholds=design.entry.has_thresholds,
+        item_form=design.entry.item_form,
     )
 
 

@@ -34,15 +34,20 @@ CASES = {
     "levels": ("latent-class-factor", "equal"),
     "families of items": ("mpcm", "equal"),
     "an exponentiated dimension": ("threshold-dispersion", "free"),
+    "guessing beside partial credit": ("between", "free", "estimated"),
+    "guessing with fractions": ("partial", "equal", 0.2),
+    "guessing with unseen answers": ("mislevy-wu", "free", "estimated"),
+    "cumulative logits": ("grm", "free"),
+    "stretched cumulative logits": ("graded-dispersion", "free"),
 }
 
 
 @cache
-def specified(model, slopes):
+def specified(model, slopes, guessing=None):
     """Return a structure, observations, and a point that is neither the start nor the optimum."""
     specify, data = (specify_rating_model, RATINGS) if model in RATING_MODELS else (specify_treatment, MIXED)
     data = replace(data, weights=np.linspace(1, 3, data.n_persons))
-    made = specify(CATALOGUE[model], data, Options(slopes=slopes))
+    made = specify(CATALOGUE[model], data, Options(slopes=slopes, guessing=guessing))
     start = made.structure.parameters.start
     return made.structure, made.observations, start + np.random.default_rng(1).normal(0, 0.1, len(start))
 

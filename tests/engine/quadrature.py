@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
-from scipy.special import log_softmax, logsumexp
+from scipy.special import expit, log_softmax, logsumexp
 
 from irtcore.engine.checking import posterior_moments
 from irtcore.engine.steepness import penalty
@@ -31,6 +31,21 @@ TOLERANCES = Errors(0.05, 0.01, 0.02, 0.05)
 SAMPLED_TOLERANCES = Errors(0.7, 0.1, 0.05, 0.1)
 
 
+def with_guessing(logits, possible):
+    wrong, logs = expit(-logits[0]) * expit(-logits[1]), np.full(logits.shape, -1e6)
+    logs[:2] = np.log([wrong, 1 - wrong])
+    return logs
+
+
+def graded(logits, possible):
+    """Each difference of two curves is taken on the side where both are small."""
+    steps = np.diff(logits[possible], axis=0) / np.diff(np.flatnonzero(possible))[:, None]
+    steps, logs = np.pad(steps, [(1, 1), (0, 0)], constant_values=(1e4, -1e4)), np.full(logits.shape, -1e6)
+    chances = np.where(steps[1:] > 0, np.diff(expit(-steps), axis=0), -np.diff(expit(steps), axis=0))
+    logs[possible] = np.log(chances.clip(1e-300))
+    return logs
+
+
 class Table:
     """The log probability of every outcome at some points. An item's last outcome is an unseen answer."""
 
@@ -38,7 +53,14 @@ class Table:
         self.structure, self.slopes, self.features = structure, values.slopes, z.copy()
         self.features[structure.exponentiated,] = np.exp(z[structure.exponentiated,])
         intercepts = np.where(structure.possible, values.intercepts[latent_class], -np.inf)
-        seen = log_softmax(values.slopes @ self.features + intercepts[..., None], axis=1).clip(-1e6)
+        logits = values.slopes @ self.features + intercepts[..., None]
+        seen = log_softmax(logits, axis=1).clip(-1e6)
+        self.curves = dict.fromkeys(structure.guessed, with_guessing) | dict.fromkeys(
+            structure.graded, graded
+        )
+        self.logits = np.where(structure.possible[..., None], logits, 0)
+        for item, curve in self.curves.items():
+            seen[item] = curve(self.logits[item], structure.possible[item])
         self.logs = np.pad(seen, [(0, 0), (0, 1), (0, 0)])
         if structure.unseen:
             items, gates = structure.unseen
@@ -56,6 +78,12 @@ class Table:
             for category in range(gates.shape[1]):
                 seen[gates[:, category], 0] += hidden[:, category]
         residuals = seen - seen.sum(axis=1, keepdims=True) * np.exp(self.logs[:, :-1])
+        for item, curve in self.curves.items():
+            for k, step in enumerate(1e-6 * np.eye(seen.shape[1])[..., None]):
+                up, down = (
+                    curve(self.logits[item] + move, self.structure.possible[item]) for move in (step, -step)
+                )
+                residuals[item, k] = (seen[item] * (up - down)).sum(axis=0) / 2e-6
         by_z = np.tensordot(self.slopes, residuals, ([0, 1], [0, 1]))
         by_z[self.structure.exponentiated,] *= self.features[self.structure.exponentiated,]
         return residuals @ self.features.T, residuals.sum(axis=2), by_z
@@ -105,6 +133,11 @@ def integrals(structure, observations, free, rough=None, n_draws=8192):
     shares, means = np.empty((n, structure.n_classes)), np.empty((n, structure.n_classes, d))
     covariances, loglik = np.empty((*means.shape, d)), 0.0
     penalty(structure, values, gradient)
+    if prior := structure.guessing_prior:
+        guessing = expit(values.intercepts[0, prior.items, 0])
+        gradient.intercepts[0, prior.items, 0] += (prior.alpha - 1) * (1 - guessing) - (
+            prior.beta - 1
+        ) * guessing
     alike = np.column_stack([observations.population, observations.covariates, np.arange(n) * (d > 2)])
     kind = np.unique(alike.round(10), axis=0, return_inverse=True)[1]
 

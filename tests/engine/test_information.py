@@ -56,6 +56,11 @@ def test_every_model(model):
     assert_agrees_with_differences(fitted(model))
 
 
+@pytest.mark.parametrize("model", ["ignore", "partial", "between", "mislevy-wu"])
+def test_guessing(model):
+    assert_agrees_with_differences(irtcore.fit(MIXED, model, slopes="free", guessing="estimated"))
+
+
 def test_a_sparse_bank_whose_batches_have_different_items():
     data = MissingDesign(n_persons=600, n_items=120, missing=0.1, difficulty_sd=0.4).simulate(1).responses
     given = np.random.default_rng(1).random(data.values.shape) < 0.12

@@ -35,6 +35,16 @@ def test_every_model_on_messy_data(name):
     assert np.less(errors := errors_of(fit), TOLERANCES).all(), (kinds, errors)
 
 
+@pytest.mark.parametrize(
+    ("name", "guessing"), [("ignore", "estimated"), ("incorrect", 0.2), ("between", "estimated")]
+)
+def test_guessing_on_messy_data(name, guessing):
+    kinds, data, options = messy_case(CATALOGUE[name], seed=1)
+    fit = irtcore.fit(data, name, guessing=guessing, **options)
+    assert fit.converged
+    assert np.less(errors := errors_of(fit), TOLERANCES).all(), (kinds, errors)
+
+
 def test_a_straight_liner():
     fit = fit_case("straightliner", "pcm")
     assert fit.loglik == pytest.approx(-12370.160, abs=0.05)

@@ -1,7 +1,7 @@
 """Marginal likelihoods by plain summation over a product rule. It shares no code with the library."""
 
 import numpy as np
-from scipy.special import log_softmax, logsumexp
+from scipy.special import expit, log_softmax, logsumexp
 
 
 def normal_nodes(mean, covariance, n_nodes):
@@ -22,6 +22,12 @@ def adjacent_categories(step_logits):
     """Return log probabilities from the logits of k against k − 1: (..., step) -> (..., category)."""
     step_logits = np.where(np.isnan(step_logits), -np.inf, step_logits)  # The item has no such step.
     return log_softmax(np.cumulative_sum(step_logits, axis=-1, include_initial=True), axis=-1)
+
+
+def cumulative_categories(step_logits):
+    """The same from the logits of k or more against less."""
+    at_least = np.pad(np.nan_to_num(expit(step_logits)), [(0, 0), (0, 0), (1, 1)], constant_values=(1, 0))
+    return np.log((-np.diff(at_least)).clip(1e-300))
 
 
 def of_answers(values, log_probabilities):

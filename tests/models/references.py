@@ -19,8 +19,8 @@ def stored(name):
 
 @cache
 def responses(name):
-    if name == "omissions":
-        return irtcore.read_responses(REFERENCE / "omissions.csv")
+    if name in ("omissions", "guessing"):
+        return irtcore.read_responses(REFERENCE / f"{name}.csv")
     if name == "two_groups":
         willing = pd.read_csv(REFERENCE / "omissions_truth.csv")["propensity"] > 0
         return replace(responses("omissions"), groups=pd.Categorical(np.where(willing, "b", "a")))
@@ -30,10 +30,13 @@ def responses(name):
 
 @cache
 def fit_for(key):
-    """A key is `treatment/slopes` on omissions.csv, or `data/model`."""
+    """A key is `treatment/slopes` on omissions.csv, `guessing/its value`, or `data/model`."""
     first, second = key.split("/")
     if first in irtcore.TREATMENTS:
         return irtcore.fit(responses("omissions"), first, slopes=second)
+    if first == "guessing":
+        guessing = second if second == "estimated" else float(second)
+        return irtcore.fit(responses(first), "ignore", slopes="free", guessing=guessing)
     return irtcore.fit(responses(first), second, slopes="free" if first == "two_groups" else None)
 
 
@@ -58,6 +61,9 @@ QUANTITIES = {
     "discrimination": lambda fit: fit.items["discrimination"],
     "discrimination_ers": lambda fit: fit.items["discrimination_ers"],
     "thresholds": lambda fit: _recoded(fit.items, "threshold", -1),
+    "thresholds_se": lambda fit: _recoded(fit.item_errors, "threshold", 1),
+    "guessing": lambda fit: fit.items["guessing"],
+    "guessing_se": lambda fit: fit.item_errors["guessing"],
     "step_discriminations": lambda fit: _recoded(fit.items, "discrimination", 1),
     "variance": lambda fit: fit.covariance.iloc[0, 0],
     "correlation": lambda fit: fit.correlation.iloc[0, 1],

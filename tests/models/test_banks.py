@@ -27,7 +27,8 @@ def changed(item, column, value):
 @pytest.mark.parametrize(
     ("bank", "reason"),
     [
-        (BANK.assign(guessing=0.2), "guessing parameter"),
+        (BANK.assign(guessing=0.2), "guessing parameter, but in the data it can earn partial credit"),
+        (BANK.assign(guessing=20), "guessing parameter that is not from 0 to below 1"),
         (BANK.assign(c=0.2), "column c.* If it means guessing"),
         (BANK.rename(columns={"discrimination": "slope"}), "column slope.* If it means discrimination"),
         (BANK.rename(columns={"difficulty": "Difficulty"}), "If it means difficulty"),

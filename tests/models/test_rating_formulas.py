@@ -10,7 +10,7 @@ from scipy.special import log_expit
 import irtcore
 from irtcore import RATING_MODELS, StyleDesign
 from tests.models import brute_force
-from tests.models.brute_force import adjacent_categories, of_answers, thresholds
+from tests.models.brute_force import adjacent_categories, cumulative_categories, of_answers, thresholds
 
 
 class Terms:
@@ -83,6 +83,9 @@ STEP_LOGITS = {
 }
 
 
+CUMULATIVE_LOGITS = {"grm": Terms.plain, "graded-dispersion": STEP_LOGITS["threshold-dispersion"]}
+
+
 def tree(t):
     items, n_categories = t.fit.items, len(t.fit.data.categories[0])
 
@@ -101,6 +104,8 @@ def tree(t):
 
 def log_probabilities(fit, z, part):
     terms = Terms(fit, z, part)
+    if fit.model.name in CUMULATIVE_LOGITS:
+        return cumulative_categories(CUMULATIVE_LOGITS[fit.model.name](terms))
     return (
         tree(terms) if fit.model.name == "irtree" else adjacent_categories(STEP_LOGITS[fit.model.name](terms))
     )
@@ -160,6 +165,8 @@ N_PARAMETERS = {
     "rsm": 6 + 3 + 1,
     "pcm": 24 + 1,
     "gpcm": 24 + 6,
+    "grm": 24 + 6,
+    "graded-dispersion": 24 + 6 + 1,
     "nrm": 24 + 24,
     "random-threshold": 18 + 1 + 3,
     "generalized-random-threshold": 18 + 6 + 3,

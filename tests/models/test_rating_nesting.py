@@ -26,6 +26,7 @@ CONTAINS = {
     "mnrm": ["pcm"],
     "category-preference": ["mpcm", "mnrm", "random-threshold"],
     "threshold-dispersion": ["pcm"],
+    "graded-dispersion": ["grm"],
     "mpcm": ["pcm"],
     "gnrm": ["mpcm", "gpcm"],
 }
@@ -55,7 +56,7 @@ def test_a_styles_weights_matter_only_up_to_origin_and_unit():
     np.testing.assert_allclose(fit.shifts(), fitted("mpcm").shifts(), atol=0.01)
 
 
-@pytest.mark.parametrize("model", ["rsm", "gpcm", "mpcm", "threshold-dispersion", "irtree"])
+@pytest.mark.parametrize("model", ["rsm", "gpcm", "grm", "mpcm", "threshold-dispersion", "irtree"])
 def test_recoding_reversed_items_changes_nothing_where_styles_are_symmetric(model):
     is_reversed = np.isin(DATA.items, list(DATA.reverse))
     assert is_reversed.any()

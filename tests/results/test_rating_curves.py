@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import brentq
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from irtcore import RATING_MODELS, DataError
 from irtcore.results.rating_curves import gallery, rating_curves, style_shifts, style_values
@@ -55,15 +55,31 @@ def test_a_gallerys_curves_and_covariance_are_those_of_its_shifts(model):
     few = gallery(model, thresholds=THRESHOLDS)
     np.testing.assert_allclose(few.category(TRAIT).sum(axis=1), 1)
     if few.shift_covariance is not None:
-        np.testing.assert_allclose(
-            few.category(TRAIT)[2], rating_curves(TRAIT, THRESHOLDS, few.shifts[2]).category
-        )
+        cumulative = RATING_MODELS[model].is_cumulative
+        curves = rating_curves(TRAIT, few.thresholds, few.shifts[2], cumulative=cumulative)
+        np.testing.assert_allclose(few.category(TRAIT)[2], curves.category)
         many = gallery(model, n_respondents=50_000, thresholds=THRESHOLDS)
         np.testing.assert_allclose(many.shifts[:6], few.shifts)
         np.testing.assert_allclose(np.cov(many.shifts.T), few.shift_covariance, atol=0.03, rtol=0.05)
 
 
+def test_the_cumulative_form_is_the_difference_of_its_curves():
+    thresholds, shifts = np.sort(THRESHOLDS), np.array([-0.4, 0, 0.1, 0.5])
+
+    def chances(trait, shifts=shifts):
+        at_least = expit(1.3 * (-np.atleast_1d(trait) - (thresholds - shifts)[:, None]))
+        return -np.diff(at_least, axis=0, prepend=1, append=0)
+
+    curves = rating_curves(TRAIT, thresholds, shifts, 1.3, reverse=True, cumulative=True)
+    np.testing.assert_allclose(curves.category, chances(TRAIT))
+    slopes = (chances(TRAIT + 1e-5) - chances(TRAIT - 1e-5)) / 2e-5
+    np.testing.assert_allclose(curves.information, (slopes**2 / chances(TRAIT)).sum(axis=0), rtol=1e-6)
+    np.testing.assert_allclose(np.arange(5) @ chances(curves.inferred, 0), curves.expected, atol=1e-6)
+
+
 def test_bad_items_are_refused():
+    with pytest.raises(DataError, match="thresholds that cross"):
+        rating_curves(TRAIT, [-1, 0, 1], [0, 0, 1.5], cumulative=True)
     with pytest.raises(DataError, match="one shift for each"):
         rating_curves(TRAIT, THRESHOLDS, [1, 2])
     with pytest.raises(DataError, match="above 0"):

@@ -26,6 +26,15 @@ def test_example_a(seed):
     )
 
 
+def test_guessing(seed):
+    table = shown("guessing", seed)
+    assert table.loc["partial", "points_bias"] / table.loc["incorrect", "points_bias"] == pytest.approx(
+        0.5, abs=0.1
+    )
+    assert table.loc["Guessing left out", "difficulty_bias"] < -0.5
+    assert abs(table.loc["between", "difficulty_bias"]) < 0.1
+
+
 def test_mcar(seed):
     table = shown("mcar", seed)
     assert table.loc["ignore", "difficulty_rmse"] < 0.1 < 0.7 < table.loc["incorrect", "difficulty_rmse"]

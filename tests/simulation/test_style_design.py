@@ -27,6 +27,10 @@ def from_logits(adjacent):
     return softmax(np.cumulative_sum(adjacent, axis=-1, include_initial=True), axis=-1)
 
 
+def from_cumulative_logits(cumulative):
+    return -np.diff(expit(cumulative), prepend=1, append=0)
+
+
 def signed_traits(sample):
     return sample.persons[sample.items["trait"]].to_numpy() * np.where(sample.items["reversed"], -1, 1)
 
@@ -43,7 +47,8 @@ def test_answers_follow_the_true_thresholds_and_shifts(model):
     if RATING_MODELS[model].style_slopes == "trait":
         shifts = slopes * shifts
     distance = signed_traits(sample)[..., None] - items.filter(like="threshold_").to_numpy()
-    assert_drawn_from(sample, from_logits(slopes * distance + shifts))
+    link = from_cumulative_logits if RATING_MODELS[model].is_cumulative else from_logits
+    assert_drawn_from(sample, link(slopes * distance + shifts))
 
 
 def test_dispersion_stretches_each_items_own_steps():

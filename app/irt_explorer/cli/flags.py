@@ -81,15 +81,24 @@ def reading_options(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
 
 
+def _by_item(flags: Sequence[str] | None, option: str) -> Any:
+    """Return one value, one for each item, or items with values. Only guessing can be estimated."""
+
+    def value(text: str) -> float | str:
+        is_word = (option, text) == ("guessing", "estimated")
+        return text if is_word else numbers([text], f"--{option.replace('_', '-')}")[0]
+
+    if isinstance(given := named(flags), dict):
+        return {item: value(texts[0]) for item, texts in given.items()}
+    return value(given[0]) if len(given) == 1 else [*map(value, given)] or None
+
+
 def model_options(flags: Mapping[str, Any]) -> dict[str, Any]:
     plain = "slopes score_not_reached regress_on degree n_strata dependence n_classes n_starts n_styles seed"
     plain += " omissions fixed_items scaling_constant anchor"
     options = {name: flags[name] for name in plain.split()}
-    if isinstance(credit := named(flags["credit"]), dict):
-        options["credit"] = {item: numbers(values, "--credit")[0] for item, values in credit.items()}
-    elif credit:
-        values = numbers(credit, "--credit")
-        options["credit"] = values if len(values) > 1 else values[0]
+    options |= {name: _by_item(flags[name], name) for name in ("credit", "n_options", "guessing")}
+    options["guessing_prior"] = numbers(entries(flags["guessing_prior"]), "--guessing-prior") or None
     options["propensities"] = named_patterns(flags["propensities"]) or None
     styles: dict[str, list[float] | None] = {}
     for flag in flags["styles"] or ():

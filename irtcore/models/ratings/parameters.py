@@ -1,4 +1,4 @@
-"""The parameters of the divide-by-total rating models, as their catalogue entries describe them."""
+"""The parameters of the rating models that have thresholds, as their catalogue entries describe them."""
 
 import numpy as np
 
@@ -9,7 +9,12 @@ from irtcore.errors import ModelError
 from irtcore.models.anchors import ROUNDING
 from irtcore.models.entries import RatingModel
 from irtcore.models.latent import add_means, add_roots
-from irtcore.models.margins import add_intercepts, free_categories, starting_intercepts
+from irtcore.models.margins import (
+    add_intercepts,
+    free_categories,
+    starting_graded_intercepts,
+    starting_intercepts,
+)
 from irtcore.models.options import Options
 from irtcore.models.ratings import thresholds
 from irtcore.models.ratings.items import RatingItems, RatingParameters, add_slopes, has_free_slopes
@@ -64,7 +69,9 @@ def rating_parameters(
     given[given_style_slopes - 1] = True
     return RatingParameters(
         given=given,
-        structure=Structure(mapping, possible, exponentiated),
+        structure=Structure(
+            mapping, possible, exponentiated, graded=tuple(range(n_items * model.is_cumulative))
+        ),
         dimensions=dimensions,
         n_parameters=parameters.n_free - n_redundant,
         sources=np.arange(n_items),
@@ -76,7 +83,11 @@ def rating_parameters(
 
 def _add_thresholds(parameters: Parameters, model: RatingModel, items: RatingItems, n_classes: int) -> Bools:
     """Return the possible categories."""
-    possible, start = items.counts > 0, starting_intercepts(items.counts, items.trait_weights)
+    possible = items.counts > 0
+    if model.is_cumulative:
+        start = starting_graded_intercepts(items.counts)
+    else:
+        start = starting_intercepts(items.counts, items.trait_weights)
     if items.anchors is not None:
         start[items.fixed] = np.nan_to_num(items.anchors.intercepts[items.fixed], neginf=0)
     spreads = np.linspace(-0.5, 0.5, n_classes)

@@ -1,7 +1,8 @@
 """What a treatment makes of each missing cell, before any model is fitted."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from irtcore.data.selection import select
 from irtcore.engine.structure import FRACTION, SKIPPED
 from irtcore.errors import ModelError
 from irtcore.models.entries import Treatment
+from irtcore.models.options import Options
+from irtcore.models.treatments.guessing import by_item
 
 _FRACTIONAL = ("credit", "item-mean", "person-mean")
 
@@ -65,7 +68,7 @@ def values_for(treatment: Treatment, data: Responses) -> Ints:
     return data.complete
 
 
-def item_credit(treatment: Treatment, data: Responses, weights: Floats, credit: Any) -> Floats | None:
+def item_credit(treatment: Treatment, data: Responses, weights: Floats, options: Options) -> Floats | None:
     """Return the share of each item's top score that an omission earns, unless it depends on the person."""
     if treatment.omitted == "item-mean":
         scores = np.einsum("n,ni->i", weights, np.maximum(data.values, 0))
@@ -73,7 +76,17 @@ def item_credit(treatment: Treatment, data: Responses, weights: Floats, credit: 
         return scores / np.maximum(answered * (data.n_categories - 1), 1e-300)
     if treatment.omitted != "credit":
         return None
-    shares = np.zeros(data.n_items)
+    shares, credit = np.zeros(data.n_items), options.credit
+    if options.n_options is not None:
+        for chosen, n in by_item(
+            "n_options", options.n_options, data.items, np.maximum(data.n_categories - 1, 1)
+        ):
+            if not (isinstance(n, Real) and float(n).is_integer() and (n == 0 or float(n) >= 2)):
+                raise ModelError(
+                    f"n_options must be a whole number from 2, or 0 for an open item, not {n!r}."
+                )
+            shares[chosen] = n and 1 / float(n)
+        return shares
     try:
         if isinstance(credit, Mapping) or hasattr(credit, "to_dict"):
             for pattern, share in credit.items():

@@ -15,6 +15,7 @@ from irtcore.models.margins import add_intercepts, free_categories, starting_int
 from irtcore.models.options import Options
 from irtcore.models.specification import Dimension
 from irtcore.models.treatments.background import Background
+from irtcore.models.treatments.guessing import ItemGuessing, add_guessing, guessing_fields
 
 _OMISSION_SLOPE = -0.7
 _STARTING_CORRELATION = 0.5
@@ -33,6 +34,7 @@ class TestItems:
     free_slopes: bool
     nominal: bool
     anchors: Anchors | None
+    guessing: ItemGuessing | None
 
     @property
     def anchored(self) -> Bools:
@@ -109,7 +111,12 @@ def treatment_parameters(
     if background.predictors.names:
         add_regression(parameters, np.count_nonzero(background.whitening.matrices, axis=2) > 0)
     n_redundant += sum(dimension.centred + dimension.standardised for dimension in dimensions)
-    structure = Structure(parameters.finish(), possible, unseen=unseen)
+    structure = Structure(
+        parameters.finish(),
+        possible,
+        unseen=unseen,
+        **guessing_fields(items.guessing and items.guessing.rows(items.fitted)),
+    )
     return TreatmentParameters(
         structure, dimensions, parameters.n_free - n_redundant, indicators.items[indicator], given, dependence
     )
@@ -144,6 +151,8 @@ def _add_test_items(parameters: Parameters, items: TestItems) -> None:
     if items.nominal:
         scores[-1] = _OMISSION_SLOPE
     counts = items.counts[fitted] + (items.possible[fitted] & ~estimated[:, None])
+    if items.guessing is not None:
+        counts = add_guessing(parameters, items.guessing.rows(fitted), counts)
     add_intercepts(parameters, starting_intercepts(counts, np.broadcast_to(scores, counts.shape)), free)
     if items.nominal:
         item, category, ability = np.nonzero(free[..., None] & loads[:, None])

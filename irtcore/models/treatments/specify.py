@@ -32,6 +32,7 @@ from irtcore.models.persons import group_names, weights_of
 from irtcore.models.specification import Specification
 from irtcore.models.treatments.background import Propensities, make_background
 from irtcore.models.treatments.coding import CellCoding, TreatmentCoding
+from irtcore.models.treatments.guessing import guessing_notes, item_guessing
 from irtcore.models.treatments.missing_cells import default_rule, item_credit, missing_as
 from irtcore.models.treatments.parameters import Indicators, TestItems, treatment_parameters
 from irtcore.wording import counted, listing
@@ -58,7 +59,7 @@ def specify_treatment(
         )
     top, nominal = np.maximum(data.n_categories - 1, 1), treatment.omitted == "category"
     n_scores, groups = int(top.max()) + 1, group_names(data)
-    credit = item_credit(treatment, data, weights_of(data), options.credit)
+    credit = item_credit(treatment, data, weights_of(data), options)
     cell_coding = CellCoding(
         treatment, options.score_not_reached or default_rule(treatment), data.items, top, credit
     )
@@ -85,7 +86,11 @@ def specify_treatment(
     fitted = np.flatnonzero(usable)
     notes = category_notes(data.items, list(data.categories), counts, usable, possible[:, :n_scores])
     free_slopes = nominal or options.slopes == "free"
-    items = TestItems(fitted, top, counts, possible, abilities, loads, free_slopes, nominal, anchors)
+    if guessing := item_guessing(options, data.items, top, anchors):
+        notes += guessing_notes(guessing, data.items, counts, usable & ~anchors.fixed if anchors else usable)
+    items = TestItems(
+        fitted, top, counts, possible, abilities, loads, free_slopes, nominal, anchors, guessing
+    )
     unanchored = [name for name, fixed in zip(abilities, items.anchored, strict=True) if not fixed]
     check_lengths(
         {name: loads[fitted, abilities.index(name)].sum() for name in unanchored}, free_slopes=free_slopes
@@ -137,6 +142,7 @@ def specify_treatment(
         to_predictors=background.whitening.matrices,
         has_local_optima=nominal or (treatment.answer_dependent and options.dependence is None),
         fixed_items=tuple(compress(data.items, anchors.fixed)) if anchors else (),
+        reports_guessing=guessing is not None,
         missing_as=missing_as(treatment, cell_coding.rule),
         rotation=_ROTATIONS.get(treatment.coordinates),
         notes=tuple(notes),
