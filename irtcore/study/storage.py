@@ -43,7 +43,8 @@ class Directory:
 
     def __iter__(self) -> Iterator[str]:
         for pattern in ("*", "results/*"):
-            yield from (file.relative_to(self.path).as_posix() for file in self.path.glob(pattern))
+            files = filter(Path.is_file, self.path.glob(pattern))
+            yield from (file.relative_to(self.path).as_posix() for file in files)
 
     def __getitem__(self, name: str) -> bytes:
         return (self.path / name).read_bytes()
