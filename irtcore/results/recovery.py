@@ -145,13 +145,18 @@ def _agreement(prefix: str, truth: Floats, estimate: Floats) -> dict[str, float]
     }
 
 
+def item_units(sample: Sample, units: Floats) -> Floats:
+    """Return the unit of each of the sample's items, given that of each ability or trait."""
+    if len(units) > 1 and "trait" in sample.items:
+        return units[pd.Index(sample.abilities).get_indexer(sample.items["trait"])]
+    return np.full(len(sample.items), units.mean())
+
+
 def _item_measures(sample: Sample, fit: "Fit", units: Floats, intervals: bool) -> dict[str, float]:
     items, estimated = sample.items, fit.items
     position = {name: i for i, name in enumerate(sample.responses.items)}
     rows = [position[name] for name in estimated.index.tolist()]
-    unit = units.mean()
-    if len(units) > 1 and "trait" in items:
-        unit = units[pd.Index(sample.abilities).get_indexer(items["trait"])[rows]]
+    unit = item_units(sample, units)[rows]
     truth, estimate = _column(items, "difficulty")[rows], _column(estimated, "difficulty") / unit
     measures = _agreement("difficulty", truth, estimate)
     slopes = _agreement(

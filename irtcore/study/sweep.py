@@ -47,6 +47,17 @@ def sweep_study(
     )
 
 
+def has_effect(design: Any, name: str) -> bool:
+    """Say whether the samples of a design, or their groups or covariates, change along an input's slider."""
+    samples = (design.replace(**{name: level}).simulate().responses for level in spread_levels(design, name))
+    first = next(samples)
+    return any(
+        not np.array_equal(getattr(first, part), getattr(other, part))
+        for other in samples
+        for part in ("values", "groups", "covariates")
+    )
+
+
 def _allows(design: Any, name: str, value: float) -> bool:
     try:
         design.replace(**{name: value})

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import param
 
+from irt_explorer import plots
 from irt_explorer.components.charts import chart
 from irt_explorer.components.controls import Download, controls, download_button
 from irt_explorer.components.layout import grid, html, row, switch
@@ -15,28 +16,36 @@ from irt_explorer.live.result import Result
 from irt_explorer.live.workers import SWEEP_WORKERS
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.effects import effect_series, looks_of, measure_axis, rivals
-from irt_explorer.plots.palette import INK, Style
+from irt_explorer.plots.effects import looks_of, rivals
+from irt_explorer.plots.of_studies import present_setting
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import Series, rule
+from irt_explorer.scripts import Source, call, code, paragraph
 from irt_explorer.ui.markup import Content, dimmed, note, progress_bar, text
 from irt_explorer.ui.settings import choice, options_of
+from irtcore.errors import DataError
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.settings import hashable
 from irtcore.simulation.style import StyleDesign
 from irtcore.study.design import Study
 from irtcore.study.design_file import design_text
-from irtcore.study.effects import along, describe_measure, verdict
+from irtcore.study.effects import describe_measure, verdict
 from irtcore.study.results import describe_fits
-from irtcore.study.sweep import sweep_study
+from irtcore.study.sweep import has_effect, sweep_study
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PRESENT = Style("Present setting", INK, dash=(4, 3), width=1.5)
 _SETTLE_SECONDS = 0.4
 _PERSON_MEASURES = ("ability_rmse", "ability_correlation", "bias_low", "bias_high", "ability_coverage")
 _RELIABILITIES = ("reliability_claimed", "reliability_true")
+_POINT_MEASURES = ("points_bias", "points_rmse", "wrong_verdict", "wrong_selection")
+_NEEDS = {
+    "gap_bias": "a second group. Add one under Groups, or sweep a difference between the groups",
+    "trait_correlation_bias": "a second trait. Add one, or sweep the number of traits",
+    "shift_correlation": "a generator and a fitted model that both shift thresholds",
+}
+_NO_EFFECT = "This slider has no effect while the other settings are as they are. Choose another."
+_TEST_LENGTH = ("n_items", "three_category_share")
 
 
 def _input(design: Any, default: str) -> Any:
@@ -63,7 +72,12 @@ def _samples() -> Any:
 class MissingSweepState(param.Parameterized):
     sweep_input = _input(MissingDesign, "correlation")
     sweep_measure = _measure(
-        "difficulty_bias", "difficulty_rmse", "discrimination_bias", *_PERSON_MEASURES, "weight_propensity"
+        "difficulty_bias",
+        "difficulty_rmse",
+        "discrimination_bias",
+        *_POINT_MEASURES,
+        *_PERSON_MEASURES,
+        "weight_propensity",
     )
     sweep_samples = _samples()
 
@@ -77,6 +91,23 @@ class StyleSweepState(param.Parameterized):
 
 
 @dataclass(frozen=True)
+class Swept:
+    design: Any
+    models: Sequence[str]
+    options: Mapping[str, Any]
+    mark: Mapping[str, float]
+    private: bool
+    """Whether the design comes from a visitor's file, so that visitors may not share the work."""
+
+    def keywords(self, state: Any) -> dict[str, Any]:
+        """Return those of `sweep_study`. A mark in points cannot hold while the test's length changes."""
+        mark = {f"pass_{name}": value for name, value in self.mark.items()}
+        if state.sweep_input in _TEST_LENGTH:
+            mark.pop("pass_points", None)
+        return {"replications": state.sweep_samples, "seed": state.seed, **mark}
+
+
+@dataclass(frozen=True)
 class _Request:
     """Two requests that differ only in where the swept slider stands are equal."""
 
@@ -84,11 +115,8 @@ class _Request:
     others: tuple[Any, ...]
     models: tuple[str, ...]
     option_values: tuple[Any, ...]
-    score: str
-    replications: int
-    seed: int
-    design: Any = field(compare=False)
-    options: Mapping[str, Any] = field(compare=False)
+    keywords: tuple[tuple[str, Any], ...]
+    swept: Swept = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,23 +132,17 @@ class _Sweep:
 class _Drawing:
     name: str
     measure: str
-    y: Axis
-    series: list[Series]
+    chart: Chart
     sentence: str
-
-
-Swept = tuple[MissingDesign | StyleDesign, Sequence[str], Mapping[str, Any], bool]
-"""A design, the models, their options, and whether visitors may share the work: never for a file's design."""
 
 
 def sweep_tab(page: Page, swept: Callable[[], Swept]) -> Any:
     """Return the tab for a page whose state has the sweep's settings."""
 
     def refusal() -> str | None:
-        design, models, *_ = swept()
-        if page.state.sweep_input in getattr(design, "unused", ()):
-            return "The generating model does not use this slider. Choose another."
-        return None if models else "Choose at least one model to sweep."
+        if page.state.sweep_input in page.idle:
+            return _NO_EFFECT
+        return None if swept().models else "Choose at least one model to sweep."
 
     return [
         grid(controls(page, "sweep_input", "sweep_measure", "sweep_samples"), least=12),
@@ -128,23 +150,34 @@ def sweep_tab(page: Page, swept: Callable[[], Swept]) -> Any:
     ]
 
 
+def sweep_script(state: Any, swept: Swept) -> str:
+    """Return the lines that run the sweep of `design` with `options`, and print its curves."""
+    given = Source("design"), state.sweep_input, list(swept.models), Source("options")
+    return paragraph(
+        "from irtcore.study.effects import along",
+        "from irtcore.study.sweep import sweep_study",
+        call("study = sweep_study", *given, **swept.keywords(state)),
+        code(
+            """
+            results = irtcore.run_study(study, workers=1)
+            curves = along(results.summary, $measure, [$name])
+            print(curves[[$name, "model", "estimate", "low", "high"]].round(3).to_string(index=False))
+            """,
+            measure=state.sweep_measure,
+            name=state.sweep_input,
+        ),
+    )
+
+
 def _progress(page: Page, swept: Swept) -> tuple[Result[_Sweep], _Drawing | None, bool]:
     """Return the sweep so far, its drawing, and whether that is stale."""
-    (design, models, options, share), state = swept, page.state
+    design, state = swept.design, page.state
     name, measure = state.sweep_input, state.sweep_measure
     others = (type(design), *(item for item in design.changes().items() if item[0] != name))
-    request = _Request(
-        name,
-        others,
-        tuple(models),
-        hashable(options),
-        "eap",
-        state.sweep_samples,
-        state.seed,
-        design,
-        options,
-    )
-    run = page.compute("sweep", _shared_sweep if share else _sweep, request, label="Sweep", pace="background")
+    keywords = tuple(swept.keywords(state).items())
+    request = _Request(name, others, tuple(swept.models), hashable(swept.options), keywords, swept)
+    work = _sweep if swept.private else _shared_sweep
+    run = page.compute("sweep", work, request, label="Sweep", pace="background")
     drawing = run.value and page.compute("sweep drawing", _draw, run.value, measure, pace="exact").value
     if not drawing or drawing.name != name:
         return run, None, False
@@ -157,25 +190,26 @@ def _curves(page: Page, swept: Callable[[], Swept]) -> Any:
         return page.once("sweep", lambda: _progress(page, swept()))
 
     def sentence() -> Content:
-        _, drawing, stale = progress()
-        return dimmed(
-            text(drawing.sentence if drawing else "The curves fill in as samples are fitted."), stale
-        )
+        run, drawing, stale = progress()
+        waiting = None if run.error else "The curves fill in as samples are fitted."
+        return dimmed(text(drawing.sentence if drawing else waiting), stale)
 
     def view() -> Chart:
-        (run, drawing, stale), design, state = progress(), swept()[0], page.state
+        (run, drawing, stale), design, state = progress(), swept().design, page.state
         name = state.sweep_input
         low, high = design.inputs()[name].slider or (0, 1)
         margin = 0.02 * (high - low)
         x = Axis(options_of(state.param.sweep_input)[name], low - margin, high + margin)
-        y = drawing.y if drawing else Axis(describe_measure(state.sweep_measure).label, 0, 1)
+        if drawing is None:
+            y = Axis(describe_measure(state.sweep_measure).label, 0, 1)
+            why = run.error or ("Cancelled." if run.cancelled else "Fitting the first samples…")
+            return Chart(Plot("sweep", "Sweep", x, y, 50), message=why)
         present = getattr(design, name)
         return Chart.of(
-            Plot("sweep", "Mean over the samples, with 95% Monte Carlo bands", x, y, height=36),
-            [replace(one, stale=stale) for one in drawing.series] if drawing else None,
-            rule(x=getattr(design.filled(), name) if present is None else present, style=PRESENT, legend=True),
-            message=run.error
-            or (None if drawing else "Cancelled." if run.cancelled else "Fitting the first samples…"),
+            replace(drawing.chart.plot, x=x, height=50),
+            [replace(one, stale=stale) for one in drawing.chart.series],
+            present_setting(getattr(design.filled(), name) if present is None else present),
+            message=drawing.chart.message,
         )
 
     return [
@@ -198,15 +232,10 @@ def _sweep(request: _Request, progress: Callable[..., None], publish: Callable[[
     for _ in range(4):
         time.sleep(_SETTLE_SECONDS / 4)
         progress()
-    study = sweep_study(
-        request.design,
-        request.name,
-        request.models,
-        request.options,
-        score=request.score,
-        replications=request.replications,
-        seed=request.seed,
-    )
+    swept = request.swept
+    if not has_effect(swept.design, request.name):
+        raise DataError(_NO_EFFECT)
+    study = sweep_study(swept.design, request.name, swept.models, swept.options, **dict(request.keywords))
 
     def show(state: Any) -> None:
         if state.done >= study.n_conditions:
@@ -224,13 +253,11 @@ _shared_sweep = shared(_sweep)
 
 
 def _draw(sweep: _Sweep, measure: str) -> _Drawing:
-    looks = looks_of(sweep.study)
-    table = along(sweep.summary, measure, [sweep.name])
-    series = effect_series(table, table[sweep.name], looks, describe_measure(measure).ideal)
+    label = describe_measure(measure).label
+    if sweep.summary.query("measure == @measure")["estimate"].notna().any():
+        sentence = verdict(sweep.summary, measure, rivals(looks_of(sweep.study)))
+        return _Drawing(sweep.name, measure, plots.sweep.chart(sweep, measure), sentence)
+    why = f"“{label}” needs {_NEEDS[measure]}." if measure in _NEEDS else f"No fit has given “{label}”."
     return _Drawing(
-        sweep.name,
-        measure,
-        measure_axis(table, describe_measure(measure)),
-        series,
-        verdict(sweep.summary, measure, rivals(looks)),
+        sweep.name, measure, Chart(Plot("sweep", label, Axis(""), Axis(label, 0, 1)), message=why), ""
     )

@@ -9,6 +9,8 @@ from .of_data import missingness as missingness
 from .of_data import response_styles as response_styles
 from .of_data import responses as responses
 from .of_data import scree as scree
+from .of_differences import group_difference as group_difference
+from .of_differences import group_means as group_means
 from .of_fits import category_curves as category_curves
 from .of_fits import information as information
 from .of_fits import item_curves as item_curves

@@ -8,7 +8,7 @@ from irt_explorer.plots.description import Chart, public_plot
 from irt_explorer.plots.effects import effect_series, looks_of, measure_axis
 from irt_explorer.plots.palette import INK, Style
 from irt_explorer.plots.plot import Axis, Plot
-from irt_explorer.plots.series import rule
+from irt_explorer.plots.series import Series, rule
 from irtcore.errors import DataError
 from irtcore.study.columns import factor_column
 from irtcore.study.design import GENERATORS, Study
@@ -99,6 +99,10 @@ def study(
     ]
 
 
+def present_setting(value: float) -> Series:
+    return rule(x=value, style=_PRESENT, legend=True, aid=True)
+
+
 @public_plot
 def sweep(results: Summarised, measure: str, present: float | None = None) -> Chart:
     """Plot a measure of a study that has one factor. An upright line marks that factor's `present` value.
@@ -109,6 +113,6 @@ def sweep(results: Summarised, measure: str, present: float | None = None) -> Ch
     if len(factors) != 1:
         raise DataError(f"A sweep has one factor, and this study has {len(factors)}. Use plots.study.")
     [chart] = study.chart(results, measure, *factors)
-    marked = None if present is None else rule(x=present, style=_PRESENT, legend=True, aid=True)
+    marked = None if present is None else present_setting(present)
     title = "Mean over the samples, with 95% Monte Carlo bands"
     return Chart.of(chart.plot, chart.series, marked).placed(name="sweep", title=title, height=36)

@@ -71,13 +71,13 @@ def _model_styles() -> dict[str, Style]:
 
 
 MODEL_STYLES = _model_styles()
+_KNOWN = MODEL_STYLES | {style.label: style for style in MODEL_STYLES.values()}
 
 
 def model_styles(labels: Iterable[str]) -> dict[str, Style]:
     """Return a style for each label of a comparison: a model's own, or for another label a spare colour."""
-    known = MODEL_STYLES | {style.label: style for style in MODEL_STYLES.values()}
     spare = count(len(_COLORS) - 1, -1)
-    return {label: known.get(label) or nth_style(next(spare), str(label)) for label in labels}
+    return {label: _KNOWN.get(label) or nth_style(next(spare), str(label)) for label in labels}
 
 
 def label_of(model: str) -> str:
@@ -122,7 +122,7 @@ def _swatch(color: str, gaps: tuple[int, ...], shape: str, width: float, *parts:
 
 def model_label(name: str) -> Markup:
     """Return a model's swatch and label, for the head of a row."""
-    style = MODEL_STYLES[name]
+    style = model_styles([name])[name]
     return Markup('<span class="keyed">{}{}</span>').format(swatch(style), style.label)
 
 

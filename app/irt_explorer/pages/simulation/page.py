@@ -5,18 +5,25 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-from irt_explorer.components.controls import Download, button
-from irt_explorer.components.layout import html, named, row, switch
+from irt_explorer.components.controls import Download, button, controls, field
+from irt_explorer.components.layout import fold, html, named, row, switch
 from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import Pace
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.simulation import work
-from irt_explorer.pages.simulation.script import GROUPS_SCRIPT, comparison_script
+from irt_explorer.pages.simulation.script import (
+    comparison_script,
+    design_script,
+    groups_script,
+    scoreboard_script,
+)
 from irt_explorer.pages.simulation.state import OWN, SimulationState
 from irt_explorer.pages.simulation.views import measure_table
-from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome, Request
-from irt_explorer.pages.sweep import sweep_tab
-from irt_explorer.plots.palette import MODEL_STYLES
+from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome, Plan, Request
+from irt_explorer.pages.sweep import Swept, sweep_script, sweep_tab
+from irt_explorer.plots.palette import Style, label_of
+from irt_explorer.plots.simulated import style_of
+from irt_explorer.scripts import script
 from irt_explorer.ui.markup import Content, dimmed, empty, headline, loading, note, tag, text
 from irtcore.comparing.comparison import Comparison
 from irtcore.errors import DataError
@@ -44,6 +51,7 @@ class SimulationPage(Page):
     """Models that are always fitted, and head the scoreboard."""
 
     _draw: Draw | None = None
+    _pinned: tuple[dict[str, Result[Outcome]], dict[str, float]] | None = None
     _told: tuple[Any, str | None] = None, None
 
     def results(self) -> Any:
@@ -57,6 +65,10 @@ class SimulationPage(Page):
     def headings(self) -> Mapping[str, str]:
         """Return the scoreboard's measures, each with its column's heading."""
         raise NotImplementedError
+
+    def tab_script(self) -> str | None:
+        """Return the lines that print the open tab's numbers, given `design`, `sample` and `comparison`."""
+        return None
 
     def main(self) -> Any:
         refusal = html(lambda: empty("These settings cannot hold together", note(self.problem, "warning")))
@@ -100,6 +112,25 @@ class SimulationPage(Page):
         return [*self.YARDSTICKS, *self.state.models]
 
     @property
+    def plan(self) -> Plan:
+        """The models, each after its variants."""
+        plan: dict[str, tuple[str, Mapping[str, Any]]] = {}
+        for model in self.models:
+            plan |= {label: one for label, one in self.state.variants.items() if one[0] == model}
+            plan[model] = model, {}
+        return plan
+
+    @property
+    def styles(self) -> dict[str, Style]:
+        return {label: style_of(label) for label in self.plan}
+
+    def _requests(self) -> list[Request]:
+        draw, options = self.draw, self.state.options
+        return [
+            Request.of(draw, model, {**options, **own}, label) for label, (model, own) in self.plan.items()
+        ]
+
+    @property
     def outcomes(self) -> dict[str, Result[Outcome]]:
         """Each model's fit, with its `first_view`. New arguments of that view refit nothing."""
         return self.once("outcomes", self._fit_models)
@@ -107,19 +138,22 @@ class SimulationPage(Page):
     def _fit_models(self) -> dict[str, Result[Outcome]]:
         if self.problem:
             return {}
-        draw, options, (view, *args) = self.draw, self.state.options, self.first_view()
-        return {
-            model: self.compute(
-                f"fit {model}",
+        view, *args = self.first_view()
+        outcomes = {
+            request.label: self.compute(
+                f"fit {request.label}",
                 work.outcome_for,
-                Request.of(draw, model, options),
+                request,
                 view,
                 tuple(args),
-                label=MODEL_STYLES[model].label,
-                pace=self._pace(model),
+                label=label_of(request.label),
+                pace=self._pace(request.label),
             )
-            for model in self.models
+            for request in self._requests()
         }
+        # Here and not in the scoreboard, which may be on another tab when Pin is pressed.
+        self._pinned = self.pinned("outcomes", (outcomes, self.state.mark))
+        return outcomes
 
     def _pace(self, model: str) -> Pace:
         """Quick jobs run one after another, so a model that took long last time must not be among them."""
@@ -143,7 +177,7 @@ class SimulationPage(Page):
                     pending=outcome.pending, error=outcome.error, cancelled=outcome.cancelled
                 )
                 continue
-            fitted, label = outcome.value.fitted, MODEL_STYLES[model].label
+            fitted, label = outcome.value.fitted, label_of(model)
             detail = self.compute(
                 f"{name} {model}",
                 function,
@@ -165,11 +199,8 @@ class SimulationPage(Page):
         """What the fits show. It speaks of them all, so it changes only when the last has ended."""
         finished = self._finished()
         refused = {model: one.error for model, one in self.outcomes.items() if one.error}
-        if not self._fitting and self._told[0] != (finished, refused):
-            self._told = (
-                (finished, refused),
-                _sentence([one.comparison for one in finished.values()], refused),
-            )
+        if not self._fitting and self._told[0] != (key := (finished, refused, self.state.mark)):
+            self._told = key, _sentence([one.comparison for one in finished.values()], refused, key[2])
         return self._told[1]
 
     @property
@@ -184,14 +215,39 @@ class SimulationPage(Page):
 
     def scoreboard(self, measures: Callable[[Outcome], Mapping[str, Any]] | None = None, **more: str) -> Any:
         """`more` gives the headings of further columns, which are no recovery measures."""
-        read = measures or (lambda outcome: outcome.fitted.measures)
+
+        def read(mark: Mapping[str, float], outcome: Outcome) -> Mapping[str, Any]:
+            return measures(outcome) if measures else outcome.fitted.measures_at(mark)
 
         def view() -> Content:
-            return measure_table(
-                "Scoreboard", "scoreboard", {**self.headings(), **more}, self.outcomes, read, _caution
-            )
+            outcomes, headings = self.outcomes, {**self.headings(), **more}
+            before, mark = self._pinned or ({}, {})
+            pinned = {model: read(mark, one.value) for model, one in before.items() if one.value}
+            now = partial(read, self.state.mark)
+            return [
+                measure_table("Scoreboard", "scoreboard", headings, outcomes, now, _caution, pinned),
+                text("The pinned values are in brackets.", muted=True) if pinned else None,
+            ]
 
         return named(self, "scoreboard", html(view))
+
+    def groups_fold(self, title: str, *names: str) -> Any:
+        """Return a fold with these settings, and then the number of groups, which counts a difference."""
+
+        def count() -> int:
+            return self.state.n_groups if self.problem else self.state.design.group_count
+
+        def choose(n_groups: int) -> None:
+            gaps = [name for name in self.state.param if name.endswith("_gap") and n_groups == 1]
+            self.state.param.update(n_groups=n_groups, **dict.fromkeys(gaps, 0.0))
+
+        def build() -> Any:
+            slider = field(
+                self, lambda: self.state.param.n_groups, count, choose, lambda: "n_groups" in self.idle
+            )
+            return [controls(self, *names), named(self, "n_groups", slider)]
+
+        return fold(self, title, build, holds=(*names, "n_groups"))
 
     def sample_buttons(self) -> Any:
         return row(
@@ -204,7 +260,7 @@ class SimulationPage(Page):
         preset, said_by = self.state.chosen, dict[str, list[str]]()
         for model, fitted in self._finished().items():
             for remark in fitted.notes:
-                said_by.setdefault(remark, []).append(MODEL_STYLES[model].label)
+                said_by.setdefault(remark, []).append(label_of(model))
         remarks = [note(f"{listing(labels)}: {remark}") for remark, labels in said_by.items()]
         start = f"Started from “{preset.label}”. There: " if self.state.changes() else f"{preset.label}. "
         return [text(tag("strong", start), preset.summary), facts, remarks]
@@ -212,41 +268,53 @@ class SimulationPage(Page):
     def swept_design(self) -> Any:
         return self.state.design
 
-    def sweep_tab(self) -> Any:
-        return sweep_tab(
-            self, lambda: (self.swept_design(), self.models, self.state.options, not self.state.private)
+    def _swept(self) -> Swept:
+        return Swept(
+            self.swept_design(), self.models, self.state.options, self.state.mark, self.state.private
         )
 
+    def sweep_tab(self) -> Any:
+        return sweep_tab(self, self._swept)
+
     def script(self) -> str | None:
+        state = self.state
         if self.problem or not self.models:
             return None
-        source = comparison_script(self.draw, self.models, self.state.options, list(self.headings()))
-        with_groups = self.state.tab == "groups" and self.state.design.group_count > 1
-        return source + GROUPS_SCRIPT * with_groups
+        if state.tab == "sweep":
+            return script(
+                design_script(self.swept_design(), state.options), sweep_script(state, self._swept())
+            )
+        return script(
+            comparison_script(self.draw, self.plan, state.options, state.mark),
+            scoreboard_script(self.headings(), state.mark),
+            groups_script() if state.tab == "groups" and state.design.group_count > 1 else None,
+            self.tab_script(),
+        )
 
     def downloads(self) -> Sequence[Download]:
         if self.problem:
             return ()
-        draw, options = self.draw, self.state.options
-        requests = [Request.of(draw, model, options) for model in self.models]
+        draw, state = self.draw, self.state
 
         def of_fits(table: Callable[..., Any]) -> Callable[..., Any]:
-            return partial(work.table_of_fits, table, requests, self._finished())
+            return partial(work.table_of_fits, table, self._requests(), self._finished())
 
-        scores = partial(work.score_table, draw, method=self.state.score)
+        scoring = {"method": state.score, "rule": state.rule_of_scoring}
+        scores = partial(work.score_table, draw, **scoring)
+        measures = partial(work.recovery_table, **scoring, mark=state.mark)
         return [
             Download("The sample with its truth", "sample.csv", partial(work.sample_table, draw, True)),
             Download("The sample alone", "answers.csv", partial(work.sample_table, draw, False)),
             Download("Items, true and estimated", "items.csv", of_fits(partial(work.item_table, draw))),
             Download("Scores, true and estimated", "scores.csv", of_fits(scores)),
-            Download("Every recovery measure", "recovery.csv", of_fits(work.recovery_table)),
+            Download("Every recovery measure", "recovery.csv", of_fits(measures)),
         ]
 
 
-def _sentence(parts: Sequence[Comparison], refused: Mapping[str, str]) -> str:
+def _sentence(parts: Sequence[Comparison], refused: Mapping[str, str], mark: Mapping[str, float]) -> str:
     if not parts:
         return next(iter(refused.values()), "Choose a model to fit.")
     comparison = parts[0].joined(*parts[1:])
     for model, why in refused.items():
         comparison = comparison.with_refusal(model, why)
-    return comparison.sentence
+    return " ".join(comparison.findings_at(**mark))

@@ -67,6 +67,7 @@ class SimulationState(param.Parameterized):
     tab: Any
     score: Any
     idle: Any
+    n_groups: Any
     seed = seed()
 
     def __init__(self, own: Preset | None = None) -> None:
@@ -108,6 +109,21 @@ class SimulationState(param.Parameterized):
     def options(self) -> dict[str, Any]:
         """The options of the fits, as for `irtcore.compare`."""
         return {**self.design.fit_options, **self.chosen.extra_options}
+
+    @property
+    def rule_of_scoring(self) -> str | None:
+        """What not-reached items count as when persons are scored, if that differs from calibration."""
+        return None
+
+    @property
+    def mark(self) -> dict[str, float]:
+        """A test's pass mark, as keywords of `Comparison.verdicts`."""
+        return {}
+
+    @property
+    def variants(self) -> Mapping[str, tuple[str, Mapping[str, Any]]]:
+        """The preset's further fits of the chosen models, by label."""
+        return {label: one for label, one in self.chosen.variants.items() if one[0] in self.models}
 
     def settings_of(self, preset: Preset) -> dict[str, Any]:
         """Return where a preset puts the settings. Any that it does not name return to their defaults."""

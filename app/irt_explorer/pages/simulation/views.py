@@ -1,6 +1,8 @@
 """Views with a row or a panel for each model."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -11,17 +13,17 @@ from irt_explorer.components.layout import grid, named, switch
 from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.palette import MODEL_STYLES, model_label, shades
+from irt_explorer.plots.palette import Style, model_label, shades
 from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import Series
+from irt_explorer.plots.simulated import MOST_POINTS as MOST_POINTS
+from irt_explorer.plots.simulated import style_of
 from irt_explorer.ui.markup import Content, tag
-from irt_explorer.ui.tables import table, table_row
+from irt_explorer.ui.tables import number, table, table_row
 from irtcore.results.measures import MEASURES
 
 T = TypeVar("T")
-
-MOST_POINTS = 500
-"""Of a scatter plot. Persons are drawn at random, so the first so many stand for all."""
+U = TypeVar("U")
 
 
 def reason(result: Result[Any]) -> str | None:
@@ -41,7 +43,63 @@ def overlaid(results: Mapping[str, Result[T]], draw: Callable[[T, Any], Drawn]) 
 
 
 def _drawn(result: Result[T], draw: Callable[[T, Any], Drawn], model: str) -> list[Series]:
-    return result.series(lambda value: flattened(draw(value, MODEL_STYLES[model])))
+    return result.series(lambda value: flattened(draw(value, style_of(model))))
+
+
+def part(results: Mapping[str, Result[T]], of: Callable[[T], U | None]) -> dict[str, Result[U]]:
+    """Return the results with a part of each value in its place."""
+    some: dict[str, Any] = dict(results)
+    return {
+        model: replace(one, value=None if one.value is None else of(one.value)) for model, one in some.items()
+    }
+
+
+def shown(result: Result[Chart], name: str) -> Chart:
+    """Return a chart that a worker made, under this name and dimmed while stale, or why there is none."""
+    if result.value is None:
+        return Chart(Plot(name, "", Axis("", 0, 1), Axis("", 0, 1)), message=reason(result) or "Computing…")
+    drawn = result.value.placed(name=name)
+    return replace(drawn, series=tuple(result.series(lambda one: one.series))) if result.stale else drawn
+
+
+def merged(results: Mapping[str, Result[Chart]], name: str) -> Chart:
+    """Return the models' charts as one. What they share, such as the truth, is drawn once."""
+    ready = [one for one in results.values() if one.value]
+    if not ready:
+        return shown(next(iter(results.values()), Result(error="Choose a model to fit.")), name)
+    series: dict[str, Series] = {}
+    for result in ready:
+        for one in shown(result, name).series:
+            if one.key not in series or series[one.key].stale:
+                series[one.key] = one
+    return replace(shown(min(ready, key=lambda one: one.stale), name), series=tuple(series.values()))
+
+
+def by_style(
+    results: Mapping[str, Result[T]],
+    draw: Callable[[dict[Style, T | None]], Chart],
+    styles: Mapping[str, Style],
+) -> Chart:
+    """Return one chart of all models' values. A series that is no model's own is stale if any model is."""
+    drawn = draw({styles[model]: one.value for model, one in results.items()})
+    stale = {styles[model].color: one.stale and one.value is not None for model, one in results.items()}
+    if not any(stale.values()):
+        return drawn
+    series = (replace(one, stale=stale.get(one.style.color, not one.on_drag)) for one in drawn.series)
+    return replace(drawn, series=tuple(series))
+
+
+def spread(page: Page, name: str, results: Callable[[], Mapping[str, Result[Chart]]]) -> Any:
+    """Return each model's own chart, side by side and named "<name>-<model>"."""
+
+    def charts() -> Mapping[str, Result[Chart]]:
+        return page.once(f"multiples {name}", results)
+
+    def view(model: str) -> Chart:
+        return replace(shown(charts()[model], f"{name}-{model}"), legend=False)
+
+    figure = cache(lambda model: chart(page, partial(view, model)))
+    return named(page, name, switch(lambda: list(charts()), partial(map, figure), into=grid(least=10)))
 
 
 def small_multiples(
@@ -55,18 +113,11 @@ def small_multiples(
 ) -> Any:
     """Return a chart for each model, on the same axes and named "<name>-<model>". `behind` is drawn first."""
 
-    def view(model: str) -> Chart:
-        plot, result = Plot(f"{name}-{model}", MODEL_STYLES[model].label, *axes(), height), shown()[model]
-        return Chart.of(
-            plot, behind(model), _drawn(result, draw, model), legend=False, message=reason(result)
-        )
+    def charted(model: str, result: Result[T]) -> Result[Chart]:
+        plot = Plot(name, style_of(model).label, *axes(), height)
+        return Result(Chart.of(plot, behind(model), _drawn(result, draw, model), message=reason(result)))
 
-    def shown() -> Mapping[str, Result[T]]:
-        return page.once(f"multiples {name}", results)
-
-    figure = cache(lambda model: chart(page, partial(view, model)))
-    charts = switch(lambda: list(shown()), lambda models: map(figure, models), into=grid(least=10))
-    return named(page, name, charts)
+    return spread(page, name, lambda: {model: charted(model, one) for model, one in results().items()})
 
 
 def model_rows(
@@ -94,13 +145,27 @@ def measure_table(
     results: Mapping[str, Result[T]],
     measures: Callable[[T], Mapping[str, float]],
     remark: Callable[[T], Content] = lambda _: None,
+    pinned: Mapping[str, Mapping[str, float]] | None = None,
 ) -> Markup:
-    """Return models by measures. `headings` gives the measures in order, each with its column's heading."""
-    rows = model_rows(
-        results,
-        lambda value: [measures(value).get(measure, float("nan")) for measure in headings],
-        len(headings),
-        remark,
-    )
+    """Return models by measures. `headings` gives the measures in order, each with its column's heading.
+
+    `pinned` has earlier measures by model, which stand in brackets beside the present ones.
+    """
+
+    def cells(model: str, value: T) -> Iterator[Any]:
+        now, before = measures(value), (pinned or {}).get(model)
+        for measure in headings:
+            found = now.get(measure, math.nan)
+            if before is None:
+                yield found
+            else:
+                earlier = tag("span", f"({number(before.get(measure, math.nan))})", class_="muted")
+                yield tag("span", number(found), " ", earlier, class_="paired")
+
+    rows = [
+        row
+        for model, result in results.items()
+        for row in model_rows({model: result}, partial(cells, model), len(headings), remark)
+    ]
     helps = [None, *(MEASURES[measure].help if measure in MEASURES else None for measure in headings)]
     return tag("div", table(caption, ["", *headings.values()], rows, helps, name), class_="measures")

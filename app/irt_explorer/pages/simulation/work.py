@@ -9,12 +9,18 @@ from typing import Any
 import pandas as pd
 
 from irt_explorer.live.cache import shared
+from irtcore.arrays import Floats
 from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit
+from irtcore.results.recovery import finite_scores, recovery
+from irtcore.results.true_units import items_in_true_units, scores_in_true_units
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.settings import hashable
+
+Plan = Mapping[str, tuple[str, Mapping[str, Any]]]
+"""By label, a model and any options of its own, as `irtcore.compare` takes them."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +44,16 @@ class Draw:
 class Request:
     draw: Draw
     model: str
+    label: str
+    """The model's name, unless the fit is a variant of it."""
     option_values: tuple[Any, ...]
     options: Mapping[str, Any] = field(compare=False)
 
     @staticmethod
-    def of(draw: Draw, model: str, options: Mapping[str, Any]) -> "Request":
+    def of(draw: Draw, model: str, options: Mapping[str, Any], label: str | None = None) -> "Request":
         """Keep only the model's own options, so that another's does not refit it."""
         taken = options_for(model, options)
-        return Request(draw, model, hashable(taken), taken)
+        return Request(draw, model, label or model, hashable(taken), taken)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +70,8 @@ class Fitted:
 
     @property
     def model(self) -> str:
-        return self.request.model
+        """Its label in `comparison`."""
+        return self.request.label
 
     @property
     def sample(self) -> Sample:
@@ -71,6 +80,16 @@ class Fitted:
     @property
     def fit(self) -> Fit:
         return self.comparison[self.model]
+
+    @property
+    def units(self) -> Floats:
+        return self.comparison.estimates(self.model).units
+
+    def measures_at(self, mark: Mapping[str, float]) -> Mapping[str, float]:
+        """Return the measures with the verdicts at a pass mark, given as to `Comparison.verdicts`."""
+        return (
+            {**self.measures, **self.comparison.verdicts(self.model, **mark).rates} if mark else self.measures
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +107,8 @@ def _fitted(request: Request, progress: Callable[..., None]) -> Fitted:
     # No earlier fit serves as the start: a link must give the same last digit, whatever came before it.
     sample, began = request.draw.sample, time.thread_time()
     found = fit(sample, request.model, progress=progress, **request.options)
-    comparison = Comparison(sample, {request.model: found})
-    measures = comparison.measures(request.model)
+    comparison = Comparison(sample, {request.label: found})
+    measures = comparison.measures(request.label)
     return Fitted(request, comparison, measures, found.notes, time.thread_time() - began)
 
 
@@ -122,20 +141,38 @@ def table_of_fits(
     fits = {}
     for request in requests:
         with suppress(DataError, ModelError):
-            fits[request.model] = finished.get(request.model) or fitted_for(request, progress)
+            fits[request.label] = finished.get(request.label) or fitted_for(request, progress)
     return table(fits)
 
 
-def recovery_table(fits: Mapping[str, Fitted]) -> pd.DataFrame:
-    return pd.DataFrame({model: one.measures for model, one in fits.items()}).T.rename_axis("model")
+def recovery_table(
+    fits: Mapping[str, Fitted], method: str, rule: str | None, mark: Mapping[str, float]
+) -> pd.DataFrame:
+    rows = {}
+    for model, one in fits.items():
+        scores = finite_scores(one.fit, method, score_not_reached=rule)
+        measures = recovery(one.sample, one.fit, method, scores=scores, pass_best=mark.get("best"))
+        verdicts = one.comparison.verdicts(model, **mark).rates if mark else {}
+        rows[model] = {"score": method, **measures} | {
+            name: value for name, value in verdicts.items() if name != "n_unscored"
+        }
+    return pd.DataFrame([*rows.values()], pd.Index([*rows], name="model"))
 
 
 def item_table(draw: Draw, fits: Mapping[str, Fitted]) -> pd.DataFrame:
-    tables = {"true": draw.sample.items, **{model: one.fit.items for model, one in fits.items()}}
+    tables = {"true": draw.sample.items}
+    tables |= {model: items_in_true_units(one.sample, one.fit, one.units) for model, one in fits.items()}
     return pd.concat([table.add_prefix(f"{name}_") for name, table in tables.items()], axis=1)
 
 
-def score_table(draw: Draw, fits: Mapping[str, Fitted], method: str = "eap") -> pd.DataFrame:
-    tables = {"true": draw.sample.persons, **{model: one.fit.scores(method) for model, one in fits.items()}}
+def score_table(draw: Draw, fits: Mapping[str, Fitted], method: str, rule: str | None) -> pd.DataFrame:
+    sample = draw.sample
+    of_test = sample.responses.kind == "test"
+    tables = {"true": sample.persons.assign(points=sample.points) if of_test else sample.persons}
+    for model, one in fits.items():
+        scores = finite_scores(one.fit, method, score_not_reached=rule)
+        tables[model] = scores_in_true_units(scores, one.fit, one.units)
+        if of_test:
+            tables[model]["points"] = one.comparison.verdicts(model).points
     named = [table.add_prefix(f"{name}_").reset_index(drop=True) for name, table in tables.items()]
     return pd.concat(named, axis=1).set_axis(pd.RangeIndex(1, len(named[0]) + 1, name="id"))
