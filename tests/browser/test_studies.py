@@ -3,6 +3,7 @@ import pytest
 from irtcore.study.archive import from_zip
 
 SMALL = {"factor_2": "n_persons", "levels_2": "150, 300", "factor_3": "n_items", "levels_3": "8"}
+_COLUMNS = "plot.renderers.flatMap((one) => Object.values(one.data_source.data).map((all) => [...all]))"
 
 
 def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
@@ -20,8 +21,13 @@ def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
     results = from_zip(second.download("The study as a zip").read_bytes())
     means = results.fits.query("model == 'incorrect' and n_persons == 300").groupby("correlation")
     assert means.size().tolist() == [replications] * 2
-    drawn = second.series("study-2")["Scatter Scored wrong (IAS)"]["y"]
-    assert drawn == pytest.approx(means["difficulty_bias"].mean().tolist(), abs=1e-5)
+    second.wait(background=True)
+    drawn = [
+        values
+        for values in second.plot("study-2", _COLUMNS)
+        if values == pytest.approx(means["points_bias"].mean().tolist(), abs=1e-5)
+    ]
+    assert drawn
     assert second.violations() == []
 
 

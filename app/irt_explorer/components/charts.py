@@ -56,7 +56,9 @@ def chart(
         if drawing:
             drawing.draw(now.plot, faint | now.layers, page.visit.type_size)
         elif now is not figure.chart:
-            bare = now.holoviews(responsive=True).opts(title="", show_legend=False, toolbar=None)
+            # The figure gives the plot its height, title and key.
+            bare = now.holoviews(responsive=True)
+            bare = bare.opts(title="", show_legend=False, toolbar=None, frame_height=None, responsive=True)
             figure.plot = pn.pane.HoloViews(bare, sizing_mode="stretch_both", margin=0, linked_axes=False)
         figure.chart = now
         words = {"label": now.plot.title, "heading": str(joined(heading)), "key": str(legend_of(now.series))}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -67,14 +67,15 @@ def draw(snapshot: Summarised, asked: View) -> Drawing:
     looks = looks_of(study)
     cells = along(summary, view.measure, factors)
     pooled = " Averaged over the other factors." if labels.keys() - set(factors) else ""
+    charts = plots.study.chart(
+        snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))
+    )
     return Drawing(
         asked,
         view,
         options,
         verdict(summary, view.measure, rivals(looks)),
-        plots.study.chart(
-            snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))
-        ),
+        [replace(one, legend=False) for one in charts],  # The panels share one key.
         f"{describe_measure(view.measure).help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
         _by_level(cells, factors, labels, looks),
         _overview(summary, [name for name in MAIN_MEASURES if name in present] or list(names)[:5], looks),

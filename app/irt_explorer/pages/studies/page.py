@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 from irt_explorer.components.charts import chart, legend_of
@@ -70,8 +71,8 @@ class Studies(Page):
         return [
             controls(self, "start", "replications"),
             switch(lambda: self.state.own and self.state.start, self._design, keep=True),
+            text("Open a study's zip, or a design file:", muted=True),
             file_dropper(self, "Open a study", self._receive, archive.MAX_BYTES // 10**6),
-            text("Open a study's zip to resume it, or a design's TOML file.", muted=True),
         ]
 
     def main(self) -> Any:
@@ -286,8 +287,9 @@ class Studies(Page):
                 ),
             )
 
-        def panel(place: int) -> Any:
-            return chart(self, lambda: drawing().charts[place], static=True)
+        def panel(running: bool, place: int) -> Any:
+            # HoloViews is too slow to draw each batch as it arrives, and would hold up other visitors.
+            return chart(self, lambda: drawing().charts[place], static=not running)
 
         def below() -> Content:
             shown = drawing()
@@ -297,7 +299,10 @@ class Studies(Page):
         return [
             html(lambda: headline(drawing().sentence)),
             grid(*map(chooser, _CHOOSERS), widths="1fr 1fr 1fr"),
-            switch(lambda: len(drawing().charts), lambda count: grid(*map(panel, range(count)), least=13)),
+            switch(
+                lambda: [(self._running, place) for place in range(len(drawing().charts))],
+                lambda panels: grid(*starmap(panel, panels), least=13),
+            ),
             html(below, css=_CSS),
         ]
 
