@@ -58,7 +58,7 @@ export function render({model, el, view}) {
   const [title, canvas, key, unzoom, overlay] = [".title", ".canvas", ".key", ".unzoom", ".overlay"].map((one) => el.querySelector(one))
   const plotView = () => view.child_views.find((one) => one.model === model.plot)
   const act = (message) => el.dispatchEvent(new CustomEvent("act", {bubbles: true, composed: true, detail: {key: el, send: () => model.send_msg(message)}}))
-  let [held, start] = [null, null]
+  let [held, start, pointedAt] = [null, null, null]
   canvas.append(model.get_child("plot") ?? "")
   title.after(...model.get_child("objects"))
 
@@ -89,7 +89,7 @@ export function render({model, el, view}) {
       data.x.forEach((x, at) => {
         const up = about.drag ? 0 : top + y_scale.compute((data.y ?? data.top)[at]) - clientY
         const distance = Math.hypot(left + x_scale.compute(x) - clientX, up)
-        if (distance < (best?.distance ?? REACH[pointerType] ?? REACH.mouse)) best = {distance, at, series: name, drag: about.drag}
+        if (distance < (best?.distance ?? REACH[pointerType] ?? REACH.mouse)) best = {distance, at, series: name, drag: about.drag, pointed: about.pointed}
       })
     }
     return best
@@ -116,6 +116,8 @@ export function render({model, el, view}) {
   canvas.onpointermove = (event) => {
     const near = held ?? nearest(event)
     canvas.style.setProperty("--pointer", near ? (near.drag ? "ew-resize" : "pointer") : "default")
+    if (near?.pointed && near.at !== pointedAt) act({kind: "click", ...near})
+    pointedAt = near?.at
     if (!held?.drag) return
     const at = plotView().frame.x_scale.invert(event.clientX - canvas.getBoundingClientRect().left)
     act({kind: "drag", series: held.series, at})

@@ -222,6 +222,11 @@ class Treatment(Model):
         return self.omitted == "dropped"
 
     @property
+    def fills_in(self) -> bool:
+        """Whether it gives an omitted item a score that the person did not earn."""
+        return self.omitted in ("wrong", "credit", "item-mean", "person-mean")
+
+    @property
     def target_curve(self) -> str | None:
         """The column of `item_curves` that it tries to fit; None if that depends on the other items."""
         filled = {"restored": "true", "wrong": "incorrect", "credit": "partial", "item-mean": "item-mean"}

@@ -147,6 +147,18 @@ def _along_first_ability(fit: "Fit", row: int, points: Floats) -> tuple[Floats, 
     return root[0] * standard + np.linalg.norm(root[1:]) * nodes, weights
 
 
+def answered_information(design: MissingDesign, fit: "Fit", ability: ArrayLike, unit: float = 1.0) -> Floats:
+    """Return a fit's test information, with each item weighted by the true chance that it is answered.
+
+    `unit` is how many of the fit's units make one of the design's.
+    """
+    points = _points(ability)
+    given = GivenAbility(design.process, points)
+    items = np.array([_position(design, item) for item in fit.items.index])
+    answered = given.cells(items)[1].sum(axis=0) * [_presented(given, item)[1] for item in items]
+    return (fit.information(points * unit) * given.mean(answered)).sum(axis=0) * unit**2
+
+
 def score_curves(design: MissingDesign, ability: ArrayLike) -> pd.DataFrame:
     """Return what a person of each ability can expect of the whole test, complete and as it is answered.
 

@@ -150,6 +150,11 @@ class MissingProcess:
             logit += complete * (self.design.dependence / self.maximum[items, None])
         return complete, uniforms[1] >= logistic(logit)
 
+    def uniforms(self, seed: Seed, persons: Ints) -> tuple[Floats, Floats]:
+        """Return the random numbers behind some persons' answers and omissions: 2 × (item, person)."""
+        draws, shape = Draws(seed), (self.design.n_items, int(persons.max()) + 1)
+        return draws.uniform(_ANSWER, *shape)[:, persons], draws.uniform(_INDICATOR, *shape)[:, persons]
+
     def administer(self, values: Ints, speed: Floats, covariate: Floats, turn: Floats) -> Ints:
         """Blank the cells not given or not reached in `values` (person, item), and return the booklets.
 

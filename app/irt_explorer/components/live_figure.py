@@ -203,7 +203,7 @@ def _renderer(key: str, one: Series, size: int, data: dict[str, Any], told: list
     about = {"label": one.style.label, "told": told, "click": bool(one.on_click), "drag": bool(one.on_drag)}
     return models.GlyphRenderer(
         name=key,
-        tags=[about],
+        tags=[about | {"pointed": one.pointed}],
         glyph=getattr(models, one.glyph)(**look | {name: column_named(name) for name in one.columns}),
         data_source=models.ColumnDataSource(data, syncable=False),
     )

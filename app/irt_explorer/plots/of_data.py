@@ -30,6 +30,7 @@ _BLANKS = {
     NOT_ADMINISTERED: Style("Not administered", "#f4f5f7"),
 }
 _SCORES = {0: Style("Wrong", "#c3ccd6"), 1: Style("Partly right", "#7f93ab"), 2: Style("Right", "#33506f")}
+TEST_CELLS = _SCORES | _BLANKS
 _PLAIN = Style("Persons", "#566f8f")
 _STYLES = {"extreme": "extreme", "midpoint": "midpoint", "agree": "agreeing"}
 _EIGENVALUES = 10
@@ -65,7 +66,7 @@ def responses(data: Data, most: int = 200) -> Chart:
         styles = dict(enumerate(_category_styles(known))) | blanks
         styles[NOT_REACHED] = Style("Not reached", "#8a939d")  # The usual two are too like the answers'.
     else:
-        answers, styles = np.where(values == top, 2, values.clip(0, 1)), _SCORES | _BLANKS
+        answers, styles = np.where(values == top, 2, values.clip(0, 1)), TEST_CELLS
     codes = np.where(values < 0, values, answers)
     items = named_axis("Item", data.items)
     ticks = tuple((at + 1, name) for at, name in items.ticks or ())

@@ -16,11 +16,13 @@ def row_axis(label: str, names: Sequence[str], first: int = 0) -> Axis:
     return Axis(label, first + len(names) - 0.4, first - 0.6, ticks, names=tuple(names[-first:]))
 
 
-def row_labels(plot: Plot, words: Sequence[str], at: Floats, first: int = 0, aside: float = 10) -> Series:
-    """Return each row's words beside its point, on the side of the plot that has more room."""
+def row_labels(
+    plot: Plot, words: Sequence[str], at: Floats, first: int = 0, aside: float = 10, after: Any = None
+) -> Series:
+    """Return each row's words beside its point, on the side that has more room unless `after` says which."""
     low, high = plot.x.low or 0, plot.x.high or 1
     x = plot.x.clip(np.nan_to_num(at, nan=low))
-    before = x > (low + high) / 2
+    before = x > (low + high) / 2 if after is None else ~after
     look: dict[str, Any] = {
         "text_align": np.where(before, "right", "left"),
         "x_offset": np.where(before, -aside, aside),

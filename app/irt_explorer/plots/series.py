@@ -33,6 +33,8 @@ class Series:
     stale: bool = False
     on_click: Callable[[int], object] | None = None
     on_drag: Callable[[float], object] | None = None
+    pointed: bool = False
+    """Whether pointing at a point with the mouse counts as a click on it."""
     aid: bool = False
     """Whether it only helps the eye, and so has no hover text and no rows in the table."""
 

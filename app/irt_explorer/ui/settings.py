@@ -1,6 +1,7 @@
 """The parameters of a page's state, and the one check that every value from a browser or a link passes."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -86,6 +87,8 @@ def parsed(parameter: Any, given: str) -> Any:
     if isinstance(parameter, param.Number):
         return _number(parameter, given)
     if isinstance(parameter, param.String):
+        if parameter.regex and not re.match(parameter.regex, given):
+            raise DataError(f"{parameter.label} cannot be “{given[:30]}”.")
         return given
     values = (False, True) if isinstance(parameter, param.Boolean) else options_of(parameter)
     known = {written(value): value for value in values}

@@ -1,115 +1,120 @@
-"""The Item curves tab: the exact curve that each treatment aims at, and the one that it fits."""
+"""The Items tab: each treatment's errors of difficulty, and the curves that it aims at and fits."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from typing import Any
 
-from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SCALE, SOLVING
-from irt_explorer.pages.simulation.views import small_multiples
-from irt_explorer.plots.chart import chart, legend_of
-from irt_explorer.plots.palette import INK, MODEL_STYLES, TRUTH, Style
-from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
+from irt_explorer import plots
+from irt_explorer.components.charts import chart, legend_of
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import grid, html
+from irt_explorer.live.result import Result
+from irt_explorer.pages.missing.overview import choose_item, treated
+from irt_explorer.pages.missing.state import YARDSTICK
+from irt_explorer.pages.simulation.views import by_style, part, shown, spread
+from irt_explorer.pages.simulation.work import Outcome
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_item_recovery import CLOSE, curve_bundle, error_cloud, reach_for
+from irt_explorer.plots.palette import INK, TRUTH, Style
 from irt_explorer.plots.series import line
-from irt_explorer.ui.markup import Content, columns, text
-from irtcore.arrays import Floats
+from irt_explorer.plots.simulated import style_of
+from irt_explorer.tables import number
+from irt_explorer.ui.markup import Content, note
 from irtcore.models.catalogue import TREATMENTS
-from irtcore.models.treatments.missing_cells import default_rule
-from irtcore.results.curves import item_curves, target_curve
-from irtcore.simulation.missing import MissingDesign
 
-if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingResponses
-
-_TARGETS = Plot("target-curves", "The exact curve that each treatment aims at", ABILITY, SOLVING, 33)
-_CATEGORIES = Plot(
-    "answer-categories", "What becomes of the item", ABILITY, Axis("Probability", 0, 1, percent=True), 33
-)
-_ANSWERED = Style("Answered, P(D = 1)", INK, dash=(6, 3), width=1.5)
-_OUTCOMES = {
-    "omitted": Style("Omitted", "#c88a00", dash=(2, 3)),
-    "not_reached": Style("Not reached", "#7a5c99", dash=(1, 2)),
-    "wrong": Style("Wrong", "#5b8fc7", dash=(9, 3, 2, 3)),
-    "correct": Style("Correct", "#17406e"),
-}
 _AIMED_AT = Style("Aimed at", INK, dash=(2, 2), width=1.4)
+_KEY = (TRUTH, _AIMED_AT, Style("Fitted, in the treatment's colour"))
 
 
-@dataclass(frozen=True, eq=False)
-class Exact:
-    curves: dict[str, Floats]
-    targets: dict[str, Floats]
-    """By treatment."""
-
-
-def exact_curves(
-    design: MissingDesign, position: int, models: list[str], credit: float, rule: str | None
-) -> Exact:
-    rules = {model: rule or default_rule(TREATMENTS[model]) for model in models}
-    tables = {
-        one: item_curves(design, position, ABILITIES, credit, one)
-        for one in {"like-omitted", *rules.values()}
-    }
-    return Exact(
-        {name: tables["like-omitted"][name].to_numpy() for name in ("true", "answered", *_OUTCOMES)},
-        {model: target_curve(tables[one], model).to_numpy() for model, one in rules.items()},
+def _mixed(outcome: Outcome) -> Content:
+    """Say why a model whose one dimension explains the blanks too may miss the curve that it aims at."""
+    fitted = outcome.fitted
+    ability, willingness = (fitted.measures[f"{name}_correlation"] for name in ("ability", "propensity"))
+    return note(
+        f"{style_of(fitted.model).label} aims at the curve along the true ability, but fits one along its "
+        f"own dimension. That correlates {number(ability)} with ability and {number(willingness)} with "
+        "willingness to answer. The less it is ability, the flatter the fitted curve."
     )
 
 
-def _truth(exact: Exact) -> Drawn:
-    return line(ABILITIES, exact.curves["true"], TRUTH, line_width=6)
+def curves_tab(page: Any) -> Any:
+    def targets() -> Result[Chart]:
+        state = page.state
+        given = (
+            state.design,
+            state.item - 1,
+            list(state.models),
+            state.credit,
+            state.options.get("score_not_reached"),
+        )
+        return page.compute("curves", plots.target_curves.chart, *given, label="Exact curves", pace="exact")
 
+    def chances() -> Chart:
+        given = page.state.design, page.state.item - 1
+        found = page.compute(
+            "chances", plots.answer_chances.chart, *given, label="Exact curves", pace="exact"
+        )
+        return shown(found, "answer-categories")
 
-def _targets(exact: Exact) -> Drawn:
-    return [
-        _truth(exact),
-        [line(ABILITIES, curve, MODEL_STYLES[model]) for model, curve in exact.targets.items()],
-    ]
-
-
-def _categories(exact: Exact) -> Drawn:
-    styles = {"answered": _ANSWERED, **_OUTCOMES}
-    styles = {name: style for name, style in styles.items() if exact.curves[name].any()}
-    return [_truth(exact), [line(ABILITIES, exact.curves[name], style) for name, style in styles.items()]]
-
-
-def curves_tab(page: "MissingResponses") -> Content:
-    state = page.state
-    settings = state.item - 1, list(state.models), state.credit, state.options.get("score_not_reached")
-    exact = page.compute("curves", exact_curves, state.design, *settings, label="Exact curves", pace="exact")
-
-    def behind(model: str) -> Drawn:
-        return exact.series(
-            lambda value: flattened(
-                [
-                    _truth(value),
-                    line(ABILITIES, value.targets[model], _AIMED_AT) if model in value.targets else None,
-                ]
-            )
+    def cloud(reach: float) -> Any:
+        return partial(
+            error_cloud, reach=reach, item=page.state.item - 1, choose=partial(choose_item, page.state)
         )
 
-    name = state.design.process.names[state.item - 1]
-    keys = [
-        line([], [], style)
-        for style in (TRUTH, _AIMED_AT, Style("Fitted, in the treatment's colour", width=2.2))
-    ]
+    def errors() -> dict[str, Result[Chart]]:
+        draw = cloud(reach_for(TREATMENTS[model] for model in page.state.models))
+
+        def one(outcome: Outcome) -> Chart:
+            style = style_of(outcome.fitted.model)
+            drawn = draw({style: outcome.view.items}, means=False)
+            return drawn.placed(
+                title=style.label, x=replace(drawn.plot.x, label="True β (logits)"), height=20
+            )
+
+        return part(treated(page), one)
+
+    def close() -> Chart:
+        kept = {
+            label: outcome
+            for label, outcome in page.outcomes.items()
+            if label == YARDSTICK or not TREATMENTS[page.plan[label][0]].fills_in
+        }
+        drawn = by_style(part(kept, attrgetter("view.items")), cloud(CLOSE), page.styles)
+        return drawn.placed(name="difficulty-close", title="Magnified: those that fill nothing in", height=30)
+
+    def curves() -> dict[str, Result[Chart]]:
+        exact = {one.style.label: one for one in shown(targets(), "").series}
+
+        def one(outcome: Outcome) -> Chart:
+            style, aimed = (
+                style_of(outcome.fitted.model),
+                exact.get(style_of(outcome.fitted.request.model).label),
+            )
+            rows = {replace(style, dash=()): outcome.view.curve, _AIMED_AT: aimed and aimed.columns["y"]}
+            truth = exact[TRUTH.label].columns["y"] if exact else None
+            return curve_bundle(rows, truth, "").placed(title=style.label, height=20)
+
+        return part(treated(page), one)
+
+    def remarks() -> Content:
+        mixing = [
+            one for label, one in treated(page).items() if TREATMENTS[page.plan[label][0]].slopes_by_category
+        ]
+        return [legend_of([line([], [], style) for style in _KEY]), [one.show(_mixed) for one in mixing]]
+
     return [
-        text(
-            f"Item {name}. The first row is exact, and needs no sample. "
-            "A treatment that aims beside the truth stays biased in any sample."
-        ),
-        columns(
-            chart(_TARGETS, exact.series(lambda value: flattened(_targets(value))), message=exact.error),
+        spread(page, "difficulty", errors),
+        grid(
+            chart(page, close),
             chart(
-                _CATEGORIES, exact.series(lambda value: flattened(_categories(value))), message=exact.error
+                page,
+                lambda: shown(targets(), "target-curves"),
+                lambda: "The exact curve aimed at",
+                controls(page, "item", bare=True),
             ),
+            chart(page, chances),
         ),
-        small_multiples(
-            "curve",
-            SCALE,
-            Axis("Share correct", 0, 1, percent=True),
-            page.treated,
-            lambda outcome, style: line(ABILITIES, outcome.view.curve, style, line_dash=[]),
-            behind,
-            height=24,
-        ),
-        legend_of(keys),
+        spread(page, "curve", curves),
+        html(remarks),
     ]

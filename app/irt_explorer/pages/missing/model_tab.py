@@ -2,29 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from irt_explorer.components import layout
+from irt_explorer.components.controls import controls
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.path_diagram import PROPENSITY_SYMBOLS, path_diagram
+from irt_explorer.pages.missing.path_diagram import SUBSCRIPTS, path_diagram
 from irt_explorer.pages.simulation.paths import equations
 from irt_explorer.pages.simulation.work import Request, fitted_for
 from irt_explorer.plots.palette import model_label
-from irt_explorer.ui.controls import controls
 from irt_explorer.ui.markup import Content, columns, dimmed, note, stack, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.arrays import Floats
 from irtcore.fitting.fit import Fit
 from irtcore.models.catalogue import TREATMENTS
+from irtcore.models.diagrams import treatment_diagram
 from irtcore.models.entries import Treatment
 
-if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingResponses
-
 FORMS = ("between", "within-difference", "within-residual")
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_")
+_CSS = "page-simulation.css page-missing.css"
 _MOST_ITEMS = 6
 
 
@@ -42,10 +41,10 @@ class Account:
 
 
 def _symbols(fit: Fit, treatment: Treatment) -> dict[str, str]:
-    symbols = {"ability": "ξ", "propensity": PROPENSITY_SYMBOLS[treatment.coordinates]}
+    symbols = {"ability": "ξ", "propensity": treatment_diagram(treatment).propensity or "θ"}
     parts = {name: name.partition("_") for name in fit.dimensions}
     return {
-        name: symbols.get(word, word) + index.translate(_SUBSCRIPTS)
+        name: symbols.get(word, word) + index.translate(SUBSCRIPTS)
         for name, (word, _, index) in parts.items()
     }
 
@@ -63,9 +62,9 @@ def account_of(request: Request, progress: Callable[..., None]) -> Account:
     fit = fitted.fit
     labels = _symbols(fit, treatment) | {"response_rate": "response rate", "sd": "SD"}
     tables = {"Covariances": fit.covariance}
-    if treatment.background == "strata":
+    if treatment.has_strata:
         tables["Strata"] = fit.strata
-    elif treatment.background != "none":
+    elif treatment.has_regression:
         tables["Regression on"] = fit.coefficients
     totals = f"{fit.n_parameters} parameters, log-likelihood {number(fit.loglik)}"
     if fit.dependence is not None:
@@ -93,20 +92,26 @@ def agreement(*accounts: Account) -> str:
     )
 
 
-def _account(page: "MissingResponses", model: str) -> Result[Account]:
+def _account(page: Any, model: str) -> Result[Account]:
     request = Request.of(page.draw, model, page.state.options)
     return page.compute(f"account {model}", account_of, request, label=TREATMENTS[model].label, pace="slow")
+
+
+def _diagram(page: Any, treatment: Treatment) -> Content:
+    state = page.state
+    n_abilities = len(state.design.process.abilities)
+    return path_diagram(treatment, n_abilities, len(state.options.get("propensities", ())) or 1)
 
 
 def _estimates(account: Account) -> Content:
     return [account.totals, account.loadings, account.latent, account.notes]
 
 
-def _one(page: "MissingResponses") -> Content:
+def _one(page: Any) -> Content:
     treatment = TREATMENTS[page.state.explained]
     estimates = _account(page, treatment.name).show(_estimates, "Fitting…")
     shown = columns(
-        stack(tag("h3", model_label(treatment.name)), path_diagram(treatment)),
+        stack(tag("h3", model_label(treatment.name)), _diagram(page, treatment)),
         stack(
             tag("h3", "What it assumes"),
             text(treatment.summary),
@@ -116,29 +121,36 @@ def _one(page: "MissingResponses") -> Content:
         stack(tag("h3", "Fitted to this sample"), estimates),
         widths="minmax(0, 3fr) minmax(0, 4fr) minmax(0, 3fr)",
     )
-    return tag("div", shown, class_="explained", data_name="model-card")
+    return tag("div", shown, class_="explained")
 
 
-def _form(model: str, result: Result[Account]) -> Content:
+def _form(page: Any, model: str, result: Result[Account]) -> Content:
     treatment = TREATMENTS[model]
     estimates = result.show(_estimates, "Fitting…")
     heading = tag("h3", model_label(model))
-    return tag("section", heading, path_diagram(treatment), equations(treatment), estimates, class_="card")
+    return tag("section", heading, _diagram(page, treatment), equations(treatment), estimates, class_="card")
 
 
-def _forms(page: "MissingResponses") -> Content:
+def _forms(page: Any) -> Content:
     results = {model: _account(page, model) for model in FORMS}
     accounts = [result.value for result in results.values() if result.value]
     said: Content = None
     if len(accounts) == len(FORMS) and len({account.request.draw for account in accounts}) == 1:
         stale = any(result.stale for result in results.values())
         said = dimmed(page.compute("agreement", agreement, *accounts, pace="exact").show(text), stale)
-    cards = columns(_form(model, result) for model, result in results.items())
-    return tag("div", cards, said, class_="stack forms", data_name="forms")
+    cards = columns(_form(page, model, result) for model, result in results.items())
+    return tag("div", cards, said, class_="stack forms")
 
 
-def model_tab(page: "MissingResponses") -> Content:
-    state = page.state
-    alone = state.model_view == "one"
-    chosen = controls(state, "model_view", *(["explained"] if alone else []), bare=True)
-    return [tag("div", chosen, class_="toolbar wide"), _one(page) if alone else _forms(page)]
+def model_tab(page: Any) -> Any:
+    def build(view: str) -> Any:
+        name, content = ("model-card", _one) if view == "one" else ("forms", _forms)
+        return layout.named(page, name, layout.html(lambda: content(page), css=_CSS))
+
+    explained = layout.when(
+        lambda: page.state.model_view == "one", lambda: controls(page, "explained", bare=True)
+    )
+    return [
+        layout.row(controls(page, "model_view", bare=True), explained),
+        layout.switch(lambda: page.state.model_view, build, keep=True),
+    ]

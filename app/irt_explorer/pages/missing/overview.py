@@ -1,185 +1,238 @@
-"""The first screen: one item's curve, the error of the scores, and the estimated difficulties."""
+"""The Overview tab: one pupil, the class at a pass mark, the items' errors, and the preset's own picture."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from irt_explorer.components.charts import chart, legend_of
+from irt_explorer import plots
+from irt_explorer.components.charts import chart
 from irt_explorer.components.controls import controls
-from irt_explorer.components.layout import grid, switch
+from irt_explorer.components.layout import grid, html, named, stack, switch
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SCALE, SOLVING
-from irt_explorer.pages.missing.state import PERSON_LIMIT, YARDSTICK, MissingState
+from irt_explorer.pages.missing.pupil import Seat
+from irt_explorer.pages.missing.sheet import press, sheet_view
+from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.page import SimulationPage
-from irt_explorer.pages.simulation.views import overlaid, small_multiples
-from irt_explorer.pages.simulation.work import Fitted, Outcome
+from irt_explorer.pages.simulation.views import by_style, part, shown
+from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.palette import INK, MODEL_STYLES, TRUTH, Style
-from irt_explorer.plots.plot import Axis, Drawn, Plot
-from irt_explorer.plots.series import diagonal, handle, line, points, rule
+from irt_explorer.plots.of_differences import difference_rows
+from irt_explorer.plots.of_item_recovery import (
+    ItemErrors,
+    curve_bundle,
+    curve_of,
+    error_cloud,
+    reach_for,
+    true_curve,
+)
+from irt_explorer.plots.of_score_recovery import reliability_rows
+from irt_explorer.plots.of_verdicts import class_rows, ruler
+from irt_explorer.plots.palette import Style
+from irt_explorer.tables import number
 from irt_explorer.ui.markup import Content, tag
-from irt_explorer.ui.tables import number
 from irtcore.arrays import Floats
-from irtcore.results.curves import fitted_curve, item_curves
-from irtcore.results.marked_person import ExpectedEstimate, expected_estimate
-from irtcore.results.recovery import error_along
+from irtcore.models.catalogue import TREATMENTS
+from irtcore.results.answer_sheet import AnswerSheet, Filling, filling, sheet_points
+from irtcore.results.verdicts import judge
 from irtcore.simulation.missing import MissingDesign
 
-_ITEM_PLOT = Plot("item-curve", "One item's curve", SCALE, SOLVING, 27)
-_ERROR_PLOT = Plot(
-    "ability-error",
-    "Error of the ability estimate",
-    Axis(ABILITY.label, -PERSON_LIMIT - 0.4, PERSON_LIMIT + 0.4),
-    Axis("Estimate − truth (logits)", -2.2, 2.2),
-    27,
-)
-_TRUE_DIFFICULTY = Axis("True difficulty β", -3.5, 3.5)
-_ESTIMATED_DIFFICULTY = Axis("Estimated β", -4, 5)
-_DIAGONAL = diagonal(-4, 4)
-_PERSON = Style("Marked person", INK, dash=(4, 3), width=1.2)
-
-
-@dataclass(frozen=True, eq=False)
-class TrueItem:
-    curve: Floats
-    difficulty: float
-    omitted: float
-
-
-def true_item(design: MissingDesign, position: int) -> TrueItem:
-    item = design.items.iloc[position]
-    return TrueItem(
-        item_curves(design, position, ABILITIES)["true"].to_numpy(), item["difficulty"], item["missing"]
-    )
+_HEIGHT = 23
 
 
 @dataclass(frozen=True, eq=False)
 class Seen:
     """The test as one treatment sees it, in the truth's units."""
 
-    position: int
+    items: ItemErrors
     curve: Floats
-    names: tuple[str, ...]
-    true_difficulties: Floats
-    difficulties: Floats
-    """NaN for an item that was set aside."""
-    abilities: Floats
-    errors: Floats
-    person_ability: float
-    person: ExpectedEstimate
+    pupil: Floats | None
+    """The points of the sheet, and of the row as it was sampled."""
+    filling: Filling | None
 
 
-def seen_by(fitted: Fitted, position: int, ability: float, shift: float) -> Seen:
-    sample, fit = fitted.sample, fitted.fit
-    units, names = fitted.comparison.estimates(fitted.model).units, sample.responses.items
-    along = error_along(sample, fit)
+def seen_by(fitted: Fitted, item: int, seat: Seat | None, filled: str) -> Seen:
+    comparison, label, fit = fitted.comparison, fitted.model, fitted.fit
+    sheet = seat.sheet if seat and not fit.model.needs_truth else None
     return Seen(
-        position,
-        fitted_curve(fit, names[position], ABILITIES * units[0]),
-        names,
-        sample.items["difficulty"].to_numpy(),
-        fit.items["difficulty"].reindex(sample.items.index).to_numpy() / units.mean(),
-        along["value"].to_numpy(),
-        along["bias"].to_numpy(),
-        ability,
-        expected_estimate(sample.design, fit, ability, shift),
+        ItemErrors.of(comparison, label),
+        curve_of(comparison, label, item),
+        sheet_points(fit, sheet) if sheet else None,
+        filling(fit, sheet) if sheet and filled == label else None,
     )
 
 
-def _error_series(order: list[str], outcome: Outcome, style: Style) -> Drawn:
-    seen: Seen = outcome.view
-    person = seen.person
-    hover = {
-        "The person's ability": seen.person_ability,
-        "Expected estimate": person.mean,
-        "Its SD": person.sd,
-    }
-    # Side by side, since the treatments often agree.
-    aside = (order.index(outcome.fitted.model) - (len(order) - 1) / 2) * min(0.13, 1.2 / len(order))
-    mark = points(
-        seen.person_ability + aside,
-        person.mean - seen.person_ability,
-        style,
-        12,
-        hover=hover,
-        line_color="white",
-    )
-    return [line(seen.abilities, seen.errors, style, line_width=1.7), mark]
+def treated(page: SimulationPage) -> dict[str, Result[Outcome]]:
+    """Return the outcomes without the yardstick's."""
+    return {label: outcome for label, outcome in page.outcomes.items() if label != YARDSTICK}
 
 
-def _difficulty_series(choose: Callable[[int], None], outcome: Outcome, style: Style) -> Drawn:
-    seen: Seen = outcome.view
-    true, estimated, at = seen.true_difficulties, seen.difficulties, seen.position
-    ring = {"marker": "circle", "fill_alpha": 0, "line_color": INK, "line_width": 1.3}
-    return [
-        points(true, estimated, style, 6, hover={"Item": seen.names}, on_click=choose),
-        points(true[at], estimated[at], Style(""), 13, key="in view", **ring),
-    ]
-
-
-def _choose_item(state: MissingState, position: int) -> None:
+def choose_item(state: Any, position: int) -> None:
     # The click may be on a plot of the test before it was shortened.
     if 0 <= position < state.n_items:
         state.item = position + 1
 
 
-def _move_person(state: MissingState, ability: float) -> None:
-    state.person_ability = round(float(np.clip(ability, -PERSON_LIMIT, PERSON_LIMIT)), 2)
+def _rows(
+    page: SimulationPage,
+    results: dict[str, Result[Outcome]],
+    of: Callable[[Outcome], Any],
+    draw: Callable[[dict[Style, Any]], Chart],
+) -> Chart:
+    return by_style(part(results, of), draw, page.once("styles", lambda: page.styles))
 
 
-def overview(page: SimulationPage) -> Any:
-    def state() -> Any:
-        return page.state
+def _sheet_of(seat: Seat) -> AnswerSheet:
+    return seat.sheet
 
-    def item() -> Result[TrueItem]:
+
+def _pupil(page: Any) -> Any:
+    def sheet() -> Result[AnswerSheet]:
+        return page.compute("sheet", _sheet_of, page.seat, label="Answer sheet", pace="exact")
+
+    def tiles() -> Content:
+        outcome = page.outcomes.get(page.state.filled)
+        found = outcome and outcome.value and outcome.value.view.filling
+        filled = (page.styles[page.state.filled], found) if found else None
+        return sheet().show(lambda one: sheet_view(one, page.state, filled))
+
+    def point_at(row: int) -> None:
+        labels = list(treated(page))
+        if 0 <= row < len(labels) and labels[row] in TREATMENTS:
+            page.state.param.update(filled=labels[row], uncover=False)
+
+    def pins() -> Chart:
+        one = sheet().value
+        truth, twins = (one.true_points, one.differs) if one else (np.nan, False)
+        draw = partial(ruler, truth=truth, most=page.state.most_points, twins=twins, choose=point_at)
+        return _rows(page, treated(page), attrgetter("view.pupil"), draw)
+
+    def title() -> Content:
+        hint = "hollow: as sampled" if (one := sheet().value) and one.differs else "point at a pin"
+        return ["The pupil's points", tag("span", hint, class_="muted")]
+
+    def act(action: str) -> None:
+        page.visit.act(press, page.state, page.result("sheet").value, action)
+
+    sheet_pane = named(page, "answer-sheet", html(tiles, act, css="page-missing.css"))
+    return named(page, "pupil", grid(sheet_pane, chart(page, pins, title)))
+
+
+def _class(page: Any) -> Any:
+    def move(at: float) -> None:
+        state, most = page.state, page.state.most_points
+        at = float(np.clip(round(2 * at) / 2, 0.5, most))
+        if state.pass_rule == "points":
+            state.pass_mark = at
+        elif (outcome := page.outcomes[YARDSTICK].value) and outcome.fitted.request.draw == page.draw:
+            sample = outcome.fitted.sample
+            reaching = judge(sample.responses, sample.points, points=at).rates["pass_rate"]
+            state.pass_best = float(np.clip(round(reaching, 2), *state.param.pass_best.bounds))
+
+    def dots() -> Chart:
+        state = page.state
+        draw = partial(class_rows, most=state.most_points, by_rank=state.pass_rule == "best", move=move)
+        drawn = _rows(page, page.outcomes, lambda outcome: outcome.fitted.verdicts(state.mark), draw)
+        return replace(drawn, message=drawn.message and (page.outcomes[YARDSTICK].error or drawn.message))
+
+    def title() -> Content:
+        state = page.state
+        mark = (
+            f"pass at {state.pass_mark:g}"
+            if state.pass_rule == "points"
+            else f"the best {state.pass_best:.0%} pass"
+        )
+        return [f"The class: {mark}", tag("span", "drag the line", class_="muted")]
+
+    return chart(page, dots, title, controls(page, "pass_rule", bare=True))
+
+
+def _errors(page: Any) -> Any:
+    def view() -> Chart:
+        state = page.state
+        reach = reach_for(TREATMENTS[model] for model in state.models)
+        draw = partial(error_cloud, reach=reach, item=state.item - 1, choose=partial(choose_item, state))
+        drawn = _rows(page, treated(page), attrgetter("view.items"), draw)
+        return replace(drawn.placed(height=_HEIGHT), legend=False)
+
+    return chart(page, view)
+
+
+def _true_item(design: MissingDesign, item: int) -> tuple[Floats, str]:
+    process = design.process
+    return true_curve(
+        design, item
+    ), f"β = {number(process.difficulty[item])}, {process.omitted[item]:.0%} omit it"
+
+
+def _curve(page: Any) -> Any:
+    def truth() -> Result[tuple[Floats, str]]:
+        state = page.state
         return page.compute(
-            "item", true_item, state().design, state().item - 1, label="Item curve", pace="exact"
+            "item", _true_item, state.design, state.item - 1, label="Item curve", pace="exact"
         )
 
-    def treated() -> dict[str, Result[Outcome]]:
-        return {model: page.outcomes[model] for model in state().models}
+    def view() -> Chart:
+        true = truth().value
+        draw = partial(curve_bundle, truth=true[0] if true else None, name=page.state.item_name)
+        drawn = _rows(page, treated(page), attrgetter("view.curve"), draw)
+        return replace(drawn.placed(height=_HEIGHT), legend=False, message=truth().error)
 
-    def curves() -> Chart:
-        true = item().series(lambda one: line(ABILITIES, one.curve, TRUTH, line_width=6))
-        fitted = overlaid(treated(), lambda outcome, style: line(ABILITIES, outcome.view.curve, style))
-        return Chart.of(_ITEM_PLOT, true, fitted, legend=False, message=item().error)
+    def title() -> Content:
+        return ["One item's curve", tag("span", true[1] if (true := truth().value) else None, class_="muted")]
 
-    def errors() -> Chart:
-        person = handle(state().person_ability, _PERSON, partial(_move_person, state()))
-        lines = overlaid(page.outcomes, partial(_error_series, page.models))
-        return Chart.of(_ERROR_PLOT, rule(y=0, style=TRUTH), person, lines, legend=False)
+    return chart(page, view, title, controls(page, "item", bare=True))
 
-    def item_title() -> Content:
-        facts = f"β = {number(one.difficulty)}, {one.omitted:.0%} omit it" if (one := item().value) else None
-        return ["One item as treatments see it", tag("span", facts, class_="muted")]
 
-    def error_title() -> Content:
-        marked = page.outcomes[YARDSTICK].value
-        answers = f"dots: a person answering {marked.view.person.response_rate:.0%}" if marked else None
-        return [_ERROR_PLOT.title, tag("span", answers, class_="muted")]
+def _difference(page: Any) -> Any:
+    def view() -> Chart:
+        drawn = _rows(
+            page, treated(page), attrgetter("fitted.measures"), partial(difference_rows, what="ability")
+        )
+        alone = (
+            "There is one group. Add a second under Groups." if page.state.design.group_count == 1 else None
+        )
+        return replace(
+            drawn.placed(name="group-difference", height=max(_HEIGHT, 2.4 * len(page.plan))), message=alone
+        )
 
-    def key() -> Content:
-        keyed = [MODEL_STYLES[model] for model in (*state().models, YARDSTICK)]
-        return legend_of([line([], [], style) for style in (TRUTH, *keyed)])
+    return chart(page, view)
 
-    return [
+
+def _reliability(page: Any) -> Any:
+    def of(outcome: Outcome) -> float:
+        return outcome.fitted.measures["reliability_true"]
+
+    def view() -> Chart:
+        complete = page.outcomes[YARDSTICK].value
+        return _rows(
+            page, page.outcomes, of, partial(reliability_rows, best=of(complete) if complete else 1.0)
+        )
+
+    return chart(page, view)
+
+
+def _sorted_answers(draw: Draw) -> Chart:
+    return plots.sorted_answers.chart(draw.sample).placed(height=_HEIGHT - 2.5)
+
+
+def _answers(page: Any) -> Any:
+    return chart(page, lambda: shown(page.compute("answers", _sorted_answers, page.draw), "response-matrix"))
+
+
+_FOCUS = {"curve": _curve, "difference": _difference, "reliability": _reliability, "answers": _answers}
+
+
+def overview(page: Any) -> Any:
+    focus = switch(lambda: page.state.picture, lambda name: _FOCUS[name](page), keep=True)
+    return stack(
         page.headline(),
+        _pupil(page),
         grid(
-            chart(page, curves, item_title, controls(page, "item", bare=True)),
-            chart(page, errors, error_title),
+            _class(page), stack(_errors(page), focus, gap="0.2rem"), widths="minmax(0, 11fr) minmax(0, 9fr)"
         ),
-        switch(lambda: state().models, lambda _: key()),
-        small_multiples(
-            page,
-            "difficulty",
-            lambda: (_TRUE_DIFFICULTY, _ESTIMATED_DIFFICULTY),
-            treated,
-            partial(_difficulty_series, lambda position: _choose_item(state(), position)),
-            lambda _: _DIAGONAL,
-            height=20,
-        ),
-        page.scoreboard(),
-    ]
+        gap="0.35rem",
+    )

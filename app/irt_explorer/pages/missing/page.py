@@ -1,4 +1,4 @@
-"""The Missing responses page: one simulated test, and what each treatment makes of its gaps."""
+"""The Missing responses page: one simulated test, and what each treatment makes of its blanks."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,20 +6,28 @@ from typing import Any
 
 from irt_explorer.components.controls import controls, folded_controls, tabs
 from irt_explorer.components.layout import html
-from irt_explorer.live.result import Result
+from irt_explorer.pages.missing.curves_tab import curves_tab
+from irt_explorer.pages.missing.data_tab import data_tab, facts_view
+from irt_explorer.pages.missing.information_tab import information_tab
+from irt_explorer.pages.missing.model_tab import model_tab
 from irt_explorer.pages.missing.overview import overview, seen_by
-from irt_explorer.pages.missing.state import YARDSTICK, MissingState
+from irt_explorer.pages.missing.pupil import Seat
+from irt_explorer.pages.missing.scores_tab import scores_tab
+from irt_explorer.pages.missing.script import tab_script
+from irt_explorer.pages.missing.sensitivity_tab import sensitivity_tab
+from irt_explorer.pages.missing.state import FIRST_SLIDERS, YARDSTICK, MissingState
 from irt_explorer.pages.simulation.groups import groups_tab
 from irt_explorer.pages.simulation.page import SimulationPage
-from irt_explorer.pages.simulation.work import Outcome
+from irt_explorer.plots.palette import Style
 from irtcore.models.catalogue import MAIN_TREATMENTS
 from irtcore.simulation.missing import MissingDesign
 
 _FOLDS = {
+    "Pupil and pass mark": "person_ability pupil filled pass_mark pass_best focus",
     "Why items are skipped": "dependence threshold_sd",
     "Test and persons": "n_persons n_items difficulty_mean difficulty_sd discrimination_mean "
-    "discrimination_spread three_category_share guessing person_ability seed",
-    "Groups": "ability_gap propensity_gap speed_gap n_groups",
+    "discrimination_spread three_category_share guessing seed",
+    "Groups": "ability_gap propensity_gap speed_gap",
     "Booklets, routing and time": "administration n_booklets covariate_correlation not_reached "
     "speed_correlation",
     "Options of the treatments": "slopes score_not_reached credit propensities regress_on degree n_strata "
@@ -40,33 +48,43 @@ class MissingResponses(SimulationPage):
     YARDSTICKS = (YARDSTICK,)
 
     def sidebar(self) -> Any:
+        def folded(title: str) -> Any:
+            names = _FOLDS[title].split()
+            return (
+                self.groups_fold(title, *names) if title == "Groups" else folded_controls(self, title, *names)
+            )
+
         return [
-            controls(
-                self,
-                "preset",
-                "correlation",
-                "missing",
-                "parameter_correlation",
-                "item_shift",
-                "person_shift",
-            ),
-            [folded_controls(self, title, *names.split()) for title, names in _FOLDS.items()],
+            controls(self, "preset", *FIRST_SLIDERS),
+            map(folded, _FOLDS),
             controls(self, "models", shown=len(MAIN_TREATMENTS)),
             self.sample_buttons(),
         ]
 
-    def first_view(self) -> tuple[Any, ...]:
-        return seen_by, self.state.item - 1, self.state.person_ability, self.state.person_shift
+    @property
+    def seat(self) -> Seat:
+        return self.state.seat(self.draw)
 
     @property
-    def treated(self) -> dict[str, Result[Outcome]]:
-        """The outcomes without the yardstick's."""
-        return {model: self.outcomes[model] for model in self.state.models}
+    def styles(self) -> dict[str, Style]:
+        """Beside a variant with one propensity, a model's label says how many it has itself."""
+        styles, count = super().styles, len(self.state.options.get("propensities", ()))
+        for model, _ in self.state.variants.values():
+            if count:
+                styles[model] = styles[model].named(f"{count} propensities".replace("2", "Two"))
+        return styles
+
+    def first_view(self) -> tuple[Any, ...]:
+        state = self.state
+        return seen_by, state.item - 1, self.seat if state.tab == "summary" else None, state.filled
 
     def headings(self) -> Mapping[str, str]:
         design = self.state.design
         blocks = {"difficulty_bias_easy": "Easy block", "difficulty_bias_hard": "Hard block"}
         return {
+            "points_bias": "Bias of points",
+            "points_rmse": "RMSE of points",
+            "wrong_verdict": "Share misjudged",
             "difficulty_bias": "Bias of difficulty",
             **(blocks if design.administration.startswith("routed") else {}),
             "difficulty_rmse": "RMSE of difficulty",
@@ -74,16 +92,30 @@ class MissingResponses(SimulationPage):
             "ability_correlation": "r with ability",
             "reliability_claimed": "Claimed reliability",
             "reliability_true": "True reliability",
-            **({"gap": "Group gap", "gap_bias": "Its bias"} if design.group_count > 1 else {}),
+            **({"gap": "Difference", "gap_bias": "Its bias"} if design.group_count > 1 else {}),
         }
 
     def results(self) -> Any:
         builders = {
-            "summary": lambda: html(self.summary),
+            "summary": partial(overview, self),
+            "curves": partial(curves_tab, self),
+            "scores": partial(scores_tab, self),
+            "information": partial(information_tab, self),
             "groups": partial(groups_tab, self, "ability", _SECOND_GROUPS),
+            "measures": lambda: [
+                self.headline(),
+                self.scoreboard(),
+                html(lambda: self.summary(facts_view(self))),
+            ],
+            "data": partial(data_tab, self),
             "sweep": self.sweep_tab,
+            "sensitivity": partial(sensitivity_tab, self),
+            "model": partial(model_tab, self),
         }
-        return [overview(self), tabs(self, "tab", builders)]
+        return tabs(self, "tab", builders)
+
+    def tab_script(self) -> str | None:
+        return tab_script(self)
 
     def swept_design(self) -> MissingDesign:
         state = self.state

@@ -1,6 +1,7 @@
 """A treatment's path diagram, drawn from what its catalogue entry says."""
 
 from functools import lru_cache
+from itertools import combinations
 
 from markupsafe import Markup
 
@@ -8,6 +9,7 @@ from irt_explorer.pages.simulation.paths import (
     LATENT_Y,
     OBSERVED_Y,
     RADIUS,
+    Point,
     arrow,
     box,
     circle,
@@ -17,49 +19,64 @@ from irt_explorer.pages.simulation.paths import (
     toward,
     word,
 )
+from irt_explorer.ui.markup import Content
+from irtcore.models.diagrams import treatment_diagram
 from irtcore.models.entries import Treatment
 
-PROPENSITY_SYMBOLS = {"propensity": "θ", "difference": "θ*", "residual": "θ̃"}
-_BACKGROUNDS = {"regression": "D̄, Z", "strata": "stratum", "reached": "reached"}
-_ANSWERS = {"restored": "Y", "ignored": "Y", "dropped": "Y", "category": "R"}
-"""Any other treatment fits answers that were filled in: Y*."""
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_")
+
+
+def _latents(centre: float, symbol: str, count: int, tops: list[Point]) -> tuple[list[Point], Content]:
+    """Return one circle, or the first and the last of several, with paths to the boxes under them."""
+    if count == 1:
+        at = centre, LATENT_Y
+        return [at], [circle(at, symbol), loadings(at, tops)]
+    first, last = (centre - 40, LATENT_Y), (centre + 40, LATENT_Y)
+    return [first, last], [
+        circle(first, f"{symbol}₁"),
+        circle(last, symbol + str(count).translate(SUBSCRIPTS)),
+        word((centre, LATENT_Y), "…") if count > 2 else None,
+        loadings(first, tops[:2]),
+        loadings(last, tops[1:]),
+    ]
+
+
+def _correlation(left: Point, right: Point, kind: str) -> Markup:
+    bend = (left[0] + right[0]) / 2, LATENT_Y - 24 - 0.2 * (right[0] - left[0])
+    return arrow(toward(left, bend, RADIUS), toward(right, bend, RADIUS), kind, bend, both=True)
 
 
 @lru_cache
-def path_diagram(treatment: Treatment) -> Markup:
-    """Return the diagram for one ability and one propensity. Paths from ability to skipping stand out."""
-    indicated = treatment.indicators != "none"
-    ability, propensity = (85.0 if indicated else 170.0, LATENT_Y), (255.0, LATENT_Y)
-    symbol = _ANSWERS.get(treatment.omitted, "Y*")
-    captions = {"Y": "answers", "R": "omitted, wrong or correct", "Y*": "answers, with the gaps filled in"}
-    caption_y = 196 if treatment.answer_dependent else 178
-    answers, boxes = observed(ability[0], symbol, captions[symbol], caption_y)
-    parts = [boxes, circle(ability, "ξ"), loadings(ability, answers)]
-    latents = [ability]
-    if indicated:
-        indicators, boxes = observed(propensity[0], "D", "answered or not", caption_y)
+def path_diagram(treatment: Treatment, n_abilities: int = 1, n_propensities: int = 1) -> Markup:
+    """Return the diagram. The paths that tie ability to skipping stand out."""
+    shown = treatment_diagram(treatment)
+    left, right = 85.0 if shown.has_indicators else 170.0, 255.0
+    caption_y = 196 if shown.answer_dependent else 178
+    answers, boxes = observed(left, shown.answers, shown.caption, caption_y)
+    abilities, drawn = _latents(left, "ξ", n_abilities, answers)
+    propensities: list[Point] = []
+    parts = [boxes, drawn]
+    if shown.has_indicators:
+        indicators, boxes = observed(right, "D", "answered or not", caption_y)
         parts.append(boxes)
-        if treatment.indicators != "propensity" or treatment.coordinates != "propensity":
-            parts.append(loadings(ability, indicators, "path telling"))
-        if treatment.indicators != "ability":
-            latents.append(propensity)
-            parts += [
-                circle(propensity, PROPENSITY_SYMBOLS[treatment.coordinates]),
-                loadings(propensity, indicators),
-            ]
-            if treatment.coordinates != "residual":
-                left, right = (ability[0] + RADIUS, LATENT_Y - 5), (propensity[0] - RADIUS, LATENT_Y - 5)
-                parts.append(arrow(left, right, "path telling", (170, LATENT_Y - 28), both=True))
-    if treatment.answer_dependent:
+        if shown.ability_on_indicators:
+            parts += [loadings(ability, indicators, "path telling") for ability in abilities]
+        if shown.propensity:
+            propensities, drawn = _latents(right, shown.propensity, n_propensities, indicators)
+            parts.append(drawn)
+    for pair in combinations(abilities + propensities, 2):
+        across = pair[0] in abilities and pair[1] in propensities
+        if shown.correlated or not across:
+            parts.append(_correlation(*pair, "path telling" if across else "path"))
+    if shown.answer_dependent:
         below = OBSERVED_Y + 13
         parts += [
-            arrow((ability[0], below), (propensity[0], below), "path telling", (170, below + 44)),
+            arrow((left, below), (right, below), "path telling", (170, below + 44)),
             word((170, below + 11), "λ", kind="symbol"),
         ]
-    if treatment.background != "none":
-        parts.append(box((170, 14), _BACKGROUNDS[treatment.background], half=34))
-        for latent in latents:
-            start = (170 + 0.4 * (latent[0] - 170), 27 if latent[0] == 170 else 18)
+    if shown.background:
+        parts.append(box((170, -2), shown.background, half=34))
+        for latent in abilities + propensities:
+            start = (170 + 0.25 * (latent[0] - 170), 11)
             parts.append(arrow(start, toward(latent, start, RADIUS), "path telling"))
-    top = 0 if treatment.background != "none" else 30
-    return diagram(treatment, parts, top, caption_y + 12)
+    return diagram(treatment, parts, -18 if shown.background else 14, caption_y + 12)

@@ -1,144 +1,122 @@
-"""The Scores tab: simple scores and each treatment's estimates, against the true ability."""
+"""The Scores tab: what each treatment's score measures, and simple scores, against the truth."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+from typing import Any
 
+from irt_explorer import plots
+from irt_explorer.components.charts import chart, legend_of
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import grid, html, named, stack
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.axes import ABILITIES, ABILITY, SHORT_ABILITY, counting
-from irt_explorer.pages.simulation.state import SCORES
-from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
+from irt_explorer.pages.missing.state import YARDSTICK
+from irt_explorer.pages.simulation.views import by_style, measure_table, merged, part, ramp, shown, spread
 from irt_explorer.pages.simulation.work import Draw, Fitted
-from irt_explorer.plots.chart import chart
-from irt_explorer.plots.palette import INK, TRUTH, Style, shades, swatch
-from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
-from irt_explorer.plots.series import Series, diagonal, line, points, rule
-from irt_explorer.ui.controls import controls
-from irt_explorer.ui.markup import Content, columns, tag
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_samples import COMPLETE, EXPECTED
+from irt_explorer.plots.of_score_recovery import twin_estimates, twin_rows
+from irt_explorer.plots.palette import TRUTH, swatch
+from irt_explorer.plots.series import line, points
+from irt_explorer.plots.simulated import MOST_POINTS
+from irt_explorer.ui.markup import Content, tag
 from irtcore.arrays import Floats
-from irtcore.results.classical import classical_scores
-from irtcore.results.curves import score_curves
-from irtcore.results.recovery import finite_scores, person_estimates, recovery
-from irtcore.simulation.sample import Sample
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.missing.page import MissingResponses
+from irtcore.results.recovery import finite_scores, recovery
 
 HEADINGS = {
     "ability_bias": "Bias of estimate",
     "bias_low": "In lowest third",
     "bias_high": "In highest third",
     "ability_rmse": "RMSE",
-    "ability_correlation": "r with ξ",
+    "ability_correlation": "r with ability",
     "ability_slope": "Slope",
-    "weight_ability": "Weight of ξ",
-    "weight_propensity": "Weight of θ",
+    "weight_ability": "Weight of ability",
+    "weight_propensity": "Weight of willingness",
     "n_unscored": "Left out",
 }
-_HEIGHT = 24
-_PROPORTION = Plot(
-    "proportion-correct",
-    "Proportion correct of those answered",
-    ABILITY,
-    Axis("Share correct", -0.03, 1.03, percent=True),
-    _HEIGHT,
-)
-_CHOSEN = Plot(
-    "chosen-difficulty",
-    "Difficulty of the items answered",
-    ABILITY,
-    Axis("Mean true β (logits)", -2.5, 2.5),
-    _HEIGHT,
-)
-_EXPECTED = Style("Expected with the gaps", INK, dash=(5, 3), width=1.6)
-_COMPLETE = TRUTH.named("Expected of complete data")
-_SHADE_LIMIT = 2
+_SIMPLE: dict[str, Any] = {
+    "sum-score": "sum",
+    "proportion-correct": "proportion",
+    "chosen-difficulty": "difficulty",
+}
 
 
-def _persons(sample: Sample, values: Floats, more: Mapping[str, Floats] | None = None) -> Series:
-    """Return the first persons' values against their ability, coloured by their propensity."""
-    shown = sample.persons.iloc[:MOST_POINTS]
-    ability, propensity = shown[sample.abilities[0]].to_numpy(), shown[sample.propensities[-1]].to_numpy()
-    look: dict[str, Any] = {"fill_color": shades(propensity, -_SHADE_LIMIT, _SHADE_LIMIT), "fill_alpha": 0.6}
-    hover = {"Propensity θ": propensity} | {name: one[:MOST_POINTS] for name, one in (more or {}).items()}
-    return points(ability, values[:MOST_POINTS], Style("Persons"), 4, hover=hover, legend=False, **look)
-
-
-@dataclass(frozen=True, eq=False)
-class Simple:
-    plots: tuple[Plot, ...]
-    series: dict[str, Drawn]
-
-
-def simple_scores(draw: Draw) -> Simple:
-    sample, at = draw.sample, ABILITIES[::2]
-    scores, exact = classical_scores(sample), score_curves(draw.design, at)
-    maximum = int((sample.responses.n_categories - 1).sum())
-    total = Plot("sum-score", "Sum score", ABILITY, counting("Points", 0, maximum, 0.03 * maximum), _HEIGHT)
-
-    def with_curves(column: str, complete: str) -> Drawn:
-        curves = (
-            line(at, exact[complete].to_numpy(), _COMPLETE),
-            line(at, exact[column].to_numpy(), _EXPECTED),
-        )
-        return [_persons(sample, scores[column].to_numpy()), curves]
-
-    weighted = {"Weighted by the chance of answering": scores["answered_difficulty_weighted"].to_numpy()}
-    whole_test = rule(y=sample.items["difficulty"].mean(), style=TRUTH)
-    return Simple(
-        (total, _PROPORTION, _CHOSEN),
-        {
-            total.name: with_curves("sum_score", "sum_complete"),
-            _PROPORTION.name: with_curves("proportion_correct", "proportion_complete"),
-            _CHOSEN.name: [_persons(sample, scores["answered_difficulty"].to_numpy(), weighted), whole_test],
-        },
-    )
+def _simple_score(draw: Draw, name: str) -> Chart:
+    return replace(plots.simple_scores.chart(draw.sample, _SIMPLE[name]), legend=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     measures: Mapping[str, float]
-    persons: Series
+    weights: Chart
+    points: Chart
+    persons: Chart
+    twins: Floats | None
 
 
-def scored(fitted: Fitted, method: str, rule: str | None) -> Scored:
-    sample, fit = fitted.sample, fitted.fit
-    scores = finite_scores(fit, method, score_not_reached=rule)
-    measures = recovery(sample, fit, method, scores=scores)
-    estimates = person_estimates(sample, fit, method, scores).estimate[0]
-    return Scored(measures | {"n_unscored": int(measures["n_unscored"])}, _persons(sample, estimates))
+def scored(fitted: Fitted, method: str, rule: str | None, ability: float) -> Scored:
+    comparison, label, fit = fitted.comparison, fitted.model, fitted.fit
+    measures = comparison.measures(label, method)
+    if rule:
+        measures = recovery(
+            fitted.sample, fit, method, scores=finite_scores(fit, method, score_not_reached=rule)
+        )
+    return Scored(
+        {**measures, "n_unscored": int(measures["n_unscored"])},
+        plots.score_weights.chart(comparison, method),
+        plots.points_error.chart(comparison),
+        plots.estimates.chart(comparison, label, method, rule),
+        None if fit.model.needs_truth else twin_estimates(comparison, label, ability, method),
+    )
 
 
 def _key() -> Content:
-    words = f"Up to {MOST_POINTS} persons, by propensity θ: skips more"
+    words = f"Up to {MOST_POINTS} persons, by willingness: skips more"
     curves = [
         tag("span", swatch(style, marker=False), style.label, class_="keyed")
-        for style in (_COMPLETE, _EXPECTED)
+        for style in (COMPLETE, EXPECTED)
     ]
     return tag("div", tag("span", words, ramp(), "answers more", class_="keyed"), curves, class_="legend")
 
 
-def _simple_chart(simple: Result[Simple], plot: Plot) -> Content:
-    return chart(plot, simple.series(lambda value: flattened(value.series[plot.name])), legend=False)
+def scores_tab(page: Any) -> Any:
+    def results() -> dict[str, Result[Scored]]:
+        state = page.state
+        given = state.score, state.rule_of_scoring, state.person_ability
+        return page.once("scores", lambda: page.details("scores", scored, *given))
 
+    def treated(name: str) -> dict[str, Result[Any]]:
+        return part({label: one for label, one in results().items() if label != YARDSTICK}, attrgetter(name))
 
-def scores_tab(page: "MissingResponses") -> Content:
-    state = page.state
-    simple = page.compute("simple scores", simple_scores, page.draw, label="Simple scores")
-    results = page.details("scores", scored, state.score, state.rule_of_scoring)
+    def together(field: str, name: str) -> Chart:
+        return replace(merged(part(results(), attrgetter(field)), name), legend=False)
+
+    def twins() -> Chart:
+        return by_style(treated("twins"), partial(twin_rows, ability=page.state.person_ability), page.styles)
+
+    def simple(name: str) -> Chart:
+        return shown(page.compute(name, _simple_score, page.draw, name, label="Simple scores"), name)
+
+    def key() -> Content:
+        styles = page.styles.values()
+        keyed = [replace(points([], [], style), legend=((style.label, swatch(style)),)) for style in styles]
+        return legend_of(line([], [], TRUTH), keyed)
+
+    def table() -> Content:
+        caption = "The estimates against the truth"
+        return measure_table(caption, "score-table", HEADINGS, results(), attrgetter("measures"))
+
     return [
-        simple.show(lambda value: columns(_simple_chart(simple, plot) for plot in value.plots)),
+        grid(
+            chart(page, partial(together, "weights", "score-weights")),
+            chart(page, twins),
+            chart(page, partial(together, "points", "points-error")),
+        ),
+        html(key),
+        stack(controls(page, "score", "scoring_rule"), classes="toolbar"),
+        spread(page, "estimate", partial(treated, "persons")),
         _key(),
-        tag("div", controls(state, "score", "scoring_rule", disabled=state.idle), class_="toolbar"),
-        small_multiples(
-            "estimate",
-            SHORT_ABILITY,
-            Axis(f"{SCORES[state.score]} (logits)", -4.5, 4.5),
-            {model: results[model] for model in state.models},
-            lambda value, _: [value.persons, diagonal(-4, 4)],
-            height=21,
-        ),
-        measure_table(
-            "The estimates against the truth", "score-table", HEADINGS, results, lambda one: one.measures
-        ),
+        grid(chart(page, partial(simple, name)) for name in _SIMPLE),
+        named(page, "score-table", html(table)),
     ]

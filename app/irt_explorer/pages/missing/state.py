@@ -1,29 +1,45 @@
 """The settings of the Missing responses page."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import param
 
+from irt_explorer.pages.missing.pupil import ChosenRow, Seat
 from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_setting, preset_setting
+from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.pages.sweep import MissingSweepState
-from irt_explorer.ui.settings import choice, choices, set_options, slider, switch
+from irt_explorer.ui.settings import choice, choices, options_of, set_options, slider, switch
+from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_TREATMENTS, TREATMENTS
+from irtcore.results.answer_sheet import FEWEST_CANDIDATES
+from irtcore.simulation import missing_items
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.presets import MECHANISMS, MISSING_PRESETS, Preset
 
 YARDSTICK = "complete"
 PERSON_LIMIT = 3
 TABS = {
-    "summary": "Summary",
-    "data": "Data",
-    "curves": "Item curves",
+    "summary": "Overview",
+    "curves": "Items",
     "scores": "Scores",
     "information": "Information",
     "groups": "Groups",
-    "sensitivity": "Sensitivity",
+    "measures": "Measures",
+    "data": "Data",
     "sweep": "Sweep",
+    "sensitivity": "Sensitivity",
     "model": "Model",
+}
+FIRST_SLIDERS = ("correlation", "missing", "parameter_correlation", "item_shift", "person_shift")
+_PICTURES = {
+    "auto": "As suits the design",
+    "curve": "One item's curve",
+    "difference": "The groups' difference",
+    "reliability": "The scores' reliability",
+    "answers": "The sorted answers",
 }
 _RULES = {"like-omitted": "Like omitted", "ignore": "Ignored", "incorrect": "Wrong"}
 _ADMINISTRATIONS = {
@@ -54,13 +70,28 @@ def _item_names(design: Any) -> dict[int, str]:
 
 
 def _typical_item(n_items: int) -> int:
-    """Return one a little harder than the middle, where omissions and answers are both common."""
-    return round(0.6 * n_items)
+    """Return a hard one, where the treatments differ most."""
+    return round(0.93 * n_items)
+
+
+def _most_points(design: Any) -> int:
+    return sum(map(len, missing_items.steps(design)))
 
 
 class MissingState(MissingSweepState, SimulationState):
     PRESETS = _PRESETS
-    KEPT = (*SimulationState.KEPT, "item", "score", "model_view")
+    KEPT = (
+        *SimulationState.KEPT,
+        "item",
+        "score",
+        "model_view",
+        "pass_rule",
+        "pass_mark",
+        "pass_best",
+        "uncover",
+    )
+
+    _seat: Seat | None = None
 
     preset = preset_setting(_PRESETS)
     models = choices(
@@ -101,17 +132,61 @@ class MissingState(MissingSweepState, SimulationState):
     )
     item_shift = _input("item_shift")
     person_ability = slider(
-        0.0, -PERSON_LIMIT, PERSON_LIMIT, 0.05, "Person's ability", "Where the marked person stands.", "ξ"
-    )
-    person_shift = slider(
-        -1.0,
+        0.0,
         -PERSON_LIMIT,
         PERSON_LIMIT,
         0.05,
-        "Person's shift",
-        "Makes the marked person more or less willing to answer than others of the same ability.",
+        "Pupil's ability",
+        "The pupil is a row of about this ability.",
+        "ξ",
+    )
+    person_shift = slider(
+        0.0,
+        -PERSON_LIMIT,
+        PERSON_LIMIT,
+        0.05,
+        "Pupil's willingness",
+        "Shows a twin with the same ability and the same answers, who leaves fewer or more of them blank.",
         "Δθ",
     )
+    pupil = slider(
+        1,
+        1,
+        FEWEST_CANDIDATES,
+        1,
+        "Which pupil",
+        "1 is the row whose answers owe the least to luck, 2 the next.",
+    )
+    answers = param.String(
+        "",
+        regex=r"[.b0-9]{0,1000}\Z",
+        label="Pupil's answers",
+        doc="A character for each item: a score, b for a blank, or a full stop for the sampled answer.",
+    )
+    uncover = switch(False, "Uncover the blanks", "Shows the answers that the pupil would have given.")
+    filled = choice(
+        "none",
+        {"none": "Nothing", **_OFFERED},
+        "Blanks filled as by",
+        "Writes what a treatment puts in the blanks.",
+    )
+    pass_rule = choice(
+        "points",
+        {"points": "In points", "best": "The best x%"},
+        "Pass rule",
+        "If the best x% pass, a shift of everyone does no harm.",
+        "buttons",
+    )
+    pass_mark = slider(
+        _most_points(_OPENING) / 2,
+        0.5,
+        _most_points(_OPENING),
+        0.5,
+        "Pass mark",
+        "The points that a pupil needs.",
+    )
+    pass_best = slider(0.25, 0.01, 0.99, 0.01, "Share who pass", "The best so many pass.", percent=True)
+    focus = choice("auto", _PICTURES, "Fourth picture", "What the overview shows under the items' errors.")
 
     slopes = choice(
         "generated",
@@ -151,7 +226,7 @@ class MissingState(MissingSweepState, SimulationState):
         0.0, -2, 8, 0.1, "Dependence assumed", "The value at which the Mislevy–Wu model holds it.", "λ"
     )
 
-    tab = choice("summary", TABS, "Details", "What is shown below.")
+    tab = choice("summary", TABS, "View", "What is shown below.")
     score = choice(
         "eap",
         SCORES,
@@ -190,6 +265,61 @@ class MissingState(MissingSweepState, SimulationState):
     @param.depends("item", watch=True)
     def _put_item_back(self) -> None:
         self.item_shift = 0.0
+
+    @param.depends("preset", "n_items", "three_category_share", watch=True)
+    def _follow_the_test_s_length(self) -> None:
+        with suppress(DataError):
+            sized = self.chosen.design.replace(
+                n_items=self.n_items, three_category_share=self.three_category_share
+            )
+            if (most := _most_points(sized)) != self.most_points:
+                self.param.pass_mark.bounds = 0.5, most
+                self.pass_mark = most / 2
+
+    @param.depends("pupil", "person_ability", "n_items", "n_persons", "seed", watch=True)
+    def _return_the_answers(self) -> None:
+        self.answers = ""
+
+    @property
+    def most_points(self) -> int:
+        return int(self.param.pass_mark.bounds[1])
+
+    @property
+    def item_name(self) -> str:
+        return options_of(self.param.item)[self.item]
+
+    @property
+    def mark(self) -> dict[str, float]:
+        return {"points": self.pass_mark} if self.pass_rule == "points" else {"best": self.pass_best}
+
+    @property
+    def picture(self) -> str:
+        """The overview's fourth picture: the one chosen, or the one that shows what the design is about."""
+        if self.focus != "auto":
+            return self.focus
+        design = self.design
+        suited = {
+            "difference": design.group_count > 1,
+            "reliability": missing_items.dimension_counts(design)[1] > 1,
+            "answers": design.administration != "all",
+        }
+        return next((name for name, suits in suited.items() if suits), "curve")
+
+    @property
+    def variants(self) -> Mapping[str, tuple[str, Mapping[str, Any]]]:
+        return {} if self.propensities == "one" else super().variants
+
+    def seat(self, draw: Draw) -> Seat:
+        """Return the pupil of a sample. The objects, with their results, last while their settings do."""
+        steady = {
+            name: one for name, one in self.changes().items() if name not in (*FIRST_SLIDERS, "moved_item")
+        }
+        design = self.chosen.design.replace(**steady) if steady else self.chosen.design
+        own = draw if design == draw.design else Draw(design, draw.seed, draw.private)
+        row, last = ChosenRow(own, self.person_ability, self.pupil), self._seat
+        seat = Seat(draw, last.row if last and last.row == row else row, self.person_shift, self.answers)
+        self._seat = last if last and last == seat else seat
+        return self._seat
 
     def settings_of(self, preset: Preset) -> dict[str, Any]:
         n_items = preset.design.n_items
@@ -230,6 +360,9 @@ class MissingState(MissingSweepState, SimulationState):
             "n_booklets": self.administration != "booklets" or design.booklets,
             "covariate_correlation": self.administration not in _WITH_COVARIATE,
             "speed_correlation speed_gap score_not_reached scoring_rule": not self.not_reached,
+            "correlation parameter_correlation dependence threshold_sd person_shift": not self.missing,
+            "pass_mark": self.pass_rule != "points",
+            "pass_best": self.pass_rule != "best",
             "n_groups": design.group_shares,
             "propensities": "propensities" not in taken or len(design.process.propensities) == 1,
             "estimate_dependence": "dependence" not in taken,

@@ -16,6 +16,7 @@ from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit
 from irtcore.results.recovery import finite_scores, recovery
 from irtcore.results.true_units import items_in_true_units, scores_in_true_units
+from irtcore.results.verdicts import Verdicts, most_points
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.settings import hashable
 
@@ -85,11 +86,13 @@ class Fitted:
     def units(self) -> Floats:
         return self.comparison.estimates(self.model).units
 
+    def verdicts(self, mark: Mapping[str, float]) -> Verdicts:
+        """Return those at a pass mark. This fit may still be of a test with fewer points than the mark."""
+        points = min(mark["points"], most_points(self.sample.responses)) if "points" in mark else None
+        return self.comparison.verdicts(self.model, points, best=mark.get("best"))
+
     def measures_at(self, mark: Mapping[str, float]) -> Mapping[str, float]:
-        """Return the measures with the verdicts at a pass mark, given as to `Comparison.verdicts`."""
-        return (
-            {**self.measures, **self.comparison.verdicts(self.model, **mark).rates} if mark else self.measures
-        )
+        return {**self.measures, **self.verdicts(mark).rates} if mark else self.measures
 
 
 @dataclass(frozen=True, eq=False)
