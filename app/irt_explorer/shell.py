@@ -128,7 +128,7 @@ class Shell(pn.viewable.Viewer):
 
 def dashboard(options: Options | None = None) -> pn.Template:
     """Return the dashboard for the visitor who is arriving."""
-    pn.extension("filedropper")
+    pn.extension("filedropper", "tabulator")
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     template = pn.Template(stylesheet("page.html"), design=pn.theme.Native)
     template.add_panel("dashboard", holder := pn.Column(sizing_mode="stretch_width", design=pn.theme.Native))

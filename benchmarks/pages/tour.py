@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.pages.redraw import move_times
 from benchmarks.rows import Row
 from irt_explorer.pages.listing import PAGES
-from irt_explorer.pages.your_data.page import DROP
+from irt_explorer.pages.your_data.opening import DROP
 from tests.browser.driver import Dashboard, chromium, serving
 
 SIMULATIONS = ("missing", "thresholds", "styles")
@@ -54,12 +54,12 @@ def _tabs(page: Dashboard, title: str) -> Iterator[Row]:
 
 def _file(page: Dashboard, path: Path, roles: dict[str, str]) -> Iterator[Row]:
     title = f"Your data, {path.name}"
-    yield Row(
-        work="Upload to the proposed coding", input=title, seconds=_seconds(lambda: page.upload(DROP, path))
-    )
+    proposal = page.page.get_by_role("button", name="Accept the proposal")
+    seconds = _seconds(lambda: (page.upload(DROP, path), proposal.wait_for(), page.wait()))
+    yield Row(work="Upload to the proposed coding", input=title, seconds=seconds)
     page.press("Accept the proposal")
     for column, role in roles.items():
-        page.choose(f"Role of {column}", role)
+        page.choose(role, column)
     yield from _tabs(page, title)
     yield Row(work="Report", input=title, seconds=_seconds(lambda: page.download("Download the report")))
 

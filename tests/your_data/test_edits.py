@@ -173,7 +173,7 @@ def test_the_page_s_settings_come_back_from_a_coding_file():
     state.propensities = "choice = M*; open = C1 C2"
     saved = settings_from_toml(coding_to_toml(Coding(), state.settings("test")))
     again = YourDataState(score_not_reached="ignore")
-    assert again.restore(saved | {"unheard_of": 1}) == ["unheard_of"]
+    assert again.restore(saved | {"unheard_of": 1}) == {"unheard_of": 1}
     assert again.settings("test") == state.settings("test")
 
 

@@ -6,41 +6,28 @@ import weakref
 import openpyxl
 import pandas as pd
 import pytest
-from irt_explorer.visit import Options
 
 import irtcore
+from irt_explorer.live.visit import Options
 from irt_explorer.pages.your_data import work
-from irt_explorer.pages.your_data.page import DROP
-from tests.app.visitor import Visitor
 from tests.your_data import files
-
-CODING = {"id": "pupil", "group": "land", "weights": "wgt", "omitted": 9}
-TWO = ["ignore", "incorrect"]
+from tests.your_data.user import CODING, TWO, User
 
 
 @pytest.fixture
 def visitor():
-    with Visitor("data") as opened:
+    with User() as opened:
         yield opened
 
 
-def code_test(visitor, frame=None, name="mine.csv"):
-    frame = files.scored_test() if frame is None else frame
-    visitor.upload(DROP, name, files.as_csv(frame))
-    visitor.press("Accept the proposal")
-    for column, role in zip(frame.columns, ["id", "group", "weights"], strict=False):
-        visitor.press(f"Role of {column}", role)
-    visitor.set(treatments=TWO)
-
-
 def test_nothing_is_fitted_until_the_codes_are_settled(visitor):
-    visitor.upload(DROP, "mine.csv", files.as_csv(files.scored_test()))
+    visitor.drop("mine.csv", files.as_csv(files.scored_test()))
     assert "Read 9 as omitted" in visitor.text()
     visitor.set(tab="comparison")
     assert "not settled" in visitor.text() and visitor.page.script() is None
-    visitor.press("Go to the coding")
-    visitor.press("Meaning of 9", "not reached")
-    visitor.press("Confirm and continue")
+    visitor.click("Go to the coding")
+    visitor.edit("Codes", "9", "Meaning", "Not reached")
+    visitor.click("Confirm and continue")
     frame = files.scored_test().iloc[:, 3:]
     drawn = visitor.series("missing-by-item")["VBar Not reached"]
     assert drawn.columns["top"] == pytest.approx((frame == 9).mean().to_numpy())
@@ -48,7 +35,7 @@ def test_nothing_is_fitted_until_the_codes_are_settled(visitor):
 
 
 def test_the_groups_are_those_of_the_library_and_follow_the_settings(visitor):
-    code_test(visitor)
+    visitor.code_test()
     visitor.set(tab="groups", slopes="free", reference="incorrect")
     fits = irtcore.compare(irtcore.read_responses(files.scored_test(), **CODING), TWO, slopes="free")
     expected = irtcore.compare_groups(fits, "incorrect").differences.loc["ignore"]
@@ -59,14 +46,14 @@ def test_the_groups_are_those_of_the_library_and_follow_the_settings(visitor):
 
 
 def test_one_more_model_refits_no_other_and_another_coding_refits_all(visitor):
-    code_test(visitor)
+    visitor.code_test()
     visitor.set(tab="comparison")
-    before = visitor.page.result("fits").value["ignore"]
+    before = visitor.fits["ignore"]
     visitor.set(treatments=[*TWO, "partial"], credit=0.25, credit_items="M*")
-    after = visitor.page.result("fits").value
+    after = visitor.fits
     assert after["ignore"] is before and after["partial"].options == {"credit": {"M*": 0.25}}
     visitor.set(tab="coding")
-    visitor.press("Role of wgt", "set aside")
+    visitor.edit("Columns", "wgt", "Role", "Set aside")
     scores = pd.read_csv(io.BytesIO(visitor.download("Scores as CSV")[1]))
     unweighted = irtcore.fit(irtcore.read_responses(files.scored_test(), group="land", omitted=9), "ignore")
     assert scores["ignore_ability"].to_numpy() == pytest.approx(unweighted.scores()["ability"].to_numpy())
@@ -86,9 +73,9 @@ def test_fitting_can_be_cancelled_and_keeps_the_models_that_were_done(visitor, m
         return irtcore.fit(data, model, **options)
 
     monkeypatch.setattr(work, "fit", endless)
-    code_test(visitor)
+    visitor.code_test()
     visitor.set(tab="comparison", wait=False)
-    visitor.until(lambda: "Cancel Fitting" in visitor.visit.frame.handlers and "2 of 2" in visitor.text())
+    visitor.until(lambda: "Cancel Fitting" in visitor.text("status") and "2 of 2" in visitor.text())
     visitor.press("Cancel Fitting")
     visitor.until(stopped.is_set)
     assert [row[0] for row in files.table_rows(visitor.html(), "Models")] == ["Ignored"]
@@ -97,16 +84,16 @@ def test_fitting_can_be_cancelled_and_keeps_the_models_that_were_done(visitor, m
 
 
 def test_a_saved_coding_serves_another_visitor_and_a_wrong_one_is_undone(visitor):
-    code_test(visitor)
-    name, saved = visitor.download("Save the coding file")
-    with Visitor("data") as other:
-        other.upload(DROP, "next.csv", files.as_csv(files.scored_test()))
-        other.upload("Load a coding file", name, saved)
+    visitor.code_test()
+    _, saved = visitor.download("Save the coding file")
+    with User() as other:
+        other.drop("next.csv", files.as_csv(files.scored_test()))
+        other.load(saved)
         assert "500 persons and 8 test items, grouped by land and weighted by wgt." in other.text()
-        other.upload("Load a coding file", name, b'format = 1\ngroup = "nation"')
+        other.load(b'format = 1\ngroup = "nation"')
         assert "There is no column 'nation'" in other.text()
-        other.press("Undo that")
-        other.upload("Load a coding file", name, b"[[[")
+        other.click("Undo that")
+        other.load(b"[[[")
         assert "not valid TOML" in other.text("notices") and "grouped by land" in other.text()
 
 
@@ -129,20 +116,19 @@ def truncated_workbook():
     ],
 )
 def test_a_bad_file_gets_a_message_and_the_coding_outlives_it(visitor, content, message):
-    code_test(visitor)
-    visitor.upload("Open another file", "bad.csv", content())
+    visitor.code_test()
+    visitor.drop("bad.csv", content())
     assert message in visitor.text()
-    drop = DROP if DROP in visitor.visit.frame.handlers else "Open another file"
-    visitor.upload(drop, "again.csv", files.as_csv(files.scored_test()))
-    visitor.press("Use the coding of mine.csv")
+    visitor.drop("again.csv", files.as_csv(files.scored_test()))
+    visitor.click("Use the coding and settings of mine.csv")
     assert "grouped by land" in visitor.text()
 
 
 def test_a_column_that_stops_the_reader_can_be_set_aside(visitor):
     frame = files.questionnaire().assign(**{f"T{k}": lambda f, k=k: (f.index + k) % 14 + 1 for k in range(9)})
-    visitor.upload(DROP, "mine.csv", files.as_csv(frame))
+    visitor.drop("mine.csv", files.as_csv(frame))
     assert "the limit is 11 categories" in visitor.text()
-    visitor.press("Columns to set aside", "T*")
+    visitor.enter("Columns to set aside", "T*")
     assert "250 persons and 8 rating items" in visitor.text()
 
 
@@ -152,28 +138,29 @@ def test_a_long_file_and_the_second_worksheet(visitor):
     with pd.ExcelWriter(book) as writer:
         files.questionnaire().to_excel(writer, sheet_name="ratings", index=False)
         long.to_excel(writer, sheet_name="long", index=False)
-    visitor.upload(DROP, "mine.xlsx", book.getvalue())
-    visitor.press("Worksheet", "long")
-    visitor.press("Columns of a long file", "pupil, task, points")
-    visitor.press("Meaning of 9", "omitted")
-    visitor.press("Role of land", "group")
+    visitor.drop("mine.xlsx", book.getvalue())
+    visitor.enter("Worksheet", "long")
+    visitor.open_folds()
+    visitor.enter("Columns of a long file", "pupil, task, points")
+    visitor.edit("Codes", "9", "Meaning", "Omitted")
+    visitor.edit("Columns", "land", "Role", "Group")
     assert "500 persons and 4 test items, grouped by land" in visitor.text()
-    visitor.press("Role of land", "set aside")
+    visitor.edit("Columns", "land", "Role", "Set aside")
     assert "4 test items, with no groups" in visitor.text()
 
 
 def test_nothing_of_an_upload_enters_the_address_or_outlives_the_visit():
-    with Visitor("data") as visitor:
-        code_test(visitor)
+    with User() as visitor:
+        visitor.code_test()
         visitor.set(tab="groups", credit_items="M1")
-        assert {message["address"] for message in visitor.messages} == {"?page=data"}
+        assert visitor.address == "?page=data"
         visitor.press("Simulate a test like mine")
-        visitor.until(lambda: visitor.visit.current == "missing" and not visitor.messages[-1]["pending"])
+        visitor.until(lambda: visitor.shown.current == "missing")
         fit = irtcore.fit(irtcore.read_responses(files.scored_test(), **CODING), "between")
         items = visitor.state.design.items
         assert items["difficulty"].to_numpy() == pytest.approx(fit.items["difficulty"].to_numpy(), abs=0.02)
-        assert visitor.visit.address.count("&") <= 1
-        data = weakref.ref(visitor.visit.page("data").result("read").value.data)
+        assert visitor.address.count("&") <= 1
+        data = weakref.ref(visitor.shown.page("data").result("read").value.data)
     gc.collect()
     assert data() is None
 
@@ -181,34 +168,34 @@ def test_nothing_of_an_upload_enters_the_address_or_outlives_the_visit():
 def test_only_the_command_line_names_a_path(tmp_path):
     path = tmp_path / "given.csv"
     path.write_bytes(files.as_csv(files.questionnaire()))
-    with Visitor("data", Options(file=path)) as visitor:
+    with User(Options(file=path)) as visitor:
         assert "250 persons and 8 rating items" in visitor.text()
-    with Visitor("data", example=str(path.with_suffix(""))) as visitor:
-        assert "cannot be" in visitor.text("notices") and DROP in visitor.text()
-        visitor.upload(DROP, str(path), b"")
+    with User(example=str(path.with_suffix(""))) as visitor:
+        assert "cannot be" in visitor.text("notices") and "Open the questionnaire" in visitor.text()
+        visitor.drop(str(path), b"")
         assert "empty" in visitor.text()
 
 
 def test_an_example_is_labelled_and_its_link_holds_until_its_coding_changes():
-    with Visitor("data", example="booklet_test", tab="missingness") as visitor:
+    with User(example="booklet_test", tab="missingness") as visitor:
         assert "(simulated)" in visitor.text("sidebar") and "Of the answers asked for" in visitor.text()
-        assert visitor.visit.address == "?page=data&example=booklet_test&tab=missingness"
+        assert visitor.address == "?page=data&example=booklet_test&tab=missingness"
         visitor.set(tab="coding")
-        visitor.press("Role of country", "set aside")
-        assert visitor.visit.address == "?page=data"
+        visitor.edit("Columns", "country", "Role", "Set aside")
+        assert visitor.address == "?page=data"
 
 
 def test_ratings_from_scales_to_each_scales_groups(visitor):
     frame = files.questionnaire()
-    visitor.upload(DROP, "mine.csv", files.as_csv(frame))
-    visitor.press("Make these scales")
-    visitor.press("Reverse-keyed items", "*r")
-    visitor.press("Role of site", "group")
-    visitor.press("Confirm and continue")
+    visitor.drop("mine.csv", files.as_csv(frame))
+    visitor.click("Make these scales")
+    visitor.enter("Reverse-keyed items", "*r")
+    visitor.edit("Columns", "site", "Role", "Group")
+    visitor.click("Confirm and continue")
     ones = visitor.series("use-by-item")["VBar Answer 1"].columns["top"]
     assert ones == pytest.approx((frame.iloc[:, :-1] == 1).mean().to_numpy())
     visitor.set(tab="groups")
-    visitor.press("Scale", "B")
+    visitor.enter("Scale", "B")
     data = irtcore.read_responses(frame, scales={"A": "A*", "B": "B*"}, reverse="*r", group="site")
     expected = irtcore.compare_groups(irtcore.compare(data, ["pcm"]), dimension="B").table["standardised"]
     drawn = visitor.series("group-means-2")["Scatter Partial credit"]
@@ -218,12 +205,12 @@ def test_ratings_from_scales_to_each_scales_groups(visitor):
         list(expected)
     )
     visitor.press("Simulate a test like mine")
-    visitor.until(lambda: visitor.visit.current == "styles")
+    visitor.until(lambda: visitor.shown.current == "styles")
     assert visitor.state.design.n_traits == 2
 
 
 def test_names_stay_text_in_the_sheets(visitor):
-    code_test(visitor, files.odd_test())
+    visitor.code_test(files.odd_test())
     book = openpyxl.load_workbook(io.BytesIO(visitor.download("All results as Excel")[1]))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert not [cell for cell in cells if cell.data_type == "f"]

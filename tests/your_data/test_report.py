@@ -1,9 +1,10 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 import irtcore
-from irt_explorer.report import document
+from irt_explorer.report import topics
 from irt_explorer.report.document import report_html
 from irtcore.data.coding.storage import coding_from_toml
 from tests.your_data import files
@@ -101,9 +102,13 @@ def test_nothing_missing_no_groups_and_one_model():
 
 
 def test_a_large_file_says_that_its_sensitivity_curve_is_left_out(monkeypatch):
-    monkeypatch.setattr(document, "MOST_CELLS_FOR_SENSITIVITY", 100)
+    lowered = [replace(topic, most_cells=topic.most_cells and 100) for topic in topics.TOPICS]
+    monkeypatch.setattr(topics, "TOPICS", lowered)
     report = report_on(files.scored_test(), ["ignore", "complete"], omitted=9)
-    assert "The sensitivity curve is left out" in report and "Complete data was not fitted" in report
+    assert (
+        re.search("Sensitivity</h2>[^/]*This section is left out", report)
+        and "Complete data was not fitted" in report
+    )
 
 
 def test_with_fixed_items_everyones_mean_is_compared(tmp_path):
@@ -115,3 +120,19 @@ def test_with_fixed_items_everyones_mean_is_compared(tmp_path):
     change, error = files.numbers(cell)
     assert change < -3 * error < 0
     assert "own total SD" not in body(report) and "compare_groups" in files.element(report, "script")
+
+
+def test_a_model_of_ones_own_is_reported_and_its_script_fits_it_again(tmp_path, monkeypatch):
+    own = replace(irtcore.models.catalogue.CATALOGUE["between"], name="mine", label="My model")
+    frame, models = files.scored_test(), {"plain": ("ignore", {"slopes": "free"}), "Own": own}
+    report = report_on(frame, models, group="land", omitted=9)
+    assert [row[0].strip() for row in files.table_rows(report, "Models")] == ["plain", "Own"]
+    assert "models" not in files.element(report, "coding")
+    (tmp_path / NAME).write_bytes(files.as_csv(frame))
+    monkeypatch.chdir(tmp_path)
+    exec(files.element(report, "script").split("curve =")[0], ran := {})
+    assert ran["comparison"]["Own"].model == own and ran["comparison"]["plain"].options == {"slopes": "free"}
+    for item, *cells in files.table_rows(report, "Item difficulties"):
+        assert files.numbers(" ".join(cells)) == pytest.approx(
+            list(ran["comparison"].items.loc[item]), abs=6e-3
+        )

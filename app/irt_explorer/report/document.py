@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -13,29 +13,24 @@ from markupsafe import Markup
 
 from irt_explorer.plots.palette import label_of
 from irt_explorer.report.account import account_of
-from irt_explorer.report.advice import advice_section
+from irt_explorer.report.analysis import FileAnalysis, with_file_names
 from irt_explorer.report.coding import coding_section
-from irt_explorer.report.description import description_section
 from irt_explorer.report.figures import Figures
-from irt_explorer.report.groups import groups_section, has_means
 from irt_explorer.report.markup import section_html
-from irt_explorer.report.models import models_section
-from irt_explorer.report.movers import movers_section
-from irt_explorer.report.request import Request, chosen_pair
-from irt_explorer.report.script import script_of
+from irt_explorer.report.script import models_given, script_of
 from irt_explorer.report.section import Section
-from irt_explorer.report.sensitivity import sensitivity_section
+from irt_explorer.report.topics import Topic, topics_for
 from irt_explorer.resources import asset
 from irtcore.comparing.comparison import Comparison
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import ModelError
+from irtcore.messages import worded
 
 PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "holoviews", "bokeh")
-MOST_CELLS_FOR_SENSITIVITY = 1_000_000
 _TOO_LARGE = (
-    "The sensitivity curve is left out, since its fits take long on a file of this size. The page's report "
-    "has it once the Sensitivity tab has been opened, and irtcore.sensitivity(data) computes it too."
+    "This section is left out, since it takes long on a file of this size. The report from the Your data "
+    "page has it once its tab has been opened."
 )
 Progress = Callable[[float, int], None]
 
@@ -49,22 +44,28 @@ def report_html(
     reference: str | None = None,
     other: str | None = None,
     dimension: str | None = None,
-    sensitivity: Section | None = None,
+    ready: Mapping[str, Section] | None = None,
     simulated: bool = False,
     progress: Progress | None = None,
 ) -> str:
     """Return the report on the file `source_name`, as read by `coding` and fitted with `options`.
 
     Changes are counted from the `reference` model, and persons are followed to the `other` on one
-    `dimension`; by default these are the first. The `sensitivity` section takes many fits, so it may be
-    passed if at hand.
+    `dimension`; by default these are the first. `ready` holds sections that are made already, by their
+    topics' names.
     """
     if not comparison.fits:
         raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
     models = [*comparison.fits, *comparison.refused]
-    pair = chosen_pair(list(comparison.fits), reference, other)
-    request = Request(source_name, coding, models, options or {}, *pair, dimension)
-    sections = _sections(comparison, request, sensitivity, progress or (lambda *_: None))
+    chosen = options or {}
+    analysis = FileAnalysis(
+        source_name, coding, comparison.data, models, chosen, comparison, reference, other, dimension
+    )
+    kind = "rating" if comparison.of_ratings else "test"
+    topics = [topic for topic in topics_for(kind) if not topic.lacking(analysis)]
+    sections, shown = _sections(analysis, topics, ready or {}, progress or (lambda *_: None))
+    # A coding file can name only the catalogue's models.
+    named = {"models": models} if models_given(analysis) == models else {}
     figures = Figures()
     rendered = {title: section_html(section, figures.draw) for title, section in sections.items()}
     template = Environment(autoescape=True).from_string(_read("report.html"))
@@ -74,14 +75,9 @@ def report_html(
         sections=rendered,
         findings={title: section.sentence for title, section in sections.items()},
         models=[label_of(name) for name in comparison.fits],
-        options=request.options,
-        script=script_of(
-            request,
-            comparison.data,
-            with_means=has_means(comparison),
-            with_sensitivity=bool("Sensitivity" in sections and sections["Sensitivity"].rows),
-        ),
-        coding=coding_to_toml(coding, {"models": models, **request.options}),
+        options=with_file_names(chosen),
+        script=script_of(analysis, *(topic.source(analysis) for topic in shown)),
+        coding=coding_to_toml(coding, named | with_file_names(chosen)),
         versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
         styles=Markup(_read("report.css")),
         bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),
@@ -92,45 +88,38 @@ def report_html(
 
 
 def _sections(
-    comparison: Comparison, request: Request, sensitivity: Section | None, progress: Progress
-) -> dict[str, Section]:
-    data, reference, dimension = comparison.data, request.reference, request.dimension
-    abilities = comparison[reference].abilities
-    on = f": {dimension or abilities[0]}" if len(abilities) > 1 else ""
-    makers: dict[str, Callable[[], Section]] = {}
+    analysis: FileAnalysis, topics: list[Topic], ready: Mapping[str, Section], progress: Progress
+) -> tuple[dict[str, Section], list[Topic]]:
+    """Return the sections by title, and the topics that have more to show than a sentence."""
+    data, scales = analysis.data, list(analysis.data.scales)
+    plan: list[tuple[str, Topic, FileAnalysis]] = []
+    for topic in topics:
+        if len(scales) < 2 or topic.scales == "all":
+            plan.append((topic.title, topic, analysis))
+            continue
+        chosen = analysis.dimension or scales[0]
+        for scale in scales if topic.scales == "each" else [chosen]:
+            on_scale = analysis if scale == chosen else replace(analysis, dimension=scale)
+            plan.append((f"{topic.title}: {scale}", topic, on_scale))
     sections: dict[str, Section] = {}
 
     def step(done: float = 0, total: int | None = None) -> None:
-        progress(len(sections) + (done / total if total else 0), len(makers))
+        progress(len(sections) + (done / total if total else 0), len(plan))
 
-    if data.reading is not None:
-        makers["Coding"] = partial(coding_section, account_of(data.reading))
-    makers["Category use" if data.kind == "rating" else "Missingness"] = partial(description_section, data)
-    makers[f"Comparison{on}"] = partial(models_section, comparison, reference, dimension, step)
-    if has_means(comparison):
-        each: dict[str, Any] = {f"Groups: {name}": name for name in abilities} if on else {"Groups": None}
-        makers |= {
-            title: partial(groups_section, comparison, reference, name, step) for title, name in each.items()
-        }
-    if request.other:
-        makers[f"Who moves{on}"] = partial(movers_section, comparison, reference, request.other, dimension)
-    if sensitivity is None and data.values.size > MOST_CELLS_FOR_SENSITIVITY:
-        sensitivity = Section(_TOO_LARGE)
-    if not comparison.of_ratings:
-        makers["Sensitivity"] = (
-            (lambda: sensitivity)
-            if sensitivity
-            else partial(sensitivity_section, data, request.options, step)
-        )
-    makers["Advice"] = lambda: advice_section(comparison)[0]
-
-    for title, make in makers.items():
+    for title, topic, on_scale in plan:
         step()
-        try:
-            sections[title] = make()
-        except ModelError as error:
-            sections[title] = Section(str(error))
-    return sections
+        if on_scale is analysis and topic.name in ready:
+            sections[title] = ready[topic.name]
+        elif topic.most_cells and data.values.size > topic.most_cells:
+            sections[title] = Section(_TOO_LARGE)
+        else:
+            try:
+                sections[title] = topic.section(topic.inputs(on_scale), step)
+            except ModelError as error:
+                sections[title] = Section(worded(str(error)))
+    shown = dict.fromkeys(topic for title, topic, _ in plan if sections[title].rows)
+    coding = {} if data.reading is None else {"Coding": coding_section(account_of(data.reading))}
+    return coding | sections, list(shown)
 
 
 def _read(name: str) -> str:

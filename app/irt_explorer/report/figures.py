@@ -12,6 +12,7 @@ from markupsafe import Markup
 from irt_explorer.exports import csv_bytes
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.elements import DRAWING
+from irtcore.cancelling import checkpoint
 
 _FIGURE = Markup(
     '<figure class="chart" data-name="{name}"><div class="canvas" id="{id}" role="img" aria-label="{title}">'
@@ -28,6 +29,7 @@ class Figures:
     def draw(self, chart: Chart) -> Markup:
         """Keep a chart's figure, and return the element in which it is to appear."""
         plot, target = chart.plot, f"chart-{len(self.items) + 1}"
+        checkpoint()
         with DRAWING:
             figure = hv.render(chart.holoviews(responsive=True, tools=False), backend="bokeh")
         # WebGL gains nothing for so few points, and needs a bundle of its own.

@@ -7,7 +7,7 @@ from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import label_of
 from irt_explorer.tables import TableView
 from irtcore.comparing.comparison import Comparison
-from irtcore.messages import worded
+from irtcore.messages import Message, Remedy, worded
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Remark:
 class Bullets:
     title: str
     sentences: tuple[str, ...]
+    remedies: tuple[Remedy, ...] = ()
+    """Those that the sentences name. A page makes buttons of them."""
 
 
 Block = Chart | TableView | Remark | Bullets
@@ -33,12 +35,14 @@ class Section:
     sentence: str
     rows: tuple[tuple[Block, ...], ...] = ()
     """Each holds what stands side by side, where there is room."""
+    remedies: tuple[Remedy, ...] = ()
+    """Those that the sentence names."""
 
     @staticmethod
     def of(sentence: str, *rows: Block | Sequence[Block | None] | None) -> "Section":
         """Return a section whose rows are single blocks or lists. None stands for a block that is absent."""
         kept = (tuple(filter(None, row if isinstance(row, Sequence) else [row])) for row in rows)
-        return Section(sentence, tuple(filter(None, kept)))
+        return Section(worded(sentence), tuple(filter(None, kept)), remedies_of(sentence))
 
     @property
     def blocks(self) -> list[Block]:
@@ -46,8 +50,14 @@ class Section:
 
 
 def bullets(title: str, sentences: Iterable[str]) -> Bullets | None:
-    said = tuple(map(worded, sentences))
-    return Bullets(title, said) if said else None
+    said = tuple(sentences)
+    return Bullets(title, tuple(map(worded, said)), remedies_of(*said)) if said else None
+
+
+def remedies_of(*sentences: str) -> tuple[Remedy, ...]:
+    """Return the remedies that can be accepted as they are."""
+    messages = (one for one in sentences if isinstance(one, Message))
+    return tuple(remedy for message in messages for remedy in message.remedies if remedy.complete)
 
 
 def labelled(comparison: Comparison) -> Comparison:

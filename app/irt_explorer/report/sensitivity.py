@@ -9,7 +9,6 @@ from irt_explorer import plots
 from irt_explorer.plots.of_sensitivity import shows_means
 from irt_explorer.report.section import Remark, Section
 from irt_explorer.tables import TableView, number
-from irtcore.comparing.comparison import options_for
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.data.responses import Responses
 
@@ -22,10 +21,6 @@ _EXPLANATION = (
 )
 
 
-def sensitivity_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return options_for("between", options)
-
-
 def sensitivity_section(
     data: Responses, options: Mapping[str, Any], progress: Callable[..., None]
 ) -> Section:
@@ -35,7 +30,7 @@ def sensitivity_section(
         begun.add(label)
         progress(len(begun) - 1, len(DEPENDENCES) + 1)
 
-    curve = sensitivity(data, progress=step, **sensitivity_options(options))
+    curve = sensitivity(data, progress=step, **options)
     several = shows_means(curve)
     return Section.of(
         curve.sentence,

@@ -1,107 +1,122 @@
-"""The files that the page offers. Each is made in a worker, from what the page has already computed."""
+"""The files that the page offers. Each is made in a worker, which first fits any model still lacking."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any
 
-import pandas as pd
-
-from irt_explorer.exports import (
-    csv_bytes,
-    group_tables,
-    item_table,
-    result_tables,
-    score_table,
-    workbook_bytes,
-)
-from irt_explorer.pages.your_data.editor import Editor
-from irt_explorer.pages.your_data.state import YourDataState
-from irt_explorer.pages.your_data.work import compared
-from irt_explorer.report.request import Request, chosen_pair
-from irt_explorer.report.section import Section
-from irt_explorer.ui.frame import Download
+from irt_explorer import exports
+from irt_explorer.components.controls import Download
+from irt_explorer.pages.your_data.work import Compared, Made, compared
+from irt_explorer.pages.your_data.workspace import Workspace
+from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.topics import TOPICS
 from irtcore.comparing.comparison import Comparison
 from irtcore.data.coding.storage import coding_to_toml
-from irtcore.data.responses import Responses
-from irtcore.errors import ModelError
+from irtcore.errors import DataError, ModelError
+from irtcore.messages import worded
 
 Progress = Callable[..., None]
 
 
-def stem(file_name: str) -> str:
-    return PurePath(file_name.removesuffix(".gz")).stem or "data"
-
-
-def coding_file(editor: Editor, state: YourDataState) -> Download:
-    name = f"{stem(editor.source.name)}.toml"
-    settings = state.settings(editor.account.reading.kind) if editor.account else {}
-    return Download("Save the coding file", name, partial(coding_to_toml, editor.coding, settings))
-
-
 @dataclass(frozen=True, eq=False)
-class Outputs:
-    request: Request
-    data: Responses
-    at_hand: Comparison | None
-    """Any earlier comparison. Its fits are used only if of the same data, with the same options."""
-    sensitivity: Section | None
+class Order:
+    """What the page showed when a file was asked for, with every model fitted."""
+
+    analysis: FileAnalysis
+    comparison: Comparison
+    score: str
     simulated: bool
+    made: Mapping[str, Made]
+    """The sections at hand, by topic. They may be of earlier settings."""
+    progress: Progress
 
-    @property
-    def report(self) -> Download:
-        return Download("Download the report", f"{stem(self.request.file_name)}-report.html", self._report)
 
-    @property
-    def tables(self) -> Sequence[Download]:
-        name = stem(self.request.file_name)
+def _report(order: Order) -> str:
+    from irt_explorer.report.document import report_html
 
-        def as_csv(make: Callable[[Progress], pd.DataFrame]) -> Callable[[Progress], bytes]:
-            return lambda progress: csv_bytes(make(progress))
+    analysis, made = order.analysis, order.made
+    ready = {
+        topic.name: made[topic.name].section
+        for topic in TOPICS
+        if topic.name in made and made[topic.name].inputs == topic.inputs(analysis)
+    }
+    return report_html(
+        order.comparison,
+        analysis.file_name,
+        analysis.coding,
+        options=analysis.options,
+        reference=analysis.reference,
+        other=analysis.other,
+        dimension=analysis.dimension,
+        ready=ready,
+        simulated=order.simulated,
+        progress=order.progress,
+    )
 
-        scores = as_csv(lambda progress: score_table(self.data, self.comparison(progress).fits))
-        items = as_csv(lambda progress: item_table(self.comparison(progress).fits))
-        groups = as_csv(lambda progress: self._groups(self.comparison(progress), progress)["groups"])
-        return [
-            Download("All results as Excel", f"{name}-results.xlsx", self._workbook),
-            Download("Scores as CSV", f"{name}-scores.csv", scores),
-            Download("Item parameters as CSV", f"{name}-items.csv", items),
-            Download("Groups as CSV", f"{name}-groups.csv", groups),
-        ]
 
-    def comparison(self, progress: Progress) -> Comparison:
-        comparison = compared(
-            self.data, tuple(self.request.models), self.request.options, self.at_hand, progress
-        )
+def _workbook(order: Order) -> bytes:
+    tables = exports.result_tables(order.comparison, order.score, order.analysis.reference, order.progress)
+    return exports.workbook_bytes(tables)
+
+
+def _groups(order: Order) -> Any:
+    return exports.group_tables(order.comparison, order.analysis.reference, order.progress)["groups"]
+
+
+REPORT, WORKBOOK = "Download the report", "All results as Excel"
+FILES: dict[str, tuple[str, Callable[[Order], Any]]] = {
+    REPORT: ("report.html", _report),
+    WORKBOOK: ("results-{score}.xlsx", _workbook),
+    "Scores as CSV": (
+        "scores-{score}.csv",
+        lambda order: exports.score_table(order.analysis.data, order.comparison.fits, order.score),
+    ),
+    "Item parameters as CSV": ("items.csv", lambda order: exports.item_table(order.comparison.fits)),
+    "Groups as CSV": ("groups.csv", _groups),
+}
+"""By label, the end of the file's name and the function that makes it."""
+
+
+def _stem(page: Workspace) -> str:
+    return PurePath(page.editor.name.removesuffix(".gz")).stem or "data"
+
+
+def result_file(page: Workspace, label: str) -> Download:
+    ending, make = FILES[label]
+    analysis, score, simulated = page.analysis(), page.state.score, bool(page.example)
+    at_hand: Compared | None = page.result("fits").value
+    made = {topic.name: known for topic in TOPICS if (known := page.result(f"topic/{topic.name}").value)}
+
+    def content(progress: Progress) -> Any:
+        if analysis is None:
+            raise DataError("There are no results until the coding is settled.")
+        fits = at_hand
+        if not (fits and fits.answers(analysis)):
+            fits = compared(analysis.data, analysis.models, analysis.options, at_hand, progress)
+        comparison = fits.comparison
         if not comparison.fits:
-            raise ModelError(f"No model could be fitted. {next(iter(comparison.refused.values()), '')}")
-        return comparison
-
-    def _reference(self, comparison: Comparison) -> str:
-        return chosen_pair(list(comparison.fits), self.request.reference, None)[0]
-
-    def _groups(self, comparison: Comparison, progress: Progress) -> dict[str, pd.DataFrame]:
-        return group_tables(comparison, self._reference(comparison), progress)
-
-    def _workbook(self, progress: Progress) -> bytes:
-        comparison = self.comparison(progress)
-        return workbook_bytes(
-            result_tables(comparison, reference=self._reference(comparison), progress=progress)
+            reason = next(iter(comparison.refused.values()), "Tick at least one.")
+            raise ModelError(f"No model could be fitted. {worded(reason)}")
+        return make(
+            Order(replace(analysis, comparison=comparison), comparison, score, simulated, made, progress)
         )
 
-    def _report(self, progress: Progress) -> str:
-        from irt_explorer.report.document import report_html
+    return Download(label, f"{_stem(page)}-{ending.format(score=score)}", content)
 
-        request = self.request
-        return report_html(
-            self.comparison(progress),
-            request.file_name,
-            request.coding,
-            options=request.options,
-            reference=request.reference,
-            other=request.other,
-            dimension=request.dimension,
-            sensitivity=self.sensitivity,
-            simulated=self.simulated,
-            progress=progress,
-        )
+
+def coding_file(page: Workspace) -> Download:
+    settings = page.state.settings(page.kind) if page.editor.account or page.data() else {}
+    content = partial(coding_to_toml, page.editor.coding, settings)
+    return Download("Save the coding file", f"{_stem(page)}.toml", content)
+
+
+def all_files(page: Workspace) -> list[Download]:
+    if not (source := page.editor.source):
+        return []
+    results = [result_file(page, label) for label in FILES] if page.data() else []
+    example = (
+        [Download("The simulated file", source.name, source.read_bytes)] if isinstance(source, Path) else []
+    )
+    return [*results, coding_file(page), *(example if page.example else [])]

@@ -49,6 +49,14 @@ def with_role(coding: Coding, account: Account, columns: Sequence[str], role: st
     return Coding(**options)
 
 
+def with_holder(coding: Coding, account: Account, role: str, column: str) -> Coding:
+    """Give a role that a single column has to this column, or with "" to none."""
+    if column:
+        return with_role(coding, account, [column], role)
+    holders = [name for name, known in account.reading.roles.items() if known.role == role]
+    return with_role(coding, account, holders, "set aside")
+
+
 def _items(coding: Coding, account: Account) -> list[str]:
     """Return the items, with any change that the account does not know of yet."""
     names, options = list(account.reading.roles), coding.options()
@@ -149,11 +157,25 @@ def _one_or_list(values: Sequence[Any]) -> Any:
     return values[0] if len(values) == 1 else list(values)
 
 
-def with_key(coding: Coding, account: Account, item: str, option: Code | None) -> Coding:
+def with_key(coding: Coding, account: Account, item: str, option: Code | list[Code] | None) -> Coding:
     keys = _keys(coding, account) | {item: option}
     return coding.replace(
         key={name: keys[name] for name in account.reading.roles if keys.get(name) is not None}
     )
+
+
+def with_typed_key(coding: Coding, account: Account, item: str, text: str) -> Coding:
+    """Give an item the correct options that are typed, as "2" or "B D". With none, it has no key."""
+    words = text.replace(",", " ").split()
+    options = [_chosen(account, item, word) for word in words]
+    return with_key(coding, account, item, _one_or_list(options) if options else None)
+
+
+def _chosen(account: Account, item: str, word: str) -> Code:
+    if to_code(word) not in account.reading.items[item].counts:
+        chosen = listing(options_of_item(account, item))
+        raise DataError(f"Nobody chose {word} on {item}, whose options are {chosen}. Check the key.")
+    return to_code(word)
 
 
 def with_pasted_key(coding: Coding, account: Account, text: str) -> Coding:
@@ -179,11 +201,8 @@ def with_pasted_key(coding: Coding, account: Account, text: str) -> Coding:
                 f"({listing(wanting)}). Give one for each, or each item's name followed by its option."
             )
         given = dict(zip(wanting, options, strict=True))
-    for item, word in given.items():
-        if to_code(word) not in account.reading.items[item].counts:
-            chosen = listing(options_of_item(account, item))
-            raise DataError(f"Nobody chose {word} on {item}, whose options are {chosen}. Check the key.")
-    return coding.replace(key=_keys(coding, account) | {item: to_code(word) for item, word in given.items()})
+    keys = {item: _chosen(account, item, word) for item, word in given.items()}
+    return coding.replace(key=_keys(coding, account) | keys)
 
 
 # Scales

@@ -1,12 +1,24 @@
-"""The page before there is a file."""
+"""The page before there is a table."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+from irt_explorer.components.controls import button, file_dropper
+from irt_explorer.components.layout import grid, html, row, stack, when
+from irt_explorer.pages.your_data.coding_controls import encoding, worksheet
+from irt_explorer.pages.your_data.parts import CSS, Actions
 from irt_explorer.pages.your_data.state import EXAMPLES
-from irt_explorer.ui.controls import button
-from irt_explorer.ui.markup import Content, card, columns, row, tag, text
+from irt_explorer.pages.your_data.workspace import Workspace
+from irt_explorer.ui.markup import Content, columns, note, tag, text
+from irtcore.data.limits import MAX_BYTES
+from irtcore.messages import Message
 
+DROP = "Your file of answers"
+MEGABYTES = MAX_BYTES // 10**6
+_FORMATS = (
+    f"CSV, TSV, Excel, SPSS, Stata, SAS or Parquet, up to {MEGABYTES} MB, with a row for each person or "
+    "for each answer. The file stays in this server's memory, for you alone, and goes when you leave."
+)
 _ABOUT = {
     "booklet_test": "A test in rotated booklets, in four countries, with omitted and not-reached codes.",
     "questionnaire": "Ratings on two scales, with reverse-keyed items, from countries that differ in style.",
@@ -18,23 +30,46 @@ _STEPS = {
 }
 
 
-def opening(drop: Content, problem: Content, open_example: Callable[[str], object]) -> Content:
+def opening(page: Workspace) -> Any:
     examples = [
-        card(
-            f"{label} (simulated)",
-            text(_ABOUT[name], muted=True),
-            row(button(f"Open the {label.lower()}", partial(open_example, name))),
+        stack(
+            html([tag("h2", f"{label} (simulated)"), text(_ABOUT[name], muted=True)]),
+            row(button(page, f"Open the {label.lower()}", partial(page.open_example, name))),
+            classes="card",
         )
         for name, label in EXAMPLES.items()
     ]
     steps = [tag("div", tag("h2", title), text(words, muted=True)) for title, words in _STEPS.items()]
-    return tag(
-        "div",
-        tag("p", "Do missing answers or response styles change your results?", class_="question"),
-        problem,
-        drop,
-        text("The file stays in this server's memory, for you alone, and goes when you leave.", muted=True),
+    whole = stack(
+        html(
+            tag("p", "Do missing answers or response styles change your results?", class_="question"), css=CSS
+        ),
+        when(lambda: _reason(page), partial(_refusal, page)),
+        stack(file_dropper(page, DROP, page.receive, MEGABYTES), **{"--drop-height": "9rem"}),
+        html(tag("p", _FORMATS, class_="muted centred"), css=CSS),
         columns(steps),
-        columns(examples),
-        class_="opening",
+        grid(*examples, least=18),
+        gap="1.2rem",
     )
+    return stack(whole, padding="3vh max(0px, 50% - 31rem) 0")
+
+
+def _reason(page: Workspace) -> str:
+    opened = page.opened()
+    return opened.error or (opened.value.refusal if opened.value else "")
+
+
+def _refusal(page: Workspace) -> Any:
+    def said(actions: Actions) -> Content:
+        undo = actions.button("Undo that", page.editor.undo) if page.editor.earlier else None
+        return note(
+            [tag("strong", page.editor.name, class_="file"), actions.banner(_reason(page), undo)], "error"
+        )
+
+    def about_encoding() -> bool:
+        reason = _reason(page)
+        remedies = reason.remedies if isinstance(reason, Message) else ()
+        return bool(page.editor.coding.encoding) or any("encoding" in one.options for one in remedies)
+
+    options = stack(worksheet(page), when(about_encoding, partial(encoding, page)), classes="toolbar")
+    return [Actions(page, said).pane, options]

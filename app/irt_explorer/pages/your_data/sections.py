@@ -1,50 +1,57 @@
-"""The report's sections on the page, and the coding's tables, whose cells the page fills with controls."""
+"""A section of the report as Panel components."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any
 
-from markupsafe import Markup
+from irt_explorer.components.charts import chart
+from irt_explorer.components.layout import fold, grid, html, stack
+from irt_explorer.components.tables import TableColumn, data_table
+from irt_explorer.pages.your_data.parts import CSS, Actions
+from irt_explorer.pages.your_data.workspace import Workspace
+from irt_explorer.plots.description import Chart
+from irt_explorer.report.markup import block_html
+from irt_explorer.report.section import Block, Bullets, Section
+from irt_explorer.tables import TableView
+from irt_explorer.ui.markup import Content, headline, tag, text
+from irtcore.messages import Remedy
 
-from irt_explorer.plots.chart import chart
-from irt_explorer.report import section
-from irt_explorer.report.account import CodeRow, ColumnRow
-from irt_explorer.report.markup import block_html, section_html
-from irt_explorer.ui.markup import Content, joined, tag, text
-from irt_explorer.ui.tables import table, table_row
-
-
-def rendered(shown: section.Section) -> Markup:
-    return section_html(
-        shown, lambda one: chart(one.plot, one.series, legend=one.legend, message=one.message)
-    )
-
-
-def bullets(title: str, sentences: Iterable[str]) -> Markup | None:
-    listed = section.bullets(title, sentences)
-    return block_html(listed) if listed else None
+_LONG = 100
+"""Past so many rows a table is a Tabulator, which holds them all."""
 
 
-def titled(title: str, *children: Content, help: Content = None) -> Markup:
-    return tag("div", tag("h3", title), children, help and text(help, muted=True), class_="titled")
-
-
-def more_rows(total: int, shown: int) -> Markup | None:
-    return text(f"The first {shown:,} of {total:,} rows are shown.", muted=True) if total > shown else None
-
-
-def column_table(
-    columns: Sequence[ColumnRow],
-    cells: Mapping[str, Callable[[ColumnRow], Content]],
-    name: Callable[[ColumnRow], Content],
-) -> Markup:
-    def values(column: ColumnRow) -> Content:
-        return [tag("span", column.values, class_="values"), column.reason and tag("small", column.reason)]
-
-    rows = [
-        table_row(name(one), [joined(cell(one)) for cell in (values, *cells.values())]) for one in columns
+def section_parts(page: Workspace, section: Section) -> Any:
+    rows = [[_block(page, block) for block in row] for row in section.rows]
+    return [
+        _with_remedies(page, headline(section.sentence), section.remedies),
+        [row[0] if len(row) == 1 else grid(*row, least=19) for row in rows],
     ]
-    return table("Columns", ["Column", "Values", *cells], rows, name="columns")
 
 
-def code_table(codes: Sequence[CodeRow], meaning: Callable[[CodeRow], Content]) -> Markup:
-    rows = [table_row(code.shown, [code.count, len(code.items), joined(meaning(code))]) for code in codes]
-    return table("Codes", ["Code", "Cells", "Items", "Meaning"], rows, name="codes")
+def _with_remedies(page: Workspace, words: Content, remedies: tuple[Remedy, ...]) -> Any:
+    if not remedies:
+        return html(words, css=CSS)
+    return Actions(page, lambda actions: [words, tag("div", actions.remedies(remedies), class_="row")]).pane
+
+
+def _block(page: Workspace, block: Block) -> Any:
+    if isinstance(block, Chart):
+        return chart(page, lambda: block, static=True)
+    if isinstance(block, TableView):
+        return _table(page, block)
+    return _with_remedies(page, block_html(block), block.remedies if isinstance(block, Bullets) else ())
+
+
+def _table(page: Workspace, table: TableView) -> Any:
+    def body() -> Any:
+        note = table.note and text(table.note, muted=True)
+        if len(table.rows) <= _LONG:
+            return html([replace(table, most=_LONG).html(), note], css=CSS)
+        cells = [[str(cell) for cell in row] for row in table.rows]
+        columns: list[TableColumn[list[str]]] = [
+            TableColumn(str(heading), itemgetter(at), least=100, number=at >= table.n_words)
+            for at, heading in enumerate(table.headings)
+        ]
+        return [data_table(page, table.title, lambda: cells, columns), note or None]
+
+    return fold(page, table.title, body) if table.folded else stack(tag("h3", table.title), body())

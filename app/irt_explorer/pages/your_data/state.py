@@ -5,52 +5,34 @@ from typing import Any
 
 import param
 
-from irt_explorer.ui.settings import choice, choices, slider
-from irtcore.comparing.comparison import options_for
-from irtcore.data.coding.options import as_list
+from irt_explorer.pages.your_data.options import OPTIONS, ModelOption, model_choice
+from irt_explorer.report.analysis import with_file_names
+from irt_explorer.report.topics import TOPICS
+from irt_explorer.ui.settings import choice, choices
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
-from irtcore.models.styles import STYLES
 
 EXAMPLES = {"booklet_test": "Booklet test", "questionnaire": "Questionnaire"}
-TABS = {
-    "coding": "Coding",
-    "missingness": "Missingness",
-    "categories": "Category use",
-    "comparison": "Comparison",
-    "groups": "Groups",
-    "movers": "Who moves",
-    "sensitivity": "Sensitivity",
-    "advice": "Advice",
-}
-STEPS = {
-    "test": ("missingness", "comparison", "groups", "movers", "sensitivity", "advice"),
-    "rating": ("categories", "comparison", "groups", "movers", "advice"),
-}
-"""By the kind of items, the tabs after the coding."""
-OPTIONS = (
-    "styles",
-    "slopes",
-    "score_not_reached",
-    "credit",
-    "propensities",
-    "n_strata",
-    "n_classes",
-    "n_styles",
-    "regress_on",
-)
+MODELS = {"test": "treatments", "rating": "rating_models"}
+"""By the kind of items, the setting that lists the models."""
+_BY_NAME = {option.name: option for option in OPTIONS}
+_CONTROLS = {name: control for option in OPTIONS for name, control in option.controls.items()}
+_Options: Any = param.parameterized_class("OptionControls", _CONTROLS)
 
 
 def _labels(first: tuple[str, ...], family: Any) -> dict[str, str]:
-    return {
-        name: family[name].label
-        for name in (*first, *family)
-        if getattr(family[name], "omitted", "") != "restored"
-    }
+    return {name: family[name].label for name in (*first, *family) if not family[name].needs_truth}
 
 
-class YourDataState(param.Parameterized):
+class YourDataState(_Options):
+    """It also has a parameter for each control in `OPTIONS`."""
+
     example = choice("", {"": "None", **EXAMPLES}, "Example", "A simulated file to try the page with.")
-    tab = choice("coding", TABS, "Steps", "From the file to the advice.")
+    tab = choice(
+        "coding",
+        {"coding": "Coding", **{topic.name: topic.title for topic in TOPICS}},
+        "Steps",
+        "From the file to the advice.",
+    )
     treatments = choices(
         MAIN_TREATMENTS,
         _labels(MAIN_TREATMENTS, TREATMENTS),
@@ -63,121 +45,79 @@ class YourDataState(param.Parameterized):
         "Models",
         "Compare a model without styles with one or more that have them.",
     )
-    styles = choices(
-        ["ers"],
-        {name: style.label for name, style in STYLES.items()},
-        "Styles",
-        "For the models whose styles have fixed weights.",
-    )
-    slopes = choice(
-        "equal",
-        {"equal": "Equal", "free": "Free"},
-        "Slopes",
-        "Whether each item has its own discrimination.",
+    reference = model_choice("ignore", "Compare against", "The model from which changes are counted.")
+    other = model_choice("incorrect", "Move to", "The model under which persons and items have moved.")
+    score = choice(
+        "eap",
+        {"eap": "EAP", "map": "MAP", "wml": "WML", "ml": "ML"},
+        "Scores in the downloads",
+        "How persons are scored in the CSV and Excel files. The tabs and the report use EAP.",
         "buttons",
-    )
-    score_not_reached = choice(
-        "",
-        {
-            "": "As each treatment has it",
-            "ignore": "Ignored",
-            "incorrect": "Scored wrong",
-            "like-omitted": "Like omitted items",
-        },
-        "Items not reached",
-        "What becomes of the items that a person did not get to.",
-    )
-    credit = slider(
-        0.5, 0, 1, 0.05, "Partial credit", "What an omitted item earns when it is partly correct.", "c"
-    )
-    credit_items = param.String(
-        label="Items that earn it",
-        doc="Names or patterns, such as the multiple-choice items; the others earn 0. Empty for all.",
-    )
-    propensities = param.String(
-        label="Propensities",
-        doc="Several, each with its items, as in: choice = Q1* Q2*; open = Q3*. Empty for one.",
-    )
-    n_strata = slider(
-        3, 2, 10, 1, "Strata", "Into how many strata persons are put by how much they answered."
-    )
-    n_classes = slider(2, 2, 6, 1, "Latent classes", "How many classes a mixture has.")
-    n_styles = slider(1, 1, 4, 1, "Estimated styles", "How many styles have their scoring weights estimated.")
-    regress_on = choice(
-        "response-rate",
-        {
-            "response-rate": "The response rate",
-            "propensity": "The propensity",
-            "covariates": "Covariates only",
-        },
-        "Regress on",
-        "What stands in for the propensity to answer. Covariates always enter.",
-    )
-    reference = choice(
-        "ignore",
-        {name: entry.label for name, entry in CATALOGUE.items()},
-        "Compare against",
-        "The model from which changes are counted.",
-    )
-    other = choice(
-        "incorrect",
-        {name: entry.label for name, entry in CATALOGUE.items()},
-        "Move to",
-        "The model under which persons and items have moved.",
     )
 
     def models(self, kind: str) -> tuple[str, ...]:
-        return tuple(self.rating_models if kind == "rating" else self.treatments)
+        return tuple(getattr(self, MODELS[kind]))
 
-    def taken(self, kind: str) -> list[str]:
-        """Return the options that at least one of the chosen models takes."""
-        taken = {name for model in self.models(kind) for name in options_for(model, dict.fromkeys(OPTIONS))}
-        return [name for name in OPTIONS if name in taken]
+    def offered(self, kind: str) -> list[ModelOption]:
+        """Return the options that have a bearing on the chosen models."""
+        models = self.models(kind)
+        taken = {name for model in models for name in CATALOGUE[model].all_options}
+        return [
+            option
+            for option in OPTIONS
+            if (len(models) > 1 if option.of_comparison else option.name in taken) and option.needs(self)
+        ]
 
     def options(self, kind: str) -> dict[str, Any]:
-        """Return the options that matter and are not at their defaults."""
-        values = {name: getattr(self, name) for name in self.taken(kind)}
-        options = {name: value for name, value in values.items() if value != self.param[name].default}
-        if "credit" in values and (patterns := self.credit_items.replace(",", " ").split()):
-            options["credit"] = dict.fromkeys(patterns, self.credit)
-        if "propensities" in options:
-            parts = [part.rpartition("=") for part in self.propensities.split(";") if part.strip()]
-            options["propensities"] = {
-                name.strip() or f"propensity_{number}": items.replace(",", " ").split()
-                for number, (name, _, items) in enumerate(parts, 1)
-            }
-        return options
+        """Return the keywords of `compare` that matter and are not at their defaults."""
+        values = {option.name: option.of(self) for option in self.offered(kind)}
+        if values.get("anchor") not in self.models(kind):
+            values["anchor"] = None
+        return {name: value for name, value in values.items() if value is not None}
 
     def settings(self, kind: str) -> dict[str, Any]:
         """Return the models and their options, as a coding file holds them."""
-        return {"models": list(self.models(kind)), **self.options(kind)}
+        return {"models": list(self.models(kind)), **with_file_names(self.options(kind))}
 
-    def restore(self, settings: Mapping[str, Any]) -> list[str]:
-        """Take up the settings of a coding file, and return the names of those that no control can hold."""
-        if not settings:
-            return []
-        models = settings.get("models", [])
-        of_ratings = any(model in RATING_MODELS for model in models)
-        values = {name: self.param[name].default for name in (*OPTIONS, "credit_items")}
-        self.param.update(values)
-        left_out = []
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The models and their controls, where they are not at their defaults."""
+        names = (*MODELS.values(), *_CONTROLS)
+        return {name: value for name in names if (value := getattr(self, name)) != self.param[name].default}
+
+    @staticmethod
+    def knows(name: str) -> bool:
+        return name == "models" or name in _BY_NAME
+
+    def take_up(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Set the controls from keywords of `compare`, and return those that they cannot hold.
+
+        A file's name is among those unless that file has been dropped, so no path is ever opened.
+        """
+        left_out = {}
         for name, value in settings.items():
             try:
-                self.param.update(_as_controls(name, value, of_ratings))
+                self.param.update(self._as_controls(name, value))
             except (ValueError, TypeError):
-                left_out.append(name)
+                left_out[name] = value
         return left_out
 
+    def restore(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Take up a coding file's settings in place of the present ones, if it has any."""
+        files = {
+            name: self.param[name].default
+            for name in _CONTROLS
+            if not (name.startswith("_") and getattr(getattr(self, name), "name", None) in settings.values())
+        }
+        self.param.update(files if settings else {})
+        return self.take_up(settings)
 
-def _as_controls(name: str, value: Any, of_ratings: bool) -> dict[str, Any]:
-    """Return the values of the controls that make an option, or raise ValueError."""
-    if name == "models":
-        return {"rating_models" if of_ratings else "treatments": value}
-    if name not in OPTIONS:
-        raise ValueError(name)
-    if name == "credit" and isinstance(value, dict):
-        [credit] = set(value.values())
-        return {"credit": credit, "credit_items": " ".join(value)}
-    if name == "propensities" and isinstance(value, dict):
-        return {name: "; ".join(f"{one} = {' '.join(as_list(items))}" for one, items in value.items())}
-    return {name: value}
+    def _as_controls(self, name: str, value: Any) -> Mapping[str, Any]:
+        if name == "models":
+            return {MODELS["rating" if any(one in RATING_MODELS for one in value) else "test"]: value}
+        if not (option := _BY_NAME.get(name)):
+            raise ValueError(name)
+        if option.held:
+            return option.held(value)
+        [control] = option.controls
+        return {} if with_file_names({name: getattr(self, control)})[name] == value else {control: value}

@@ -1,16 +1,23 @@
 """What the page computes. None of it is shared between visitors."""
 
 import importlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from irt_explorer.pages.listing import PAGES
+from irt_explorer.plots.palette import label_of
+from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.section import Section
+from irt_explorer.report.topics import Topic
 from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.comparing.like_mine import design_like
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.reader import inspect_responses, read_responses
-from irtcore.data.coding.reading import Reading
+from irtcore.data.coding.reading import OpenQuestions, Reading
+from irtcore.data.files.source import Upload, list_sheets, load_table
 from irtcore.data.files.table import Table
 from irtcore.data.responses import Responses
 from irtcore.errors import DataError, ModelError
@@ -22,48 +29,113 @@ MOST_SIMULATED = {"missing": 5000, "styles": 1000}
 
 
 @dataclass(frozen=True, eq=False)
+class Opened:
+    table: Table | None
+    sheets: tuple[str, ...] = ()
+    refusal: str = ""
+    """Why there is no table. It keeps its remedies."""
+
+
+def opened(source: Upload | Path, sheet: str | int | None, encoding: str | None) -> Opened:
+    try:
+        table = load_table(source, sheet, encoding)
+    except DataError as error:
+        with suppress(DataError):
+            return Opened(None, list_sheets(source), str(error))
+        return Opened(None, (), str(error))
+    return Opened(table, table.sheets)
+
+
+@dataclass(frozen=True, eq=False)
 class Read:
-    reading: Reading
-    data: Responses | None
-    """None while the reading has open questions."""
+    reading: Reading | None
+    data: Responses | None = None
+    """None while the reading has open questions, or is refused."""
+    refusal: str = ""
 
 
 def read(table: Table, coding: Coding) -> Read:
     try:
         data = read_responses(table, coding)
-    except DataError:
-        return Read(inspect_responses(table, coding), None)
-    assert data.reading is not None
+    except OpenQuestions as error:
+        return Read(error.reading)
+    except DataError as error:
+        with suppress(DataError):
+            return Read(inspect_responses(table, coding), None, str(error))
+        return Read(None, None, str(error))
     return Read(data.reading, data)
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    comparison: Comparison
+    asked: Mapping[str, Mapping[str, Any]]
+    """By model, the options that it was given."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def answers(self, analysis: FileAnalysis) -> bool:
+        """Return whether these are all the fits that the analysis asks for."""
+        known = self.comparison
+        done = {*known.fits, *known.refused}
+        return (
+            known.source is analysis.data
+            and done == set(analysis.models)
+            and self.options == analysis.options
+        )
 
 
 def compared(
     data: Responses,
-    models: tuple[str, ...],
+    models: Sequence[str],
     options: Mapping[str, Any],
-    previous: Comparison | None,
+    previous: Compared | None,
     progress: Callable[..., None],
-    publish: Callable[[Comparison], None] = lambda _: None,
-) -> Comparison:
-    """Fit the models in turn, keeping those of the previous comparison that nothing has changed for."""
-    comparison = Comparison(data)
-    kept = previous.fits if previous and previous.source is data else {}
-    for done, model in enumerate(models):
+    publish: Callable[[Compared], None] = lambda _: None,
+) -> Compared:
+    """Fit the models in turn, any anchor first, and keep the previous fits that nothing has changed for."""
+    known = previous if previous and previous.comparison.source is data else Compared(Comparison(data), {})
+    anchor = options.get("anchor")
+    fits: dict[str, Fit] = {}
+    refused: dict[str, str] = {}
+    asked: dict[str, Mapping[str, Any]] = {}
+
+    def so_far() -> Compared:
+        ordered = {model: fits[model] for model in models if model in fits}
+        return Compared(Comparison(data, ordered, dict(refused)), dict(asked), options)
+
+    for done, model in enumerate(sorted(models, key=lambda model: model != anchor)):
         own = options_for(model, options)
-        if model in kept and kept[model].options == own:
-            comparison = comparison.with_fit(kept[model])
+        if anchor in refused:
+            refused[model] = f"It keeps the items of {label_of(anchor)}, which was not fitted."
             continue
-        publish(comparison)
+        if anchor in fits:
+            own |= {"fixed_items": fits[anchor], "scaling_constant": None}
+        if model in known.comparison.fits and known.asked[model] == own:
+            fits[model], asked[model] = known.comparison.fits[model], own
+            continue
+        publish(so_far())
 
         def step(count: int, done: int = done) -> None:
             # How many steps a fit takes is not known beforehand, so the bar only approaches its end.
             progress(done + count / (count + 25), len(models))
 
         try:
-            comparison = comparison.with_fit(fit(data, model, progress=step, **own))
+            fits[model], asked[model] = fit(data, model, progress=step, **own), own
         except (DataError, ModelError) as error:
-            comparison = comparison.with_refusal(model, str(error))
-    return comparison
+            refused[model] = str(error)
+    return so_far()
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    inputs: tuple[Any, ...]
+    """By these the report knows whether it can use the section."""
+    section: Section
+
+
+def made(topic: Topic, inputs: tuple[Any, ...], progress: Callable[..., None]) -> Made:
+    importlib.import_module("irt_explorer.plots.elements")  # HoloViews, which would hold up the event loop.
+    return Made(inputs, topic.section(inputs, progress))
 
 
 @dataclass(frozen=True)
@@ -77,7 +149,7 @@ def likeness(comparison: Comparison) -> Likeness:
     rating = comparison.of_ratings
     best: Fit = max(comparison.fits.values(), key=lambda one: (one.converged, len(one.dimensions)))
     if rating and len(best.dimensions) == len(best.abilities):
-        best = fit(comparison.data, "mpcm")
+        best = fit(comparison.data, "mpcm", **options_for("mpcm", best.options))
     page = "styles" if rating else "missing"
     importlib.import_module(PAGES[page].module)  # Here, and not on the event loop when the page opens.
     n_persons = min(max(comparison.data.n_persons, 100), MOST_SIMULATED[page])

@@ -1,0 +1,54 @@
+"""One file's analysis: what was asked for, and the fits as far as they are known."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.data.coding.options import Coding
+from irtcore.data.files.source import Upload
+from irtcore.data.responses import Responses
+
+
+@dataclass(frozen=True, eq=False)
+class FileAnalysis:
+    file_name: str
+    coding: Coding
+    data: Responses
+    models: Sequence[str]
+    options: Mapping[str, Any]
+    """Keywords of `compare`."""
+    comparison: Comparison | None = None
+    """None until the models are fitted."""
+    wanted_reference: str | None = None
+    wanted_other: str | None = None
+    dimension: str | None = None
+    """The ability or trait that is shown; None for the first."""
+
+    @property
+    def fitted(self) -> list[str]:
+        """The models that have a fit, or may get one."""
+        return list(self.comparison.fits if self.comparison and self.comparison.fits else self.models)
+
+    @property
+    def reference(self) -> str:
+        """The model against which the others are held: the one wanted, or else the first that has a fit."""
+        return self.wanted_reference if self.wanted_reference in self.fitted else next(iter(self.fitted), "")
+
+    @property
+    def others(self) -> list[str]:
+        return [name for name in self.fitted if name != self.reference]
+
+    @property
+    def other(self) -> str | None:
+        """The model whose scores are compared with the reference's, person by person."""
+        return self.wanted_other if self.wanted_other in self.others else next(iter(self.others), None)
+
+    @property
+    def sensitivity_options(self) -> dict[str, Any]:
+        return options_for("between", self.options)
+
+
+def with_file_names(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return options as a script or a coding file holds them, where an upload stands as its name."""
+    return {name: value.name if isinstance(value, Upload) else value for name, value in options.items()}

@@ -1,0 +1,135 @@
+"""The results on a file, in order. Each is a section of the report, and a tab of the Your data page."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from irt_explorer.report import script
+from irt_explorer.report.advice import advice_section
+from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.description import description_section
+from irt_explorer.report.groups import groups_section, has_groups, has_means
+from irt_explorer.report.models import models_section
+from irt_explorer.report.movers import movers_section
+from irt_explorer.report.section import Section
+from irt_explorer.report.sensitivity import sensitivity_section
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    """The tab's name in an address."""
+    title: str
+    doing: str
+    """What a page says meanwhile."""
+    make: Callable[..., Section]
+    """It gets the values that `takes` names, and `progress(done, total)` if it has that parameter."""
+    takes: tuple[str, ...]
+    """Attributes of `FileAnalysis`. A page makes the section again only when one of them changes."""
+    source: Callable[[FileAnalysis], str]
+    """Returns the lines of a script that print its numbers."""
+    kinds: tuple[str, ...] = ("test", "rating")
+    lacking: Callable[[FileAnalysis], str | None] = lambda _: None
+    """Returns why there is nothing to show. A page says so, and a report leaves the section out."""
+    scales: Literal["all", "chosen", "each"] = "all"
+    """Whether it is about all scales at once, the chosen one, or in a report each in turn."""
+    most_cells: int | None = None
+    """Past so many, a report has it only if it was made beforehand."""
+
+    @property
+    def needs_fits(self) -> bool:
+        return "comparison" in self.takes
+
+    def inputs(self, analysis: FileAnalysis) -> tuple[Any, ...]:
+        return tuple(getattr(analysis, name) for name in self.takes)
+
+    def section(self, inputs: tuple[Any, ...], progress: Callable[..., None]) -> Section:
+        reports = "progress" in inspect.signature(self.make).parameters
+        return self.make(*inputs, progress=progress) if reports else self.make(*inputs)
+
+
+def _no_means(analysis: FileAnalysis) -> str | None:
+    if analysis.comparison:
+        found = has_means(analysis.comparison)
+    else:
+        found = has_groups(analysis.data) or bool(analysis.options.keys() & {"fixed_items", "anchor"})
+    return None if found else "There are no groups to compare. Choose a column as the group, under Coding."
+
+
+def _no_other(analysis: FileAnalysis) -> str | None:
+    return None if analysis.other else "It takes two fitted models to see who moves. Tick another."
+
+
+TOPICS = (
+    Topic(
+        "missingness",
+        "Missingness",
+        "Describing",
+        description_section,
+        ("data",),
+        lambda _: "print(irtcore.describe_missingness(data))",
+        kinds=("test",),
+    ),
+    Topic(
+        "categories",
+        "Category use",
+        "Describing",
+        description_section,
+        ("data",),
+        lambda _: "print(irtcore.category_use(data))",
+        kinds=("rating",),
+    ),
+    Topic(
+        "comparison",
+        "Comparison",
+        "Scoring the persons",
+        models_section,
+        ("comparison", "reference", "dimension"),
+        lambda _: "print(comparison)",
+        scales="chosen",
+    ),
+    Topic(
+        "groups",
+        "Groups",
+        "Finding standard errors",
+        groups_section,
+        ("comparison", "reference", "dimension"),
+        script.of_groups,
+        lacking=_no_means,
+        scales="each",
+    ),
+    Topic(
+        "movers",
+        "Who moves",
+        "Scoring the persons",
+        movers_section,
+        ("comparison", "reference", "other", "dimension"),
+        script.of_movers,
+        lacking=_no_other,
+        scales="chosen",
+    ),
+    Topic(
+        "sensitivity",
+        "Sensitivity",
+        "Fitting the sensitivity curve",
+        sensitivity_section,
+        ("data", "sensitivity_options"),
+        script.of_sensitivity,
+        kinds=("test",),
+        most_cells=1_000_000,
+    ),
+    Topic(
+        "advice",
+        "Advice",
+        "Weighing the evidence",
+        advice_section,
+        ("comparison",),
+        lambda _: "print(irtcore.advise(data, comparison))",
+    ),
+)
+
+
+def topics_for(kind: str) -> list[Topic]:
+    """Return the topics for "test" or "rating" items."""
+    return [topic for topic in TOPICS if kind in topic.kinds]
