@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from irtcore.arrays import Floats, Ints
+from irtcore.data.covariates import as_numbers, covariates_of
 from irtcore.data.missingness import Missingness, correlation
 from irtcore.data.responses import Responses
 
@@ -48,7 +49,7 @@ def goes_with_covariates(data: Responses, missing: Missingness) -> bool:
     """Test whether the covariates predict how much a person leaves out, or how easy their items were."""
     if data.covariates is None:
         return False
-    covariates = data.covariates.to_numpy(float)
+    covariates = as_numbers(covariates_of(data.covariates), data.covariates, data.n_persons)
     return any(
         association(data, missing.by_person[name].to_numpy(), covariates) < LEVEL / 4
         for name in ("missing", "easiness")

@@ -43,7 +43,7 @@ class Responses:
     weights: Floats | None = None
     """Sampling weights as given; a fit rescales them."""
     covariates: pd.DataFrame | None = None
-    """Numeric columns with no blanks."""
+    """Numeric or categorical columns, with NaN for a blank."""
     complete: Ints | None = None
     """The answers before any were deleted; known only for simulated data."""
     notes: tuple[str, ...] = ()

@@ -1,10 +1,12 @@
 """The derivatives of a `ParameterMap` as matrices. A slot is a place in its `Values`, laid end to end."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
 from irtcore.arrays import Floats, Ints
-from irtcore.engine.parameters import ONE, ParameterMap, Values, slots_of
+from irtcore.engine.parameters import ONE, ParameterMap, Values
 
 _STEP = 1e-6
 
@@ -17,10 +19,10 @@ def jacobian(mapping: ParameterMap, free: Floats) -> sparse.csr_array:
     matrix = sparse.csr_array((slopes, places), (mapping.size, len(factors)))[:, 1:]
     if mapping.unit_variance is None:
         return matrix
-    sums = np.bincount(mapping.slot, mapping.coefficient * factors[mapping.first] * factors[mapping.second])
+    sums = mapping.sums(free)
     scaling = sparse.eye_array(mapping.size, format="lil")
-    for row in slots_of(mapping).roots[mapping.unit_variance]:
-        vector = np.pad(sums, (0, mapping.size - len(sums)))[row]
+    for row in mapping.unit_rows:
+        vector = sums[row]
         length = np.linalg.norm(vector)
         scaling[np.ix_(row, row)] = (np.eye(len(row)) - np.outer(vector, vector) / length**2) / length
     return scaling.tocsr() @ matrix
@@ -30,16 +32,13 @@ def curved_parameters(mapping: ParameterMap) -> Ints:
     """Return the parameters in which the map is not linear: those in products and in rows of length 1."""
     curved = (mapping.first > ONE) & (mapping.second > ONE)
     if mapping.unit_variance is not None:
-        curved |= np.isin(mapping.slot, slots_of(mapping).roots[mapping.unit_variance])
+        curved |= np.isin(mapping.slot, mapping.unit_rows)
     return np.setdiff1d([mapping.first[curved], mapping.second[curved]], ONE) - 1
 
 
 def curvature(mapping: ParameterMap, free: Floats, gradient: Values) -> Floats:
     """Return Σ_slot gradient · ∂²number/∂free²: (curved parameter, parameter)."""
-
-    def pulled(at: Floats) -> Floats:
-        return mapping.pull_back(at, Values(*(part.copy() for part in gradient)))
-
+    pulled = partial(mapping.pull_back, gradient=gradient)
     moved = [pulled(free + _STEP * (np.arange(len(free)) == each)) for each in curved_parameters(mapping)]
     return (np.reshape(moved, (-1, len(free))) - pulled(free)) / _STEP
 

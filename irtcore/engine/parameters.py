@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 
 ONE = 0
 """The index of the constant 1. Free parameters are numbered from 1."""
@@ -72,37 +73,45 @@ class ParameterMap:
     population: Ints
     """For each free parameter, the population whose distribution it belongs to, or -1."""
     unit_variance: Bools | None
-    """(population, class, dimension): the rows of `roots` that are scaled to length 1."""
+    """(population, class, dimension): where the variance, explained or not, is scaled to 1."""
     size: int
     slot: Ints
     coefficient: Floats
     first: Ints
     second: Ints
 
-    def _sums(self, free: Floats) -> Values:
+    @cached_property
+    def unit_rows(self) -> Ints:
+        """(row, term): the slots of each dimension of `unit_variance`, in its root and its regression."""
+        assert self.unit_variance is not None
+        slots, (population, _, dimension) = slots_of(self), np.nonzero(self.unit_variance)
+        return np.hstack([slots.roots[self.unit_variance], slots.regression[population, dimension]])
+
+    def sums(self, free: Floats) -> Floats:
+        """Return the numbers by slot, before any are scaled to length 1."""
         factors = np.concatenate([[1.0], free])
         terms = self.coefficient * factors[self.first] * factors[self.second]
-        return _views(np.bincount(self.slot, terms, self.size), self.shapes)
+        return np.asarray(np.bincount(self.slot, terms, self.size), float)
 
     def values(self, free: Floats) -> Values:
-        values = self._sums(free)
+        numbers = self.sums(free)
         if self.unit_variance is not None:
-            rows = values.roots[self.unit_variance]
-            values.roots[self.unit_variance] = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-        return values
+            numbers[self.unit_rows] /= np.linalg.norm(numbers[self.unit_rows], axis=1, keepdims=True)
+        return _views(numbers, self.shapes)
 
     def zeros(self) -> Values:
         return _views(np.zeros(self.size), self.shapes)
 
     def pull_back(self, free: Floats, gradient: Values) -> Floats:
         """Turn a gradient with respect to the values into one with respect to the free vector."""
+        by_slot = np.concatenate([part.ravel() for part in gradient])
         if self.unit_variance is not None:
-            rows, pull = self._sums(free).roots[self.unit_variance], gradient.roots[self.unit_variance]
+            rows, pull = self.sums(free)[self.unit_rows], by_slot[self.unit_rows]
             length = np.linalg.norm(rows, axis=1, keepdims=True)
             along = np.vecdot(rows, pull)[:, None] * rows / length**2
-            gradient.roots[self.unit_variance] = (pull - along) / length
+            by_slot[self.unit_rows] = (pull - along) / length
         factors = np.concatenate([[1.0], free])
-        terms = self.coefficient * np.concatenate([part.ravel() for part in gradient])[self.slot]
+        terms = self.coefficient * by_slot[self.slot]
         total = np.zeros(len(factors))
         total += np.bincount(self.first, terms * factors[self.second], len(factors))
         total += np.bincount(self.second, terms * factors[self.first], len(factors))

@@ -56,9 +56,10 @@ def fit(
     """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
 
     `model` is a name from the catalogue, or a `Treatment` or `RatingModel` of your own. The options are in
-    its `all_options`. Every model takes `slopes` ("equal" or "free"), and `fixed_items` (a fit, a table or a
-    file) with its `scaling_constant`. Treatments take `score_not_reached`, and rating models `omissions`
-    ("ignore", "midpoint" or "between"):
+    its `all_options`. Every model takes `slopes` ("equal" or "free"), `fixed_items` (a fit, a table or a
+    file) with its `scaling_constant`, and `conditioned`, which regresses the latent means on the data's
+    covariates. Treatments take `score_not_reached`, and rating models `omissions` ("ignore", "midpoint" or
+    "between"):
 
         irtcore.fit(ratings, "mpcm", styles=["ers", "mrs"], omissions="between")
 

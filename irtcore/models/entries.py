@@ -72,7 +72,7 @@ class Model:
 
     @property
     def all_options(self) -> tuple[str, ...]:
-        return ("slopes", *self.options, "fixed_items", "scaling_constant")
+        return ("slopes", *self.options, "conditioned", "fixed_items", "scaling_constant")
 
     @property
     def of_ratings(self) -> bool:

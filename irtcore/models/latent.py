@@ -3,7 +3,7 @@
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
-from irtcore.engine.parameters import Parameters
+from irtcore.engine.parameters import ParameterMap, Parameters, slots_of
 
 EVERY = slice(None)
 
@@ -31,11 +31,32 @@ def add_roots(
         parameters.add(slots, fixed)
 
 
-def add_regression(parameters: Parameters, varies: Bools) -> None:
-    """Regress every dimension on the covariates that vary in a population: (population, covariate)."""
+def add_regression(parameters: Parameters, varies: Bools, basis: Floats) -> None:
+    """Let each covariate that varies in a population (population, covariate) move its mean along `basis`."""
     population, covariate = np.nonzero(varies)
     slots = parameters.slots.regression[population, :, covariate]
-    parameters.add(slots, 1.0, parameters.free(np.zeros(slots.shape), population=population[:, None]))
+    coefficients = parameters.free(np.zeros(len(basis)), population=population[:, None])
+    parameters.add(slots[:, None], basis, coefficients[..., None])
+
+
+def enlarged(
+    old: ParameterMap, *, n_items: int = 0, n_dimensions: int = 0, n_covariates: int = 0
+) -> Parameters:
+    """Return a map's parameters and terms, with room for so many more items, dimensions and covariates."""
+    sizes = slots_of(old)
+    parameters = Parameters(
+        n_items=len(sizes.slopes) + n_items,
+        n_categories=sizes.slopes.shape[1],
+        n_dimensions=sizes.slopes.shape[2] + n_dimensions,
+        n_populations=len(sizes.means),
+        n_classes=len(sizes.intercepts),
+        n_covariates=sizes.regression.shape[2] + n_covariates,
+    )
+    parts = zip(parameters.slots, old.shapes, strict=True)
+    places = np.concatenate([part[tuple(map(slice, shape))].ravel() for part, shape in parts])
+    parameters.free(old.start, item=old.item, population=old.population)
+    parameters.add(places[old.slot], old.coefficient, old.first, old.second)
+    return parameters
 
 
 def starting_root(n_dimensions: int, correlation: float) -> Floats:

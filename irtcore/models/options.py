@@ -39,6 +39,7 @@ class Options:
     score_not_reached: str | None = None
     fixed_items: pd.DataFrame | None = None
     scaling_constant: float = 1.0
+    conditioned: bool = False
     omissions: str = "ignore"
     guessing: Any = None
     guessing_prior: tuple[float, float] = (5, 17)
@@ -93,6 +94,10 @@ def checked_options(model: Model, given: Mapping[str, Any]) -> Options:
             low, high = _WHOLE_NUMBERS[name]
             if not isinstance(value, Integral) or not low <= int(value) <= high:
                 raise ModelError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+        elif name == "conditioned" and value not in (True, False):
+            raise ModelError(
+                f"conditioned must be True or False, not {value!r}. Name covariates when reading."
+            )
         elif name == "dependence" and not (isinstance(value, Real) and abs(float(value)) <= MOST_DEPENDENCE):
             raise ModelError(f"dependence must be a number within ±{MOST_DEPENDENCE}, not {value!r}.")
         elif name == "propensities" and not (isinstance(value, Mapping) and value):

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.data.covariates import Covariate, covariates_of
 from irtcore.data.responses import Responses
-from irtcore.errors import DataError
+from irtcore.errors import DataError, ModelError
+from irtcore.messages import Message, Remedy
+from irtcore.wording import listing
 
 
 def scaled_weights(weights: Floats) -> Floats:
@@ -51,6 +54,28 @@ def columns_of(data: Responses, values: Ints, items: tuple[str, ...]) -> Ints:
     return values.take([position[item] for item in items], axis=1)
 
 
+def conditioning(data: Responses, conditioned: bool) -> tuple[Covariate, ...]:
+    """Return the covariates on which the option `conditioned` regresses the latent means."""
+    if conditioned and data.covariates is None:
+        text = "Conditioning needs covariates, and these data have none."
+        remedies = [
+            Remedy("Name their columns when reading the data", {"covariates": ...}),
+            Remedy("Fit without conditioning", {"conditioned": None}),
+        ]
+        raise ModelError(Message("no-covariates", text, remedies))
+    return covariates_of(data.covariates) if conditioned else ()
+
+
+def covariate_notes(data: Responses, used: tuple[Covariate, ...]) -> list[str]:
+    if used or data.covariates is None:
+        return []
+    text = (
+        f"The fit does not use the covariates ({listing(data.covariates.columns)}), so its scores and "
+        "plausible values understate their relation to what is measured."
+    )
+    return [Message("unused-covariates", text, [Remedy("Condition on them", {"conditioned": True})])]
+
+
 @dataclass(frozen=True, eq=False)
 class Whitening:
     """Within each population, makes predictors uncorrelated with mean 0 and variance 1.
@@ -80,8 +105,13 @@ class Whitening:
             matrices[p, varies] = axes.T[varies] / np.sqrt(variances[varies, None]) / sds
         return cls(centres, matrices)
 
+    @property
+    def varies(self) -> Bools:
+        """(population, covariate)"""
+        return np.count_nonzero(self.matrices, axis=2) > 0
+
     def apply(self, predictors: Floats, population: Ints) -> Floats:
-        covariates = np.empty_like(predictors)
+        covariates = np.empty((len(predictors), self.matrices.shape[1]))
         for p in range(len(self.centres) if predictors.size else 0):
             covariates[population == p] = (predictors[population == p] - self.centres[p]) @ self.matrices[p].T
         return covariates

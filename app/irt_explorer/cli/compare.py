@@ -46,7 +46,10 @@ def compare(
     reverse: Annotated[Several, _flag("NAMES", "Reverse-keyed items.")] = None,
     categories: Annotated[Several, _flag("[ITEM=]CODES", "The possible codes, in order.")] = None,
     kind: Annotated[str | None, _flag("test|rating", "By default read from the codes.")] = None,
-    covariates: Annotated[Several, _flag("NAMES", "Predictors for the latent regression.")] = None,
+    covariates: Annotated[Several, _flag("NAMES", "Columns that describe the persons.")] = None,
+    conditioned: Annotated[
+        bool, typer.Option("--conditioned", help="Regress on the covariates under every model.")
+    ] = False,
     cluster: Annotated[str | None, _flag("COLUMN", "Sampling clusters, such as schools.")] = None,
     booklet: Annotated[str | None, _flag("COLUMN", "Each person's booklet.")] = None,
     order: Annotated[Several, _flag("[BOOKLET=]NAMES", "The order of the items, for 'trailing'.")] = None,

@@ -99,6 +99,7 @@ def model_options(flags: Mapping[str, Any]) -> dict[str, Any]:
     options = {name: flags[name] for name in plain.split()}
     options |= {name: _by_item(flags[name], name) for name in ("credit", "n_options", "guessing")}
     options["guessing_prior"] = numbers(entries(flags["guessing_prior"]), "--guessing-prior") or None
+    options["conditioned"] = flags["conditioned"] or None
     options["propensities"] = named_patterns(flags["propensities"]) or None
     styles: dict[str, list[float] | None] = {}
     for flag in flags["styles"] or ():

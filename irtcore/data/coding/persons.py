@@ -19,7 +19,7 @@ from irtcore.messages import Message, Remedy
 from irtcore.wording import counted, listing
 
 BLANK_GROUP = "(blank)"
-_MAX_DUMMIES = 50
+_MOST_LEVELS = 50
 
 
 def read_persons(roles: Mapping[str, Sequence[Column]], coding: Coding) -> dict[str, Any]:
@@ -175,21 +175,23 @@ def _weights(column: Column) -> Floats:
     return weights
 
 
-def _covariate(column: Column) -> pd.DataFrame:
-    """Return a numeric column as it is, and text as an indicator for each value but the first."""
-    remedy = "A covariate needs a value for every person."
+def _covariate(column: Column) -> pd.Series:
+    """Return a column as numbers if it has any, and else as categories. A blank is NaN."""
     numbers = read_numbers(column)
     if not np.isnan(numbers).all():
-        _refuse_rows(column, np.isnan(numbers), "blank or no number", remedy)
-        return pd.DataFrame({column.name: numbers})
+        if np.isnan(numbers).any():
+            rows = column.rows()
+            blank = np.array([code in BLANKS or code in rows.flagged for code in rows.levels.codes])
+            remedy = "A covariate is numbers or text throughout. Correct these cells, or leave them blank."
+            _refuse_rows(column, np.isnan(numbers) & ~blank[rows.index], "no number", remedy)
+        return pd.Series(numbers, name=column.name)
     values = read_groups(column)
-    _refuse_rows(column, np.asarray(values == BLANK_GROUP), "blank", remedy)
-    if len(values.categories) > _MAX_DUMMIES:
+    if len(values.categories) > _MOST_LEVELS:
         raise DataError(
             f"The covariate {column.name} is text with {len(values.categories):,} values, "
-            f"and the limit is {_MAX_DUMMIES}."
+            f"and the limit is {_MOST_LEVELS}."
         )
-    return pd.get_dummies(values, prefix=column.name, prefix_sep="=", drop_first=True, dtype=float)
+    return pd.Series(values.set_categories(values.categories.drop(BLANK_GROUP, "ignore")), name=column.name)
 
 
 def _zone_replicates(zone: Column, half: Column, weights: Floats | None) -> Replicates:

@@ -51,6 +51,8 @@ class RatingParameters(NamedTuple):
     notes: tuple[str, ...] = ()
     given: Bools | None = None
     """The free parameters that start at a bank's values, and are to be held there."""
+    mean_basis: Floats | None = None
+    """(direction, dimension): how the means of two groups can differ, if not in every way."""
 
 
 def has_free_slopes(model: RatingModel, options: Options) -> bool:

@@ -54,7 +54,8 @@ def rating_parameters(
     dimensions = tuple(Dimension(name, True, True, free_slopes, direction) for name in items.traits)
     style_dimensions, given_style_slopes = _add_styles(parameters, model, items, styles, trait_slopes)
     dimensions += style_dimensions
-    n_held = _add_distribution(parameters, model, items, styles, n_groups)
+    basis = _mean_basis(model, items, styles, n_dimensions)
+    n_held = _add_distribution(parameters, model, items, styles, n_groups, basis)
 
     unit_variance = None
     if tied:
@@ -78,6 +79,7 @@ def rating_parameters(
         outcomes=np.tile(np.arange(n_categories), (n_items, 1)),
         levels=LEVELS if has_levels else None,
         notes=notes,
+        mean_basis=basis,
     )
 
 
@@ -184,8 +186,21 @@ def _free_style_slopes(
     return slope, slope[: int(known.any())]
 
 
+def _mean_basis(model: RatingModel, items: RatingItems, styles: StyleSet, n_dimensions: int) -> Floats:
+    basis, n_traits = np.eye(n_dimensions), len(items.traits)
+    if model.shifts == "threshold" and len(confounding(items, styles)):
+        # With no reversed items, a mean shift of all thresholds is a mean of the traits.
+        return np.vstack([basis[:n_traits], np.diff(basis[n_traits:], axis=0)])
+    return basis
+
+
 def _add_distribution(
-    parameters: Parameters, model: RatingModel, items: RatingItems, styles: StyleSet, n_groups: int
+    parameters: Parameters,
+    model: RatingModel,
+    items: RatingItems,
+    styles: StyleSet,
+    n_groups: int,
+    basis: Floats,
 ) -> int:
     """Return how many of the origins that are reported as 0 the fit itself holds at 0."""
     groups, n_traits = np.arange(n_groups), len(items.traits)
@@ -195,11 +210,6 @@ def _add_distribution(
     if model.shifts == "fixed" and model.style_slopes == "one":
         start[~is_trait, ~is_trait] = 0.8 / abs(np.diff(styles.weights)).max(axis=1)
     free = (model.style_distribution != "independent") | np.eye(d, dtype=bool) | np.outer(is_trait, is_trait)
-
-    basis: Floats = np.eye(d)
-    if model.shifts == "threshold" and len(confounding(items, styles)):
-        # With no reversed items, a mean shift of all thresholds is a mean of the traits.
-        basis = np.vstack([basis[:n_traits], np.diff(basis[n_traits:], axis=0)])
 
     if model.shares_steps and d > n_traits and items.anchors is None:
         # Shared steps cannot take up every mean of the styles, so the first group's are held at 0.

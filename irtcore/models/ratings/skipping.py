@@ -6,10 +6,9 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.data.responses import OMITTED, Responses
-from irtcore.engine.parameters import Parameters
 from irtcore.errors import ModelError
 from irtcore.messages import Message, Remedy
-from irtcore.models.latent import add_means
+from irtcore.models.latent import add_means, enlarged
 from irtcore.models.margins import starting_intercepts
 from irtcore.models.ratings.items import RatingParameters
 from irtcore.models.specification import Dimension
@@ -42,17 +41,8 @@ def with_propensity(made: RatingParameters, counts: Floats, *, free_slopes: bool
     """
     old, n = made.structure.parameters, len(counts)
     (n_rows, n_categories, d), (n_groups, n_classes) = old.shapes[0], old.shapes[-1]
-    parameters = Parameters(
-        n_items=n_rows + n,
-        n_categories=n_categories,
-        n_dimensions=d + 1,
-        n_populations=n_groups,
-        n_classes=n_classes,
-    )
+    parameters = enlarged(old, n_items=n, n_dimensions=1)
     slots, groups, rows = parameters.slots, np.arange(n_groups), n_rows + np.arange(n)
-    places = [part[tuple(map(slice, shape))].ravel() for part, shape in zip(slots, old.shapes, strict=True)]
-    parameters.free(old.start, item=old.item, population=old.population)
-    parameters.add(np.concatenate(places)[old.slot], old.coefficient, old.first, old.second)
 
     start = starting_intercepts(counts, np.broadcast_to([0.0, _STARTING_SD], counts.shape))[:, 1]
     parameters.add(slots.intercepts[:, rows, 1], 1.0, parameters.free(start, item=rows))

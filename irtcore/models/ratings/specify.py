@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from irtcore.arrays import Bools, Ints
+from irtcore.data.covariates import Covariate, as_numbers, predictor_names
 from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import SKIPPED, Observations
@@ -23,7 +24,16 @@ from irtcore.models.indicators import indicator_counts, indicator_notes
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
-from irtcore.models.persons import columns_of, group_names, group_numbers, weights_of
+from irtcore.models.persons import (
+    Whitening,
+    columns_of,
+    conditioning,
+    covariate_notes,
+    group_names,
+    group_numbers,
+    weights_of,
+)
+from irtcore.models.ratings.conditioning import with_regression
 from irtcore.models.ratings.fixing import bank_columns, with_items_held
 from irtcore.models.ratings.items import RatingItems, RatingParameters, has_free_slopes
 from irtcore.models.ratings.parameters import rating_parameters
@@ -46,6 +56,8 @@ class RatingCoding:
     """Whether an omitted answer counts as the middle category."""
     indicated: tuple[str, ...]
     """The items whose response indicators follow the engine's other items."""
+    covariates: tuple[Covariate, ...]
+    whitening: Whitening
 
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
         codes = dict(zip(data.items, data.categories, strict=True))
@@ -60,13 +72,21 @@ class RatingCoding:
             values[:, item] = self.outcomes[item, values[:, item]]
         if self.indicated:
             values = np.hstack([values, responded(columns_of(data, data.values, self.indicated))])
+        population = group_numbers(data, self.groups)
+        predictors = as_numbers(self.covariates, data.covariates, data.n_persons)
         return Observations(
-            values, weights_of(data), group_numbers(data, self.groups), np.empty((len(values), 0))
+            values, weights_of(data), population, self.whitening.apply(predictors, population)
         )
 
 
 def _coding(
-    data: Responses, columns: Ints, made: RatingParameters, options: Options, indicated: tuple[str, ...]
+    data: Responses,
+    columns: Ints,
+    made: RatingParameters,
+    options: Options,
+    indicated: tuple[str, ...],
+    covariates: tuple[Covariate, ...],
+    whitening: Whitening,
 ) -> RatingCoding:
     """An answer that the fit holds impossible can come only from a person outside it, and is skipped."""
     columns, possible = columns[made.sources], made.structure.possible[: len(made.sources)]
@@ -75,7 +95,16 @@ def _coding(
     outcomes = np.pad(outcomes, [(0, 0), (0, 1)], constant_values=SKIPPED).astype(np.int8)
     items = tuple(data.items[column] for column in columns)
     codes = tuple(data.categories[column] for column in columns)
-    return RatingCoding(group_names(data), items, codes, outcomes, options.omissions == "midpoint", indicated)
+    return RatingCoding(
+        group_names(data),
+        items,
+        codes,
+        outcomes,
+        options.omissions == "midpoint",
+        indicated,
+        covariates,
+        whitening,
+    )
 
 
 def specify_rating_model(model: RatingModel, data: Responses, options: Options) -> Specification:
@@ -127,7 +156,15 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
             made = with_propensity(made, by_outcome[varies], free_slopes=free_slopes)
     check_dimensions([dimension.name for dimension in made.dimensions])
 
-    coding, rows = _coding(data, columns, made, options, indicated), np.argsort(columns)
+    covariates = conditioning(data, options.conditioned)
+    predictors = as_numbers(covariates, data.covariates, data.n_persons)
+    whitening = Whitening.of(predictors, population, weights, len(groups))
+    notes += covariate_notes(data, covariates)
+    if covariates:
+        made = with_regression(made, whitening)
+
+    coding = _coding(data, columns, made, options, indicated, covariates, whitening)
+    rows = np.argsort(columns)
     return Specification(
         structure=made.structure,
         observations=coding.observe(data),
@@ -140,6 +177,8 @@ def specify_rating_model(model: RatingModel, data: Responses, options: Options) 
         keying=keying[fitted],
         n_scores=made.structure.possible.shape[1],
         indicators={item: row for row, item in enumerate(indicated, start=len(made.sources))},
+        predictors=tuple(predictor_names(covariates)),
+        to_predictors=whitening.matrices,
         levels=made.levels,
         has_local_optima=model.slopes == "category" or model.shifts == "estimated",
         fixed_items=tuple(compress(data.items, fixed)),

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.data.covariates import Covariate, as_numbers, predictor_names
 from irtcore.data.responses import NOT_REACHED, Responses
-from irtcore.errors import DataError, ModelError
+from irtcore.errors import ModelError
 from irtcore.models.entries import Treatment
 from irtcore.models.options import Options
-from irtcore.models.persons import Whitening, group_numbers
+from irtcore.models.persons import Whitening, conditioning, group_numbers
 from irtcore.models.treatments.missing_cells import response_rates
 
 Propensities = Callable[[Responses], Floats]
@@ -25,7 +26,7 @@ class Predictors:
     """For the propensity: "response-rate", "propensity" or "reached"."""
     stand_in_names: tuple[str, ...] = ()
     degree: int = 1
-    covariates: tuple[str, ...] = ()
+    covariates: tuple[Covariate, ...] = ()
     usual_rate: float = 1.0
     """For a person who was asked nothing."""
     propensities: Propensities | None = None
@@ -33,7 +34,8 @@ class Predictors:
     @property
     def names(self) -> tuple[str, ...]:
         powers = ["", *(f"^{power}" for power in range(2, self.degree + 1))]
-        return (*(f"{name}{power}" for power in powers for name in self.stand_in_names), *self.covariates)
+        own = (f"{name}{power}" for power in powers for name in self.stand_in_names)
+        return (*own, *predictor_names(self.covariates))
 
     def rates(self, responded: Ints) -> Floats:
         return np.nan_to_num(response_rates(responded), nan=self.usual_rate)
@@ -49,13 +51,7 @@ class Predictors:
         elif self.propensities is not None:
             columns = [self.propensities(data)]
         columns += [columns[0] ** power for power in range(2, self.degree + 1)]
-        if self.covariates:
-            if data.covariates is None or not set(self.covariates) <= set(data.covariates.columns):
-                raise DataError(
-                    f"These persons need the covariates of the fit: {', '.join(self.covariates)}."
-                )
-            columns.append(data.covariates[list(self.covariates)].to_numpy(float))
-        return np.hstack(columns)
+        return np.hstack([*columns, as_numbers(self.covariates, data.covariates, data.n_persons)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +91,11 @@ def make_background(
     groups: tuple[str, ...],
     propensities: tuple[tuple[str, ...], Propensities] | None,
 ) -> Background:
-    predictors = Predictors()
+    always = treatment.has_regression and data.covariates is not None
+    covariates = conditioning(data, options.conditioned or always)
+    predictors = Predictors(covariates=covariates)
     cuts: Floats = np.empty(0)
     population = group_numbers(data, groups)
-    covariates = () if data.covariates is None else tuple(data.covariates.columns)
     if treatment.background == "reached":
         predictors = Predictors("reached", ("reached",), covariates=covariates)
     elif treatment.background != "none":
@@ -106,7 +103,7 @@ def make_background(
         known = np.isfinite(rates) & (weights > 0)
         usual = float(np.average(rates[known], weights=weights[known])) if known.any() else 1.0
         if treatment.background == "strata":
-            predictors = Predictors(usual_rate=usual)
+            predictors = Predictors(covariates=covariates, usual_rate=usual)
             cuts = _cuts(rates[known], weights[known], options.n_strata)
             population = population * (len(cuts) + 1) + np.searchsorted(cuts, predictors.rates(responded))
         elif options.regress_on == "response-rate":
@@ -115,9 +112,7 @@ def make_background(
             predictors = Predictors(
                 "propensity", propensities[0], options.degree, covariates, usual, propensities[1]
             )
-        elif covariates or options.regress_on == "propensity":
-            predictors = Predictors(covariates=covariates)
-        else:
+        elif not covariates and options.regress_on == "covariates":
             raise ModelError(
                 'regress_on="covariates" needs covariates. Name their columns when reading the data.'
             )

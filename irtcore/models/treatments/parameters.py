@@ -109,7 +109,7 @@ def treatment_parameters(
         start[n_abilities:, :n_abilities] = free[n_abilities:, :n_abilities] = False
     add_roots(parameters, background.occupied[:1], start, free)
     if background.predictors.names:
-        add_regression(parameters, np.count_nonzero(background.whitening.matrices, axis=2) > 0)
+        add_regression(parameters, background.whitening.varies, np.eye(n_dimensions))
     n_redundant += sum(dimension.centred + dimension.standardised for dimension in dimensions)
     structure = Structure(
         parameters.finish(),

@@ -28,7 +28,7 @@ from irtcore.models.indicators import indicator_counts, indicator_notes
 from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
-from irtcore.models.persons import group_names, weights_of
+from irtcore.models.persons import covariate_notes, group_names, weights_of
 from irtcore.models.specification import Specification
 from irtcore.models.treatments.background import Propensities, make_background
 from irtcore.models.treatments.coding import CellCoding, TreatmentCoding
@@ -113,6 +113,7 @@ def specify_treatment(
         propensities = _estimated_propensities(cell_coding, options, data, items, progress)
     background = make_background(treatment, options, data, cells.responded, weights, groups, propensities)
     population, covariates = background.of(data, cells.responded)
+    notes += covariate_notes(data, background.predictors.covariates)
     if len(groups) > 1:
         counts_in_fit = (every_item.answers != -1) & (weights > 0)[:, None] & usable
         check_links(
@@ -213,6 +214,7 @@ def _estimated_propensities(
     if not indicators.propensities:
         return None
     no_items = replace(items, fitted=items.fitted[:0], abilities=[], loads=items.loads[:, :0], anchors=None)
+    options = replace(options, conditioned=False)
     background = make_background(treatment, options, pooled, responded, weights, ("all",), None)
     made = treatment_parameters(treatment, options, no_items, indicators, background)
     coding = TreatmentCoding(
