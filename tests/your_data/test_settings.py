@@ -150,6 +150,8 @@ def test_an_anchor_gives_the_library_s_fits_and_one_group_a_mean(user):
             {"models": ["pcm", "mpcm"], "styles": ["ers", "mrs"], "omissions": "between", "anchor": "pcm"},
         ),
         ("test", {"models": ["partial"], "credit": 0.25, "score_not_reached": "ignore"}),
+        ("test", {"models": ["partial"], "n_options": {"M*": 4}, "guessing": {"M1": 0.2, "M2": 0.2}}),
+        ("test", {"models": ["ignore"], "guessing": "estimated"}),
     ],
 )
 def test_options_come_back_as_they_were_given(kind, settings):
@@ -195,3 +197,19 @@ def test_the_page_works_alone_and_its_script_prints_the_open_tab(tmp_path, monke
         listed = [row[0] for row in files.table_rows(visitor.html(), "Persons who move most")]
         assert listed == [str(name) for name in ran["moved"].persons.index[:12]]
         assert "Simulate" not in visitor.text("sidebar")
+
+
+def test_guessing_and_the_graded_model_are_those_of_the_library(user):
+    user.code_test()
+    user.set(tab="comparison")
+    user.open("More options")
+    user.enter("Guessing", "fixed")
+    user.enter("Items that can be guessed", "M*")
+    expected = irtcore.fit(data(), "incorrect", guessing={"M*": 0.25})
+    assert user.fits["incorrect"].loglik == pytest.approx(expected.loglik)
+    user.open("Item guessing")
+    assert [row[-1] for row in files.table_rows(user.html(), "Item guessing")][3:5] == ["0.25", "0.00"]
+    frame = files.questionnaire().iloc[:, :4]
+    user.drop("ratings.csv", files.as_csv(frame))
+    user.set(rating_models=["pcm", "grm"], tab="comparison")
+    assert user.fits["grm"].loglik == pytest.approx(irtcore.fit(irtcore.read_responses(frame), "grm").loglik)

@@ -7,12 +7,22 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 import panel as pn
+from panel.io import JSCode
 
 from irt_explorer.components.custom import look
 from irt_explorer.components.layout import region, update
 from irt_explorer.live.visit import live
 
 Row = TypeVar("Row")
+
+# Tabulator's scrolling box takes the focus but has no role, which hides the rows from a screen reader's grid.
+_TITLE = JSCode("""(title) => {
+  const grid = title.getTable().element
+  grid.removeAttribute("aria-owns")
+  grid.querySelector(".tabulator-tableholder").role = "rowgroup"
+  grid.querySelector(".tabulator-table").role = "none"
+  return title.getValue()
+}""")
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,7 @@ def data_table(
     table = pn.widgets.Tabulator(
         frame([]),
         titles={name: escape(column.title) for name, column in fields.items()},
+        title_formatters={"c0": _TITLE},
         formatters={name: {"type": "plaintext"} for name in fields},
         editors={name: _editor(column) for name, column in fields.items()},
         text_align={name: "right" for name, column in fields.items() if column.number},

@@ -49,6 +49,8 @@ def models_section(
         bullets("Notes", labelled(comparison).notes),
         latent_tables(comparison),
         item_table(comparison, "difficulty", "Item difficulties"),
+        item_table(comparison, "discrimination", "Item discriminations"),
+        item_table(comparison, "guessing", "Item guessing"),
     )
 
 

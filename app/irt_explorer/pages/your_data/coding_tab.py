@@ -54,7 +54,9 @@ def _status(page: Workspace, actions: Actions) -> Content:
     data = found.data if found else None
     sentence = editor.account.sentence
     if data is not None and len(sizes := data.group_sizes) > 1:
-        sentence += f" The groups are {listing((f'{name} ({size:,})' for name, size in sizes.items()), 8)}."
+        sentence += (
+            f" The groups are {listing((f'{name} (n = {size:,})' for name, size in sizes.items()), 8)}."
+        )
     notes = [actions.banner(one) for one in data.notes] if data is not None else []
     return dimmed([note(actions.banner(sentence, confirm), "good"), notes and note(notes)], not settled)
 

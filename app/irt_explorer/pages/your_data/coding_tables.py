@@ -111,10 +111,10 @@ def code_table(page: Workspace) -> Any:
             _apply(page, edits.with_meaning, row, meanings[label])
 
     columns: list[TableColumn[CodeRow]] = [
-        TableColumn("Code", code, least=90),
-        TableColumn("Cells", lambda row: f"{row.count:,}", least=80, number=True),
+        TableColumn("Code", code, least=75),
+        TableColumn("Cells", lambda row: f"{row.count:,}", least=65, number=True),
         TableColumn("Items", lambda row: f"{len(row.items):,}", least=55, number=True),
-        TableColumn("Meaning", meaning, set_meaning, list(meanings), least=130),
+        TableColumn("Meaning", meaning, set_meaning, list(meanings), least=190),
     ]
     return data_table(page, "Codes", _rows(page, lambda account: account.codes), columns)
 

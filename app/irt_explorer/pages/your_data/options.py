@@ -29,6 +29,8 @@ class ModelOption:
     held: Callable[[Any], Mapping[str, Any]] | None = None
     """The reverse: returns the controls' values, or raises ValueError if they cannot hold this one."""
     needs: Callable[[Any], object] = lambda _: True
+    idle: Callable[[Any], Mapping[str, object]] = lambda _: {}
+    """Returns names of its controls, each with whether it has no effect, given the others."""
     of_comparison: bool = False
     """Whether it belongs to the comparison, so that no single model takes it."""
 
@@ -76,7 +78,7 @@ def _value_and_items(given: Any) -> tuple[Any, str]:
 
 def _credit(state: Any) -> Any:
     credit = _for_items(state.credit, state.credit_items)
-    return None if credit == state.param.credit.default else credit
+    return None if state.n_options or credit == state.param.credit.default else credit
 
 
 def _guessing(state: Any) -> Any:
@@ -174,6 +176,10 @@ OPTIONS = (
         },
         value=_guessing,
         held=_guessing_held,
+        idle=lambda state: {
+            "guessing_value": state.guessing != "fixed",
+            "guessing_items": not state.guessing,
+        },
     ),
     ModelOption(
         "credit",
@@ -193,7 +199,19 @@ OPTIONS = (
             ),
         },
         value=_credit,
+        idle=lambda state: {"credit": state.n_options},
         held=lambda given: dict(zip(("credit", "credit_items"), _value_and_items(given), strict=True)),
+    ),
+    _simple(
+        "n_options",
+        choice(
+            0,
+            {0: "The partial credit above", **{n: f"1/{n}, for {n} options" for n in range(2, 9)}},
+            "An omission earns",
+            "A multiple-choice item that is omitted can earn what a blind guess would.",
+        ),
+        value=lambda state: _for_items(state.n_options, state.credit_items) if state.n_options else None,
+        held=lambda given: dict(zip(("n_options", "credit_items"), _value_and_items(given), strict=True)),
     ),
     _simple(
         "propensities",

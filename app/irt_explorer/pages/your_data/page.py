@@ -21,7 +21,7 @@ from irt_explorer.pages.your_data.results_tab import results_tab
 from irt_explorer.pages.your_data.work import Likeness, likeness
 from irt_explorer.pages.your_data.workspace import Workspace
 from irt_explorer.report.script import script_of
-from irt_explorer.report.topics import topics_for
+from irt_explorer.report.topics import Topic, topics_for
 from irt_explorer.ui.markup import Content, loading, note, tag
 
 ANOTHER = "Open another file"
@@ -78,10 +78,9 @@ class YourData(Workspace):
 
     @property
     def idle(self) -> Collection[str]:
-        guessing = self.state.guessing
-        return ["guessing_value"] * (guessing != "fixed") + ["guessing_items"] * (not guessing)
+        return [name for option in OPTIONS for name, idle in option.idle(self.state).items() if idle]
 
-    def _topic(self) -> Any:
+    def _topic(self) -> Topic | None:
         return next((topic for topic in topics_for(self.kind) if topic.name == self.state.tab), None)
 
     def _left_out(self, actions: Actions) -> Content:
