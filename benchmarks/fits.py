@@ -34,6 +34,8 @@ class Case:
     options: dict[str, Any] = field(default_factory=dict)
     headline: str = ""
     """The key of a target of its own. TAM then runs to the end."""
+    targets: tuple[str, ...] = ()
+    """In place of the usual ones."""
 
     @property
     def label(self) -> str:
@@ -65,8 +67,8 @@ class Bench:
         except irtcore.ModelError as error:
             return replace(row, note=f"Refused: {error}")
         problem = problem_of(fit)
-        if case.headline:
-            targets = (case.headline,)
+        if case.headline or case.targets:
+            targets = case.targets or (case.headline,)
         elif len(fit.dimensions) == 1:
             targets = ("one", "one-tam") if TAM in problem.peers else ("one",)
         else:

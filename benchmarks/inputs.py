@@ -59,6 +59,14 @@ def omissions() -> Input:
     return Input("omissions.csv", pd.read_csv(REFERENCE / "omissions.csv"), {"blank": "omitted"})
 
 
+def guessing() -> Input:
+    return Input("guessing.csv", pd.read_csv(REFERENCE / "guessing.csv"), {"blank": "omitted"})
+
+
+def graded() -> Input:
+    return Input("graded.csv", pd.read_csv(REFERENCE / "graded.csv"), {"reverse": ["*r"]})
+
+
 def ratings_short() -> Input:
     return Input("ratings_short.csv", pd.read_csv(REFERENCE / "ratings_short.csv"), {"reverse": ["*r"]})
 

@@ -62,6 +62,21 @@ def usual(bench: Bench) -> Iterator[Row]:
     return _compared(bench, [c for c in _usual_cases() if (c.input.name, c.label) not in shown], 4, 6)
 
 
+def links(bench: Bench) -> Iterator[Row]:
+    lucky, design = FREE | {"guessing": "estimated"}, MissingDesign(guessing=0.2, discrimination_mean=1.5)
+    cases = [
+        Case(inputs.guessing(), "ignore", lucky, targets=("links", "one")),
+        Case(inputs.graded(), "grm", targets=("links", "one")),
+        Case(
+            inputs.simulated("Example A with guessing", design, 1),
+            "between",
+            lucky,
+            targets=("between-guessing",),
+        ),
+    ]
+    return _compared(bench, cases, 4, 30)
+
+
 def scores(bench: Bench) -> Iterator[Row]:
     omissions, short = inputs.omissions(), inputs.ratings_short()
     for case in (Case(omissions, "ignore", FREE), Case(short, "gpcm"), Case(short, "mpcm")):

@@ -47,9 +47,13 @@ def _arguments() -> argparse.Namespace:
     if given.patience <= 0:
         parser.error("--patience must be above 0.")
     if given.only and not shutil.which(given.rscript):
-        parser.error(f"{given.rscript} is not there. Install R with TAM, mirt and sirt, or pass --rscript.")
-    if given.only and not find_spec("mirt"):
-        parser.error('PyPI mirt is not there. Install it with pip install -e ".[dev,benchmark]".')
+        parser.error(
+            f"{given.rscript} is not there. Install R with TAM, mirt, sirt and OpenMx, or pass --rscript."
+        )
+    if given.only and not (find_spec("mirt") and find_spec("theta")):
+        parser.error(
+            'PyPI mirt or theta-irt is not there. Install them with pip install -e ".[dev,benchmark]".'
+        )
     return given
 
 

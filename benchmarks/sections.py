@@ -26,6 +26,12 @@ SECTIONS = {
         library.usual,
         "The files are those of `tests/reference`. Slopes are equal by default.",
     ),
+    "links": Section(
+        "Guessing and graded responses",
+        library.links,
+        "Every program is asked for the prior Beta(5, 17) on guessing. R mirt applies it too strongly, so "
+        "it ends at another log-likelihood. theta-irt's compiling is not timed.",
+    ),
     "scores": Section(
         "Scores and standard errors",
         library.scores,

@@ -11,7 +11,7 @@ import psutil
 from threadpoolctl import threadpool_info
 
 _R_VERSIONS = (
-    'p <- c("TAM", "mirt", "sirt"); v <- sapply(p, function(name) packageDescription(name)$Version);'
+    'p <- c("TAM", "mirt", "sirt", "OpenMx"); v <- sapply(p, function(n) packageDescription(n)$Version);'
     'cat(paste("R", getRversion()), paste(p, v), sep = ", ")'
 )
 
@@ -35,5 +35,5 @@ def describe(rscript: str) -> dict[str, str]:
     return {
         "Hardware": f"{_processor()}, {os.cpu_count()} cores, {memory:.0f} GB, {system}",
         "Ours": f"Python {platform.python_version()}, {packages}; BLAS: {', '.join(sorted(blas))}",
-        "Peers": f"{in_r.strip()}; PyPI mirt {version('mirt')}",
+        "Peers": f"{in_r.strip()}; PyPI mirt {version('mirt')}, theta-irt {version('theta-irt')}",
     }

@@ -49,6 +49,8 @@ TARGETS = {
     "between": Target("`between`, either slopes, on 2000 × 30", "100× the fastest peer", 100),
     "mpcm": Target("`mpcm`, three dimensions, on 500 × 50", "100× the fastest peer", 100),
     "six": Target("`random-threshold`, `category-preference`, six dimensions", "40× the fastest peer", 40),
+    "links": Target("The three-parameter model and `grm`", "20× R mirt", 20, peer="R mirt"),
+    "between-guessing": Target("`between` with guessing", "50× R mirt", 50, peer="R mirt"),
     "one-tam": Target("Every one-dimensional fit", "5× TAM", 5, peer="TAM"),
     "one": Target("Every one-dimensional fit", "2× the fastest peer", 2),
     "other": Target("Every other model", "2× the fastest peer", 2),

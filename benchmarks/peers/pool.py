@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.clock import median_of
-from benchmarks.peers.problems import PYPI_MIRT, R_MIRT, SIRT, TAM, Problem
+from benchmarks.peers.problems import OPENMX, PYPI_MIRT, R_MIRT, SIRT, TAM, THETA, Problem
 from benchmarks.rows import ROOT, Timing
 
 GRACE = 2
@@ -23,6 +23,8 @@ WORKS = {
     TAM: ("fit", "ml", "wml", "plausible"),
     R_MIRT: ("fit", "eap", "map", "ml", "wml", "plausible", "errors"),
     SIRT: ("fit",),
+    OPENMX: ("fit",),
+    THETA: ("fit",),
     PYPI_MIRT: ("fit", "eap", "map", "ml", "wml", "plausible", "errors"),
 }
 
@@ -47,8 +49,8 @@ class Pool:
     def __init__(self, rscript: str, folder: Path, cpu: bool) -> None:
         self.folder, self.cpu = folder, cpu
         in_r = [rscript, str(Path(__file__).with_name("worker.R"))]
-        self._commands = dict.fromkeys((TAM, R_MIRT, SIRT), in_r)
-        self._commands[PYPI_MIRT] = [sys.executable, "-m", "benchmarks.peers.worker"]
+        self._commands = dict.fromkeys((TAM, R_MIRT, SIRT, OPENMX), in_r)
+        self._commands[PYPI_MIRT] = self._commands[THETA] = [sys.executable, "-m", "benchmarks.peers.worker"]
         self._processes: dict[str, subprocess.Popen[str]] = {}
         self._timings: dict[tuple[str, Path, str], Timing] = {}
 

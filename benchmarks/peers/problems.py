@@ -20,7 +20,8 @@ from irtcore.models.entries import RatingModel, Treatment
 from irtcore.models.styles import style_weights, t_matrices
 
 TAM, R_MIRT, SIRT, PYPI_MIRT = "TAM", "R mirt", "sirt", "PyPI mirt"
-Family = Literal["ordered", "nominal", "rating-scale", "mixture", "fractional", "answer-dependent"]
+OPENMX, THETA = "OpenMx", "theta-irt"
+Family = Literal["ordered", "graded", "nominal", "rating-scale", "mixture", "fractional", "answer-dependent"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +40,8 @@ class Problem:
     group: Ints | None = None
     weights: Floats | None = None
     regressors: Floats | None = None
+    guessing: Floats | None = None
+    """(item,): 1 where guessing is estimated, under the prior Beta(5, 17)."""
     nearest: str = ""
 
     @property
@@ -47,7 +50,7 @@ class Problem:
 
     @cached_property
     def peers(self) -> list[str]:
-        """Those that have this model ready made, with TAM first."""
+        """Those that have this model ready made, with TAM first, or else R mirt."""
         family, ordered = self.family, self.family == "ordered"
         if family in ("fractional", "answer-dependent"):
             return [SIRT]
@@ -56,6 +59,16 @@ class Problem:
             return [R_MIRT]
         plain = self.scoring is None and self.regressors is None and self.loadings.sum(axis=1).max() == 1
         one_sample = self.group is None and self.weights is None
+        if family == "graded" or self.guessing is not None:
+            single = plain and one_sample and self.n_dimensions == 1
+            binary = single and self.guessing is not None and self.guessing.all()
+            others = {
+                OPENMX: single,
+                PYPI_MIRT: binary or (single and family == "graded"),
+                THETA: binary,
+                TAM: binary,
+            }
+            return [R_MIRT, *(peer for peer, can in others.items() if can)]
         able = {
             TAM: True,
             # Its grid has 21 points on every dimension.
@@ -75,6 +88,7 @@ class Problem:
         arrays = {name: values[self._kept] for name, values in by_person.items() if values is not None}
         arrays |= {"loadings": self.loadings, "free": self.free}
         arrays |= {} if self.scoring is None else {"scoring": self.scoring}
+        arrays |= {} if self.guessing is None else {"guessing": self.guessing}
         plain = {name: getattr(self, name) for name in ("family", "n_correlated")}
         return json.dumps(plain | {name: values.tolist() for name, values in arrays.items()})
 
@@ -101,6 +115,11 @@ def problem_of(fit: Fit) -> Problem:
     else:
         assert isinstance(model, Treatment)
         problem = _treatment_problem(model, fit, free)
+    if prior := fit.specification.structure.guessing_prior:
+        estimated = np.isin(data.items, np.array(fit.specification.items)[prior.items])
+        problem = replace(
+            problem, guessing=np.pad(1.0 * estimated, (0, len(problem.loadings) - data.n_items))
+        )
     if data.weights is not None:
         problem = replace(problem, weights=data.weights / data.weights.mean())
     return problem if problem.group is None else _with_groups(problem)
@@ -201,6 +220,7 @@ def _nearest(model: RatingModel) -> dict[str, object]:
     """Return the changes that make this a model which a peer has ready made."""
     if model.shifts in ("dispersion", "estimated") or model.style_distribution.startswith("levels"):
         plain = {"style_slopes": "one", "style_distribution": "free", "default_styles": ("ers",)}
+        plain |= {"link": "adjacent", "slopes": "choice"} if model.is_cumulative else {}
         return {"name": "mpcm", "shifts": "fixed", **plain}
     if model.style_slopes == "trait":
         return {"name": "random-threshold", "slopes": "equal", "style_slopes": "one"}
@@ -245,11 +265,12 @@ def _rating_problem(model: RatingModel, data: Responses, free: bool) -> Problem:
     )
     on_styles = np.ones((data.n_items, styles.shape[1]))
     families: dict[str, Family] = {"shared": "rating-scale", "class": "mixture"}
+    usual: Family = "graded" if model.is_cumulative else "ordered"
     return Problem(
         answers=answers,
         loadings=np.hstack([traits, on_styles]),
         free=np.hstack([traits * free, on_styles * (model.style_slopes == "item")]),
-        family="nominal" if model.slopes == "category" else families.get(model.thresholds, "ordered"),
+        family="nominal" if model.slopes == "category" else families.get(model.thresholds, usual),
         scoring=scoring if styles.size else None,
         n_correlated=traits.shape[1] + styles.shape[1] * (model.style_distribution == "free"),
     )

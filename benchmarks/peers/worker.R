@@ -1,4 +1,4 @@
-# Times TAM, mirt and sirt. Each line of input is a job in JSON, and gets a line "reply {JSON}",
+# Times TAM, mirt, sirt and OpenMx. Each line of input is a job in JSON, and gets a line "reply {JSON}",
 # after a line "reply began" if it runs under a time limit.
 # A fit ends with EAP scores. Settings are the packages' defaults, but for TAM's nodes above two dimensions.
 
@@ -23,7 +23,11 @@ fit_tam <- function(p) {
                     control = if (p$n_dimensions > 2) list(snodes = 2000) else list())
   if (is.null(p$scoring)) arguments$Q <- p$loadings else arguments$B <- p$scoring
   if (nrow(p$independent)) arguments$variance.fixed <- cbind(p$independent, 0)
-  if (!any(p$free > 0)) {
+  if (!is.null(p$guessing)) {
+    n <- length(p$top)
+    fit <- TAM::tam.mml.3pl(p$answers, guess = rep(0.2, n), est.guess = seq_len(n), guess.prior = cbind(rep(5, n), 17),
+                            est.variance = FALSE, verbose = FALSE)
+  } else if (!any(p$free > 0)) {
     if (p$family == "rating-scale") arguments$irtmodel <- "RSM"
     fit <- do.call(TAM::tam.mml, arguments)
   } else {
@@ -44,6 +48,8 @@ mirt_syntax <- function(p) {
   terms <- c(sprintf("%s*%s", names[p$correlated[, 2]], names[p$correlated[, 1]]),
              sprintf("%s*%s", names[p$scaled], names[p$scaled]))
   if (p$n_dimensions > 1 && length(terms)) lines <- c(lines, paste("COV =", toString(terms)))
+  lucky <- which(p$guessing > 0)
+  if (length(lucky)) lines <- c(lines, sprintf("PRIOR = (%s, g, expbeta, 5, 17)", toString(lucky)))
   mirt::mirt.model(paste(lines, collapse = "\n"))
 }
 
@@ -52,8 +58,10 @@ mirt_call <- function(p) {
   simple <- is.null(p$scoring) && all(rowSums(p$loadings) == 1)
   itemtype <- if (p$family == "nominal") ifelse(p$top > 1, "nominal", "2PL")
     else if (p$family == "rating-scale") "rsm"
+    else if (p$family == "graded") "graded"
     else if (simple && all(p$scaled)) "Rasch"
     else ifelse(p$top > 1, "gpcm", "2PL")
+  if (!is.null(p$guessing)) itemtype <- ifelse(p$guessing > 0, "3PL", itemtype)
   arguments <- list(data = p$answers, model = mirt_syntax(p), itemtype = itemtype, verbose = FALSE)
   arguments$survey.weights <- p$weights
   if (!is.null(p$regressors)) arguments <- c(arguments, list(covdata = data.frame(p$regressors)))
@@ -94,7 +102,40 @@ fit_sirt <- function(p) {
   list(fit = fit, loglik = -fit$deviance / 2)
 }
 
+# One trait, with graded items or with guessing on all. The prior is a model of its own, with its derivatives.
+openmx_model <- function(p) {
+  suppressMessages(library(OpenMx))
+  lucky <- !is.null(p$guessing)
+  n <- length(p$top)
+  spec <- lapply(p$top, function(top) if (lucky) rpf::rpf.drm() else rpf::rpf.grm(outcomes = top + 1))
+  values <- sapply(p$top, function(top) {
+    if (lucky) c(1, 0, qlogis(0.2), Inf) else c(1, qlogis((top:1) / (top + 1)), rep(NA, max(p$top) - top))
+  })
+  rownames(values) <- c("trait", paste0("p", 2:nrow(values)))
+  item <- mxMatrix(name = "item", values = values, free = is.finite(values), dimnames = dimnames(values))
+  labels <- paste0("g", seq_len(n))
+  if (lucky) item$labels[3, ] <- labels
+  answers <- data.frame(Map(function(x, top) mxFactor(x, levels = 0:top), data.frame(p$answers), p$top))
+  parts <- list(mxModel("items", item, mxData(answers, "raw"), mxExpectationBA81(spec), mxFitFunctionML()))
+  if (lucky) parts[[2]] <- mxModel(
+    "prior", mxMatrix(name = "g", nrow = 1, ncol = n, free = TRUE, labels = labels, values = qlogis(0.2)),
+    mxAlgebra(sum(40 * log(1 + exp(g)) - 8 * g), name = "cost"),
+    mxAlgebra(40 / (1 + exp(-g)) - 8, name = "slope", dimnames = list(NULL, labels)),
+    mxAlgebra(vec2diag(40 * exp(g) / (1 + exp(g))^2), name = "bend", dimnames = list(labels, labels)),
+    mxFitFunctionAlgebra("cost", gradient = "slope", hessian = "bend")
+  )
+  mxModel("all", parts, mxFitFunctionMultigroup(c("items", if (lucky) "prior")),
+          mxComputeEM("items.expectation", "scores", mxComputeNewtonRaphson()))
+}
+
+fit_openmx <- function(model) {
+  fit <- mxRun(model, silent = TRUE)
+  rpf::EAPscores(as.IFAgroup(fit$items))
+  list(fit = fit, loglik = -c(fit$items$fitfunction$result) / 2)
+}
+
 peers <- list(
+  "OpenMx" = list(prepare = openmx_model, fit = fit_openmx),
   "TAM" = list(
     prepare = identity, fit = fit_tam,
     ml = function(fit) TAM::tam.wle(fit, WLE = FALSE, progress = FALSE),

@@ -1,8 +1,9 @@
-"""Times PyPI's mirt, by the protocol of worker.R. Its fits leave out the standard errors, as ours do."""
+"""Times PyPI's mirt and theta-irt, by the protocol of worker.R. Like ours, fits omit standard errors."""
 
 import json
 import signal
 import sys
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import mirt
 import numpy as np
+from mirt.estimation.priors import BetaPrior
 
 from benchmarks.clock import clock
 
@@ -31,6 +33,10 @@ def _arguments(stem: str) -> dict[str, Any]:
     cells = np.fromfile(f"{stem}.bin", "<f4").reshape(len(loadings), -1).T
     answers = np.ascontiguousarray(np.nan_to_num(cells, nan=-1), int)
     model = "NRM" if problem["family"] == "nominal" else "2PL" if answers.max() == 1 else "GPCM"
+    if problem["family"] == "graded":
+        return {"data": answers, "model": "GRM"}
+    if "guessing" in problem:
+        return {"data": answers, "model": "3PL", "priors": {"guessing": BetaPrior(5, 17)}}
     items = {d: ", ".join(map(str, 1 + np.flatnonzero(column))) for d, column in enumerate(loadings.T, 1)}
     lines = [f"F{d} = {members}" for d, members in items.items()]
     if len(items) > 1:
@@ -47,7 +53,25 @@ def _fit(stem: str, errors: bool = False) -> Any:
 _held_fit = lru_cache(1)(_fit)
 
 
-def run(problem: str, work: str, limit: float, cpu: bool, **_: object) -> dict[str, object]:
+@lru_cache(1)
+def _theta_fit(stem: str) -> Callable[[], float]:
+    """Return a function that fits and scores. It has run once, so that no time includes its compiling."""
+    import theta
+
+    arguments = _arguments(stem)
+    answers = np.where(arguments["data"] < 0, np.nan, arguments["data"])
+
+    def fit_and_score() -> float:
+        fit = theta.fit(answers, arguments["model"], priors=theta.Priors(c_a=5, c_b=17))
+        np.asarray(fit.score(answers))
+        return float(fit.loglik)
+
+    fit_and_score()
+    return fit_and_score
+
+
+def run(peer: str, problem: str, work: str, limit: float, cpu: bool) -> dict[str, object]:
+    by_theta = _theta_fit(problem) if peer == "theta-irt" else None
     answers, now = _arguments(problem)["data"], clock(cpu)
     fit = None if work == "fit" else _held_fit(problem)
     timer = signal.ITIMER_PROF if cpu else signal.ITIMER_REAL
@@ -61,6 +85,8 @@ def run(problem: str, work: str, limit: float, cpu: bool, **_: object) -> dict[s
     began = now()
     signal.setitimer(timer, limit)
     try:
+        if by_theta:
+            return {"loglik": by_theta(), "seconds": now() - began}
         if work == "fit":
             fit = _fit(problem)
         if work == "plausible":
