@@ -130,7 +130,7 @@ openmx_model <- function(p) {
 
 fit_openmx <- function(model) {
   fit <- mxRun(model, silent = TRUE)
-  rpf::EAPscores(as.IFAgroup(fit$items))
+  rpf::EAPscores(rpf::as.IFAgroup(fit$items))
   list(fit = fit, loglik = -c(fit$items$fitfunction$result) / 2)
 }
 

@@ -27,7 +27,10 @@ def numbers_per_point(structure: Structure) -> int:
     return (
         structure.n_items * (1 if structure.unseen is None else 4)
         + 2 * n_families * structure.possible.shape[1]
-        + 3 * sum(form.rows.size for form in structure.forms)
+        + 3
+        * sum(
+            len(form.items) if structure.has_parallel_curves else form.rows.size for form in structure.forms
+        )
     )
 
 

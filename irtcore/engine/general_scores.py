@@ -29,11 +29,12 @@ def warm_terms(answers: Persons, features: Floats, dimension: int) -> tuple[Floa
     """
     kernel, points = answers.kernel, features.reshape(len(features), -1)
     tables = item_information(kernel.structure, kernel.slopes, kernel.intercepts, points, dimension)
-    first, second = (_summed(table, answers.mask[: len(table)], features.shape[2]) for table in tables)
+    first, second = (_summed(table, answers.mask, features.shape[2]) for table in tables)
     return first, second
 
 
 def _summed(table: Floats, mask: Floats, n_persons: int) -> Floats:
+    mask = mask[: len(table)]
     if n_persons == 1:
         return table.T @ mask
     return np.einsum("iqn,in->qn", table.reshape(len(table), -1, n_persons), mask)

@@ -8,7 +8,7 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.chunks import Chunk
-from irtcore.engine.general_kernel import GeneralCosts
+from irtcore.engine.general_kernel import ChosenCosts, GeneralCosts
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import FamilyRun, Structure
 
@@ -72,7 +72,13 @@ class Kernel:
     def fits_single_precision(self, features: Floats) -> bool:
         """Whether no exponential at these points, (dimension, ...), comes near the end of float32's range."""
         largest = np.append(abs(features).reshape(len(features), -1).max(axis=1), 1.0)
-        return self.structure.unseen is None and bool((abs(self.linear) @ largest).max() < _SAFE_LOGIT)
+        parts = [
+            self.linear,
+            *(form.contrasts @ self.coefficients[form.items] for form in self.structure.forms),
+        ]
+        return self.structure.unseen is None and all(
+            (abs(part) @ largest).max() < _SAFE_LOGIT for part in parts
+        )
 
     def statistics(self, chunk: Chunk) -> tuple[Floats, Floats]:
         """Return the sums of the chosen categories' slopes (dimension, person) and intercepts (person,)."""
@@ -97,11 +103,20 @@ class Normalisers:
     unseen answers, holding −log P(unseen), and then the general kernel's further rows.
     """
 
-    def __init__(self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...]) -> None:
-        """`features` is (dimension, point). The work is done in its precision."""
+    def __init__(
+        self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...], mask: Floats | None = None
+    ) -> None:
+        """`features` is (dimension, point). The work is done in its precision.
+
+        `mask` (row, person) may be given where the points belong to those persons in turn. The table may then
+        have the items' rows only.
+        """
         self._kernel, self._features = kernel, features
         structure, n_categories = kernel.structure, kernel.slopes.shape[1]
-        self.table = np.empty((structure.n_rows, features.shape[1]), features.dtype)
+        own = mask if structure.has_parallel_curves else None
+        self.table = np.empty(
+            (structure.n_rows if own is None else structure.n_items, features.shape[1]), features.dtype
+        )
         """(row, point)"""
         self._parts = []
         self._expected: list[Floats] = []
@@ -117,7 +132,10 @@ class Normalisers:
             costs += peak
             self._parts.append((items, slopes, shared, odds, normalisers))
         self._general = [
-            GeneralCosts(form, kernel.coefficients, features, self.table) for form in structure.forms
+            GeneralCosts(form, kernel.coefficients, features, self.table)
+            if own is None
+            else ChosenCosts(form, kernel.coefficients, features, self.table, own)
+            for form in structure.forms
         ]
         if unseen := structure.unseen:
             logits = kernel.linear[unseen.items, :, :-1] @ features + kernel.linear[unseen.items, :, -1:]

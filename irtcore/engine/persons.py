@@ -22,13 +22,22 @@ class Persons:
 
     def costs(self, features: Floats) -> Normalisers:
         """`features` is (dimension, node, person), here and below."""
-        return Normalisers(self.kernel, features.reshape(len(features), -1), self.kernel.structure.batches)
+        return Normalisers(
+            self.kernel,
+            features.reshape(len(features), -1),
+            self.kernel.structure.batches,
+            self.mask if features.shape[2] == len(self.chunk) else None,
+        )
 
     def loglik(self, features: Floats, costs: Normalisers) -> Floats:
         """Return (node, person)."""
         table = costs.table.reshape(-1, *features.shape[1:])
         linear = np.einsum("dn,dqn->qn", self.statistics, features)
-        return self._constant + linear - np.einsum("in,iqn->qn", np.asarray(self.mask, table.dtype), table)
+        return (
+            self._constant
+            + linear
+            - np.einsum("in,iqn->qn", np.asarray(self.mask[: len(table)], table.dtype), table)
+        )
 
     def gradient(self, features: Floats, costs: Normalisers) -> Floats:
         """Return the log-likelihood's gradient by the features."""

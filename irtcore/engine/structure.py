@@ -113,6 +113,11 @@ class Structure:
             rows[form.items[:, None], form.categories[:, 1:]] = form.rows[:, 1:]
         return rows
 
+    @property
+    def has_parallel_curves(self) -> bool:
+        """Whether the general kernel has only graded items, whose curves differ in their intercepts alone."""
+        return bool(self.graded) and not (self.guessed or self.exponentiated or self.unseen)
+
     def is_ordered(self, values: Values) -> bool:
         """Whether the cumulative logits of every graded item fall, as its probabilities need."""
         if not self.graded:
