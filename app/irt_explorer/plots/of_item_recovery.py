@@ -168,11 +168,20 @@ def target_curves(
     """
     rules = {model: score_not_reached or default_rule(TREATMENTS[model]) for model in models}
     tables = {one: item_curves(design, item, ABILITIES, credit, one) for one in set(rules.values())}
+
+    def aiming(model: str) -> Style:
+        style = style_of(model)
+        return (
+            style.named(f"{style.label}, if it measured ability")
+            if TREATMENTS[model].slopes_by_category
+            else style
+        )
+
     return Chart.of(
         Plot("target-curves", "The exact curve that each treatment aims at", ABILITY, SOLVING, 30),
         line(ABILITIES, true_curve(design, item), TRUTH, line_width=6),
         [
-            line(ABILITIES, target_curve(tables[one], model).to_numpy(), style_of(model))
+            line(ABILITIES, target_curve(tables[one], model).to_numpy(), aiming(model))
             for model, one in rules.items()
         ],
     )

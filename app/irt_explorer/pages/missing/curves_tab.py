@@ -84,15 +84,15 @@ def curves_tab(page: Any) -> Any:
         return drawn.placed(name="difficulty-close", title="Magnified: those that fill nothing in", height=30)
 
     def curves() -> dict[str, Result[Chart]]:
-        exact = {one.style.label: one for one in shown(targets(), "").series}
+        exact = {one.style.color: one for one in shown(targets(), "").series}
 
         def one(outcome: Outcome) -> Chart:
             style, aimed = (
                 style_of(outcome.fitted.model),
-                exact.get(style_of(outcome.fitted.request.model).label),
+                exact.get(style_of(outcome.fitted.request.model).color),
             )
             rows = {replace(style, dash=()): outcome.view.curve, _AIMED_AT: aimed and aimed.columns["y"]}
-            truth = exact[TRUTH.label].columns["y"] if exact else None
+            truth = exact[TRUTH.color].columns["y"] if exact else None
             return curve_bundle(rows, truth, "").placed(title=style.label, height=20)
 
         return part(treated(page), one)
@@ -101,7 +101,7 @@ def curves_tab(page: Any) -> Any:
         mixing = [
             one for label, one in treated(page).items() if TREATMENTS[page.plan[label][0]].slopes_by_category
         ]
-        return [legend_of([line([], [], style) for style in _KEY]), [one.show(_mixed) for one in mixing]]
+        return [one.show(_mixed) for one in mixing]
 
     return [
         spread(page, "difficulty", errors),
@@ -115,6 +115,7 @@ def curves_tab(page: Any) -> Any:
             ),
             chart(page, chances),
         ),
-        spread(page, "curve", curves),
         html(remarks),
+        spread(page, "curve", curves),
+        legend_of([line([], [], style) for style in _KEY]),
     ]

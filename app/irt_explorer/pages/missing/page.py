@@ -30,8 +30,8 @@ _FOLDS = {
     "Groups": "ability_gap propensity_gap speed_gap",
     "Booklets, routing and time": "administration n_booklets covariate_correlation not_reached "
     "speed_correlation",
-    "Options of the treatments": "slopes score_not_reached credit propensities regress_on degree n_strata "
-    "estimate_dependence assumed_dependence",
+    "Options of the treatments": "slopes fitted_guessing score_not_reached credit propensities regress_on "
+    "degree n_strata estimate_dependence assumed_dependence",
 }
 _SECOND_GROUPS = {
     "Equally able, but skips more": {"propensity_gap": -1.0},
@@ -68,10 +68,11 @@ class MissingResponses(SimulationPage):
     @property
     def styles(self) -> dict[str, Style]:
         """Beside a variant with one propensity, a model's label says how many it has itself."""
-        styles, count = super().styles, len(self.state.options.get("propensities", ()))
-        for model, _ in self.state.variants.values():
-            if count:
-                styles[model] = styles[model].named(f"{count} propensities".replace("2", "Two"))
+        styles = super().styles
+        for model, own in self.state.variants.values():
+            if "propensities" in own:
+                count = len(self.state.options["propensities"])
+                styles[model] = styles[model].named(f"{'Two' if count == 2 else count} propensities")
         return styles
 
     def first_view(self) -> tuple[Any, ...]:
@@ -118,9 +119,7 @@ class MissingResponses(SimulationPage):
         return tab_script(self)
 
     def swept_design(self) -> MissingDesign:
-        state = self.state
-        return (
-            state.design.replace(moved_item=state.item - 1)
-            if state.sweep_input == "item_shift"
-            else state.design
-        )
+        state, design = self.state, self.state.design
+        if state.sweep_input == "guessing" and not design.guessing and state.guessing:
+            return design.replace(guessings=None, guessing=state.guessing)
+        return design.replace(moved_item=state.item - 1) if state.sweep_input == "item_shift" else design

@@ -1,6 +1,5 @@
 """The settings of the Missing responses page."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -72,6 +71,11 @@ def _item_names(design: Any) -> dict[int, str]:
 def _typical_item(n_items: int) -> int:
     """Return a hard one, where the treatments differ most."""
     return round(0.93 * n_items)
+
+
+def _common_guessing(design: Any) -> float | None:
+    """Return the chance that all items have as their own, if there is one. The slider then moves it."""
+    return design.guessings[0] if len(set(design.guessings or ())) == 1 and not design.guessing else None
 
 
 def _most_points(design: Any) -> int:
@@ -195,6 +199,17 @@ class MissingState(MissingSweepState, SimulationState):
         "Whether the fitted items share one slope (Rasch) or each have their own (2PL).",
         "buttons",
     )
+    fitted_guessing = choice(
+        "generated",
+        {
+            "generated": "As the preset has it",
+            "none": "None",
+            "estimated": "Estimated",
+            "known": "The true chance",
+        },
+        "Guessing fitted",
+        "Whether the fitted items allow for lucky answers (3PL). Blanks as a category cannot.",
+    )
     score_not_reached = choice(
         "default",
         {"default": "Each treatment's own rule", **_RULES},
@@ -305,10 +320,6 @@ class MissingState(MissingSweepState, SimulationState):
         }
         return next((name for name, suits in suited.items() if suits), "curve")
 
-    @property
-    def variants(self) -> Mapping[str, tuple[str, Mapping[str, Any]]]:
-        return {} if self.propensities == "one" else super().variants
-
     def seat(self, draw: Draw) -> Seat:
         """Return the pupil of a sample. The objects, with their results, last while their settings do."""
         steady = {
@@ -324,13 +335,16 @@ class MissingState(MissingSweepState, SimulationState):
     def settings_of(self, preset: Preset) -> dict[str, Any]:
         n_items = preset.design.n_items
         chosen = {} if n_items == self.n_items else {"item": _typical_item(n_items)}
-        return super().settings_of(preset) | chosen
+        luck = _common_guessing(preset.design)
+        return super().settings_of(preset) | chosen | ({} if luck is None else {"guessing": luck})
 
     def changes(self) -> dict[str, Any]:
         moved = super().changes()
         if moved and self.chosen.design.missing is None:
             # The preset fixes the thresholds, so the share would drift from what its slider says.
             moved["missing"] = self.missing
+        if "guessing" in moved and _common_guessing(self.chosen.design) is not None:
+            moved["guessings"] = (moved.pop("guessing"),) * self.n_items
         # Only a moved item is part of the design, so that looking at another refits nothing.
         return moved | ({"moved_item": self.item - 1} if self.item_shift else {})
 
@@ -339,12 +353,25 @@ class MissingState(MissingSweepState, SimulationState):
         options = super().options
         if self.propensities == "one":
             options.pop("propensities", None)
+        if self.fitted_guessing != "generated":
+            options.pop("guessing", None)
+            options |= self._guessing_option()
         for name in ("slopes", "score_not_reached", "credit", "regress_on", "degree", "n_strata"):
             if getattr(self, name) != self.param[name].default:
                 options[name] = getattr(self, name)
         if self.regress_on == self.param.regress_on.default:
             options.pop("regress_on", None)
         return options if self.estimate_dependence else options | {"dependence": self.assumed_dependence}
+
+    def _guessing_option(self) -> dict[str, Any]:
+        if self.fitted_guessing == "estimated":
+            return {"guessing": "estimated"}
+        process = self.design.process
+        known = {name: g for name, g in zip(process.names, process.guessing.tolist(), strict=True) if g}
+        if self.fitted_guessing == "none" or not known:
+            return {}
+        alike = len(known) == self.n_items and len(set(known.values())) == 1
+        return {"guessing": known[process.names[0]] if alike else known}
 
     @property
     def rule_of_scoring(self) -> str | None:
@@ -365,6 +392,7 @@ class MissingState(MissingSweepState, SimulationState):
             "pass_best": self.pass_rule != "best",
             "n_groups": design.group_shares,
             "propensities": "propensities" not in taken or len(design.process.propensities) == 1,
+            "fitted_guessing": not any(TREATMENTS[model].allows_guessing for model in self.models),
             "estimate_dependence": "dependence" not in taken,
             "assumed_dependence": "dependence" not in taken or self.estimate_dependence,
             **{name: name not in taken for name in ("credit", "regress_on", "degree", "n_strata")},

@@ -122,8 +122,12 @@ class SimulationState(param.Parameterized):
 
     @property
     def variants(self) -> Mapping[str, tuple[str, Mapping[str, Any]]]:
-        """The preset's further fits of the chosen models, by label."""
-        return {label: one for label, one in self.chosen.variants.items() if one[0] in self.models}
+        """The preset's further fits of the chosen models, by label, unless the options make them the same."""
+        return {
+            label: (model, own)
+            for label, (model, own) in self.chosen.variants.items()
+            if model in self.models and any(self.options.get(name) != value for name, value in own.items())
+        }
 
     def settings_of(self, preset: Preset) -> dict[str, Any]:
         """Return where a preset puts the settings. Any that it does not name return to their defaults."""
