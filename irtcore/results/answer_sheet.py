@@ -65,8 +65,9 @@ def _twins(sample: Sample, persons: Ints, shift: float) -> Ints:
 def typical_person(sample: Sample, ability: float = 0.0, rank: int = 1) -> int:
     """Return the row of a person of about this ability whose answers owe the least to luck.
 
-    Among the twentieth of the persons nearest in ability, it has the usual willingness, and about the
-    expected score on all items and on those answered, also at a willingness of ±1. `rank` 2 is the next.
+    Among the twentieth of the persons nearest in ability, it has the usual willingness and number of blanks.
+    It has about the expected score on all items and on those answered, also at a willingness of ±1.
+    `rank` 2 is the next most typical.
     """
     process, abilities = sample.design.process, sample.persons[sample.abilities[0]].to_numpy()
     near = np.argsort(abs(abilities - ability))[: max(len(abilities) // 20, FEWEST_CANDIDATES)]
@@ -81,6 +82,16 @@ def typical_person(sample: Sample, ability: float = 0.0, rank: int = 1) -> int:
         (cells * residuals).sum(axis=1) ** 2 / (0.1 + (cells * variance.T).sum(axis=1)) for cells in counted
     )
     usual = process.sds[:, :1] * process.root[:, :1] * ability / process.sds[0, 0]
+    answer, response = process.logits(usual)
+    answering = (
+        (process.answer_probabilities(answer) * process.response_probabilities(response)).sum(axis=0).T
+    )
+    values, loads = sample.responses.values[near], process.indicator_slopes != 0
+    presented = values >= OMITTED
+    excess, spread = (
+        (presented * cells) @ loads for cells in ((values >= 0) - answering, answering * (1 - answering))
+    )
+    luck += (excess**2 / (0.1 + spread)).sum(axis=1)
     oddity = ((latent - usual) ** 2).sum(axis=0) + 10 * (latent[0] - ability) ** 2
     return int(near[np.argsort(luck + 4 * oddity)[rank - 1]])
 

@@ -68,7 +68,7 @@ def test_real_over_claimed_errors():
         model: mean(lambda one, model=model: real_over_claimed(one.estimates(model))) for model in expected
     }
     assert found == pytest.approx(expected, rel=0.05)
-    table = error_by_estimate(compared(1).estimates("between"))
+    table = error_by_estimate(compared(1, None).estimates("between"))
     assert table["n_persons"].sum() == 2000
     assert (table["real"] / table["claimed"]).to_numpy() == pytest.approx(1, abs=0.15)
 
@@ -94,7 +94,9 @@ def test_what_each_score_measures():
 
     assert weights("omission-category") == pytest.approx([0.32, 0.65], abs=0.03)
     assert weights("omission-category", correlation=0) == pytest.approx([0, 0.9], abs=0.08)
-    assert weights("between") == pytest.approx([0.59, 0.37], abs=0.03)
+    # This pair is that of one sample. Over twenty samples each weight has an SD of 0.03.
+    first = measured("between", "weight_ability", "weight_propensity")(compared(1, None))
+    assert first == pytest.approx([0.59, 0.37], abs=0.01)
     assert weights("between", correlation=0) == pytest.approx([0.82, 0.02], abs=0.03)
     for ability, willingness in (weights("incorrect"), weights("incorrect", correlation=0)):
         assert np.degrees(np.arctan2(willingness, ability)) == pytest.approx(45, abs=6)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-import param
-
 from irt_explorer import plots
 from irt_explorer.components.charts import chart
 from irt_explorer.components.controls import Download, controls, download_button
@@ -21,11 +19,9 @@ from irt_explorer.plots.of_studies import present_setting
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.scripts import Source, call, code, paragraph
 from irt_explorer.ui.markup import Content, dimmed, note, progress_bar, text
-from irt_explorer.ui.settings import choice, options_of
+from irt_explorer.ui.settings import options_of
 from irtcore.errors import DataError
-from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.settings import hashable
-from irtcore.simulation.style import StyleDesign
 from irtcore.study.design import Study
 from irtcore.study.design_file import design_text
 from irtcore.study.effects import describe_measure, verdict
@@ -36,9 +32,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SETTLE_SECONDS = 0.4
-_PERSON_MEASURES = ("ability_rmse", "ability_correlation", "bias_low", "bias_high", "ability_coverage")
-_RELIABILITIES = ("reliability_claimed", "reliability_true")
-_POINT_MEASURES = ("points_bias", "points_rmse", "wrong_verdict", "wrong_selection")
 _NEEDS = {
     "gap_bias": "a second group. Add one under Groups, or sweep a difference between the groups",
     "trait_correlation_bias": "a second trait. Add one, or sweep the number of traits",
@@ -46,48 +39,6 @@ _NEEDS = {
 }
 _NO_EFFECT = "This slider has no effect while the other settings are as they are. Choose another."
 _TEST_LENGTH = ("n_items", "three_category_share")
-
-
-def _input(design: Any, default: str) -> Any:
-    labels = {
-        name: f"{described.label} {described.symbol}".strip()
-        for name, described in design.inputs().items()
-        if described.slider and name != "moved_item"
-    }
-    return choice(default, labels, "Slider to sweep", "It runs over its whole range while the others stay.")
-
-
-def _measure(*names: str) -> Any:
-    labels = {
-        name: describe_measure(name).label for name in (*names, *_RELIABILITIES, "gap_bias", "converged")
-    }
-    return choice(names[0], labels, "Measure", "What is compared with the truth.")
-
-
-def _samples() -> Any:
-    sizes = {size: str(size) for size in (5, 10, 20, 50)}
-    return choice(10, sizes, "Samples per point", "More samples narrow the bands.", look="buttons")
-
-
-class MissingSweepState(param.Parameterized):
-    sweep_input = _input(MissingDesign, "correlation")
-    sweep_measure = _measure(
-        "difficulty_bias",
-        "difficulty_rmse",
-        "discrimination_bias",
-        *_POINT_MEASURES,
-        *_PERSON_MEASURES,
-        "weight_propensity",
-    )
-    sweep_samples = _samples()
-
-
-class StyleSweepState(param.Parameterized):
-    sweep_input = _input(StyleDesign, "style_sd")
-    sweep_measure = _measure(
-        *_PERSON_MEASURES, "shift_correlation", "difficulty_rmse", "trait_correlation_bias"
-    )
-    sweep_samples = _samples()
 
 
 @dataclass(frozen=True)

@@ -36,12 +36,13 @@ def difference_rows(rows: Mapping[Style, Mapping[str, float] | None], what: str)
     """Return the chart of each model's measures of the difference. A row of None has no fit."""
     known = {style: row for style, row in rows.items() if row and "gap" in row}
     true = next((row["gap_true"] for row in known.values()), np.nan)
-    drawn = []
+    drawn, ends = [], np.full((3, len(rows) + 1), true)
     for place, style in enumerate(rows):
         if row := known.get(style):
             gap, reach = row["gap"], 1.96 * row.get("gap_se", np.nan)
-            if "gap_se" in row:
-                drawn.append(segments(gap - reach, place, gap + reach, place, style))
+            ends[1:, place + 1] = gap - np.nan_to_num(reach), gap + np.nan_to_num(reach)
+            stem = (gap - reach, gap + reach) if "gap_se" in row else (true, gap)
+            drawn.append(segments(stem[0], place, stem[1], place, style, aid="gap_se" not in row))
             drawn.append(points(gap, place, style, size=11))
     words = [
         f"{style.label} {number(known[style]['gap'], sign=True) if style in known else ''}" for style in rows
@@ -54,14 +55,11 @@ def difference_rows(rows: Mapping[Style, Mapping[str, float] | None], what: str)
         row_axis("Model", ["Truth", *(style.label for style in rows)], first=-1),
         max(36, 3 * len(rows)),
     )
-    at = np.array([true, *(known[style]["gap"] if style in known else 0 for style in rows)])
     return Chart.of(
         plot,
         rule(x=true, style=TRUTH.named("True difference"), legend=True),
         drawn,
-        row_labels(
-            plot, [f"Truth {number(true, sign=True)}", *words], at, first=-1, aside=18 + 14 * intervals
-        ),
+        row_labels(plot, [f"Truth {number(true, sign=True)}", *words], ends, first=-1),
         legend=False,
     )
 

@@ -98,7 +98,7 @@ def error_cloud(
     truth = next((one.truth for one in known.values()), ())
     return Chart.of(
         plot,
-        rule(y=0, style=TRUTH, aid=True),
+        line([-3.5, 3.5], [0, 0], TRUTH, aid=True, legend=False),
         rule(x=truth[item], key="in view") if item is not None and item < len(truth) else None,
         drawn,
         message=None if rows else "Choose a treatment.",

@@ -14,6 +14,7 @@ from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, cells, line, points, rule
 from irt_explorer.plots.simulated import MOST_POINTS
 from irtcore.arrays import Floats
+from irtcore.data.responses import NOT_ADMINISTERED
 from irtcore.models.options import check_choice
 from irtcore.results.classical import classical_items, classical_scores
 from irtcore.results.curves import score_curves
@@ -22,6 +23,7 @@ from irtcore.simulation.sample import Sample
 
 EXPECTED = Style("Expected with the blanks", INK, dash=(5, 3), width=1.6)
 COMPLETE = TRUTH.named("Expected of complete data")
+_CELLS = TEST_CELLS | {NOT_ADMINISTERED: Style("Not given", "#fbeec6")}
 _MOST_ROWS = 100
 _SHADE_LIMIT = 2
 _CLOUDS = ("#33506f", "#b58a5a", "#7fb0c9", "#8d6a9f", "#6b7f4a", "#9a9a9a")
@@ -37,6 +39,9 @@ def sorted_answers(sample: Sample) -> Chart:
     by_ability = np.argsort(sample.persons[sample.abilities[0]].to_numpy())
     persons = by_ability[np.linspace(0, data.n_persons - 1, min(data.n_persons, _MOST_ROWS)).astype(int)]
     items = np.argsort(sample.items["difficulty"].to_numpy(), kind="stable")
+    dealt = "booklet" in sample.persons and "block" not in sample.items
+    if dealt:
+        persons = persons[np.argsort(sample.persons["booklet"].to_numpy()[persons], kind="stable")]
     values = data.values[np.ix_(persons, items)]
     codes = np.where(values == (data.n_categories - 1)[items], 2, values.clip(max=1))
 
@@ -45,10 +50,16 @@ def sorted_answers(sample: Sample) -> Chart:
 
     x, y = (
         ends("Items by difficulty", len(items), "easy", "hard"),
-        ends("Ability", len(persons), "low", "high"),
+        ends(
+            "Booklet" if dealt else "Ability",
+            len(persons),
+            *(("first", "last") if dealt else ("low", "high")),
+        ),
     )
-    present = {code: style for code, style in TEST_CELLS.items() if (codes == code).any()}
-    plot = Plot("response-matrix", f"The answers of {len(persons)} persons", x, y)
+    present = {code: style for code, style in _CELLS.items() if (codes == code).any()}
+    empty = np.mean(data.values == NOT_ADMINISTERED)
+    title = f"{empty:.0%} of the cells are not given" if empty else f"The answers of {len(persons)} persons"
+    plot = Plot("response-matrix", title, x, y)
     return Chart.of(plot, cells(codes, present, x=[data.items[at] for at in items]))
 
 

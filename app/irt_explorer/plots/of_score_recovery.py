@@ -28,29 +28,26 @@ _ARROW = 3
 """The length of an arrow whose weight is 1."""
 _ALL = TRUTH.named("Truth, if all items were answered")
 _ANSWERED = Style("Truth, items answered", INK, dash=(5, 3), width=1.6)
-_INFORMATION = Plot(
-    "test-information", "Information in the items answered", ABILITY, Axis("Information", 0), 28
-)
+_INFORMATION = Plot("test-information", "Information lost to the blanks", ABILITY, Axis("Information", 0), 28)
 _ERRORS = Plot("standard-error", "The standard error that is claimed", ABILITY, Axis("Logits", 0, 1.6), 28)
 
 
-def _dot_rows(plot: Plot, rows: Mapping[Style, float | None], start: float, *behind: Drawn) -> Chart:
+def _dot_rows(plot: Plot, rows: Mapping[Style, float | None], ideal: Drawn) -> Chart:
     values = np.array([np.nan if value is None else value for value in rows.values()])
     plot = replace(plot, y=row_axis("Treatment", [style.label for style in rows]))
     drawn = [
-        [segments(start, place, plot.x.clip(value), place, style, aid=True), points(value, place, style, 11)]
-        for place, (style, value) in enumerate(zip(rows, values, strict=True))
+        points(value, place, style, 12) for place, (style, value) in enumerate(zip(rows, values, strict=True))
     ]
     words = [f"{style.label} {number(value)}" for style, value in zip(rows, values, strict=True)]
-    return Chart.of(plot, behind, drawn, row_labels(plot, words, values), legend=False)
+    return Chart.of(plot, ideal, drawn, row_labels(plot, words, values), legend=False)
 
 
 def reliability_rows(rows: Mapping[Style, float | None], best: float) -> Chart:
     """Return each treatment's true reliability. `best`, that of the complete data, places the axis."""
-    high = min(math.ceil(20 * np.nan_to_num(best, nan=1.0) + 0.2) / 20, 1.0)
-    x = Axis("True reliability: r² with ability", high - 0.4, high)
+    high = min(max(math.ceil(10 * np.nan_to_num(best, nan=1.0) + 1.5) / 10, 0.6), 1.0)
+    x = Axis("True reliability. Higher is better", high - 0.6, high)
     plot = Plot("score-reliability", "How well each score tracks ability", x, x, max(22, 3 * len(rows)))
-    return _dot_rows(plot, rows, high)
+    return _dot_rows(plot, rows, None)
 
 
 @public_plot
@@ -68,7 +65,7 @@ def reliabilities(comparison: Comparison) -> Chart:
 def honesty_rows(rows: Mapping[Style, float | None]) -> Chart:
     x = Axis("Real error ÷ claimed error. 1 is honest", 0.5, 4.5)
     plot = Plot("error-ratio", "Can the standard errors be trusted?", x, x, max(28, 3 * len(rows)))
-    return _dot_rows(plot, rows, 1, rule(x=1, style=TRUTH, aid=True))
+    return _dot_rows(plot, rows, rule(x=1, style=TRUTH, aid=True))
 
 
 @public_plot
@@ -115,6 +112,7 @@ def true_information(design: MissingDesign, errors: bool = False) -> Chart:
     whole, answered = (
         curves[f"{quantity}_{kind}"].to_numpy().clip(max=1e6) for kind in ("complete", "answered")
     )
+    at_0 = [np.interp(0, _AT, curve) for curve in (whole, answered)]
     # The axis moves in doublings, and only when the test itself changes.
     top = 1.75 * 2.0 ** np.ceil(np.log2(1.1 * max(whole.max(), 0.1) / 1.75))
     return Chart.of(
@@ -122,6 +120,7 @@ def true_information(design: MissingDesign, errors: bool = False) -> Chart:
         None if errors else band(_AT, answered, whole, TRUTH.named("Lost to blanks"), aid=True, legend=True),
         line(_AT, whole, _ALL),
         line(_AT, answered, _ANSWERED),
+        None if errors else labels(0, at_0, [number(value, 1) for value in at_0]),
     )
 
 
@@ -140,7 +139,9 @@ def fitted_information(comparison: Comparison) -> Chart:
         )
         for label, style in styled(comparison).items()
     ]
-    return Chart.of(_INFORMATION, drawn)
+    return Chart.of(
+        replace(_INFORMATION, name="claimed-information", title="The information that is claimed"), drawn
+    )
 
 
 @public_plot

@@ -52,10 +52,7 @@ def ruler(
     pins = points(
         now, places, Style("Points"), 11, fill_color=colors, on_click=choose, legend=False, **shapes
     )
-    # A label begins beyond the twin and the truth, on whichever side it stands.
-    ends = np.array([now, sampled if twins else now, np.full(len(rows), truth)])
-    low, high = (np.append(truth, end.reduce(ends)) for end in (np.fmin, np.fmax))
-    after = most - high > np.minimum(low, 0.37 * most)
+    ends = [np.append(truth, own) for own in (now, sampled if twins else now, np.full(len(rows), truth))]
     texts = [f"Truth {number(truth, 1)}", *words]
     return Chart.of(
         plot,
@@ -65,7 +62,7 @@ def ruler(
         if twins
         else None,
         replace(pins, pointed=True),
-        row_labels(plot, texts, np.where(after, high, low), first=-1, after=after),
+        row_labels(plot, texts, ends, first=-1),
         legend=False,
     )
 
@@ -108,7 +105,7 @@ def class_rows(
 
     def row(place: int, style: Style, values: Floats) -> Drawn:
         return points(
-            values, np.full(drawn, place), style, 5.5, dodge_y=_JITTER[:drawn], fill_alpha=0.6, legend=False
+            values, np.full(drawn, place), style, 5.5, dodge_y=_JITTER[:drawn], fill_alpha=0.5, legend=False
         )
 
     true = first.rates

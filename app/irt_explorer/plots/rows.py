@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, labels
-from irtcore.arrays import Floats
 
 
 def row_axis(label: str, names: Sequence[str], first: int = 0) -> Axis:
@@ -16,15 +16,18 @@ def row_axis(label: str, names: Sequence[str], first: int = 0) -> Axis:
     return Axis(label, first + len(names) - 0.4, first - 0.6, ticks, names=tuple(names[-first:]))
 
 
-def row_labels(
-    plot: Plot, words: Sequence[str], at: Floats, first: int = 0, aside: float = 10, after: Any = None
-) -> Series:
-    """Return each row's words beside its point, on the side that has more room unless `after` says which."""
-    low, high = plot.x.low or 0, plot.x.high or 1
-    x = plot.x.clip(np.nan_to_num(at, nan=low))
-    before = x > (low + high) / 2 if after is None else ~after
+def row_labels(plot: Plot, words: Sequence[str], ends: ArrayLike, first: int = 0) -> Series:
+    """Return each row's words clear of all that is drawn in it: after it, unless there is more room before.
+
+    `ends` are the places of what is drawn: (any number, row).
+    """
+    start, end = plot.x.low or 0, plot.x.high or 1
+    places = np.atleast_2d(np.asarray(ends, float))
+    low, high = (plot.x.clip(np.nan_to_num(side.reduce(places), nan=start)) for side in (np.fmin, np.fmax))
+    after = end - high > np.minimum(low - start, 0.37 * (end - start))
     look: dict[str, Any] = {
-        "text_align": np.where(before, "right", "left"),
-        "x_offset": np.where(before, -aside, aside),
+        "text_align": np.where(after, "left", "right"),
+        "x_offset": np.where(after, 11, -11),
     }
-    return labels(x, first + np.arange(len(words)), words, text_baseline="middle", y_offset=0, **look)
+    x, y = np.where(after, high, low), first + np.arange(len(words))
+    return labels(x, y, words, text_baseline="middle", y_offset=0, **look)

@@ -1,7 +1,7 @@
 """The Information tab: the precision that each treatment claims, and the one that it has."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 from irt_explorer import plots
 from irt_explorer.components.charts import chart, legend_of
 from irt_explorer.components.controls import controls
-from irt_explorer.components.layout import grid, html, named, stack
+from irt_explorer.components.layout import grid, html, named
 from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.state import YARDSTICK
-from irt_explorer.pages.simulation.views import by_style, measure_table, merged, part, spread
+from irt_explorer.pages.simulation.views import by_style, measure_table, merged, part, shown, spread
 from irt_explorer.pages.simulation.work import Fitted
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.of_score_recovery import honesty_rows
@@ -60,10 +60,15 @@ def information_tab(page: Any) -> Any:
     def charts(name: str) -> dict[str, Result[Chart]]:
         return part({label: one for label, one in results().items() if label != YARDSTICK}, attrgetter(name))
 
-    def with_truth(name: str, own: str, errors: bool) -> Chart:
+    def truth(errors: bool) -> Result[Chart]:
         given = plots.true_information.chart, page.state.design, errors
-        truth = page.compute(f"true {own}", *given, label="Information", pace="exact")
-        return merged({"": truth, **charts(own)}, name)
+        return page.compute(
+            f"true {'errors' if errors else 'information'}", *given, label="Information", pace="exact"
+        )
+
+    def claimed(name: str, own: str, errors: bool) -> Chart:
+        drawn = merged({"": truth(errors), **charts(own)}, name)
+        return drawn if errors else drawn.placed(title="The information that is claimed")
 
     def ratios() -> Chart:
         return by_style(part(results(), attrgetter("ratio")), honesty_rows, page.styles)
@@ -72,12 +77,16 @@ def information_tab(page: Any) -> Any:
         return measure_table("Precision", "reliability-table", HEADINGS, results(), attrgetter("measures"))
 
     return [
-        grid(chart(page, partial(with_truth, "test-information", "information", False)), chart(page, ratios)),
+        grid(chart(page, lambda: shown(truth(False), "test-information")), chart(page, ratios)),
         spread(page, "error", partial(charts, "errors")),
         legend_of([line([], [], style) for style in _KEY]),
         grid(
-            chart(page, lambda: replace(with_truth("standard-error", "standard_errors", True), legend=False)),
-            stack(controls(page, "score"), named(page, "reliability-table", html(table))),
-            widths="minmax(0, 2fr) minmax(0, 3fr)",
+            controls(page, "score"),
+            named(page, "reliability-table", html(table)),
+            widths="14rem minmax(0, 1fr)",
+        ),
+        grid(
+            chart(page, partial(claimed, "claimed-information", "information", False)),
+            chart(page, partial(claimed, "standard-error", "standard_errors", True)),
         ),
     ]

@@ -98,9 +98,8 @@ def _account(page: Any, model: str) -> Result[Account]:
 
 
 def _diagram(page: Any, treatment: Treatment) -> Content:
-    state = page.state
-    n_abilities = len(state.design.process.abilities)
-    return path_diagram(treatment, n_abilities, len(state.options.get("propensities", ())) or 1)
+    process, n_propensities = page.state.design.process, len(page.state.options.get("propensities", ())) or 1
+    return path_diagram(treatment, len(process.abilities), n_propensities, not process.simple.all())
 
 
 def _estimates(account: Account) -> Content:

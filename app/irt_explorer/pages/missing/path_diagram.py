@@ -26,7 +26,9 @@ from irtcore.models.entries import Treatment
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_")
 
 
-def _latents(centre: float, symbol: str, count: int, tops: list[Point]) -> tuple[list[Point], Content]:
+def _latents(
+    centre: float, symbol: str, count: int, crossed: bool, tops: list[Point]
+) -> tuple[list[Point], Content]:
     """Return one circle, or the first and the last of several, with paths to the boxes under them."""
     if count == 1:
         at = centre, LATENT_Y
@@ -37,7 +39,7 @@ def _latents(centre: float, symbol: str, count: int, tops: list[Point]) -> tuple
         circle(last, symbol + str(count).translate(SUBSCRIPTS)),
         word((centre, LATENT_Y), "…") if count > 2 else None,
         loadings(first, tops[:2]),
-        loadings(last, tops[1:]),
+        loadings(last, tops[1 if crossed else 2 :]),
     ]
 
 
@@ -47,13 +49,18 @@ def _correlation(left: Point, right: Point, kind: str) -> Markup:
 
 
 @lru_cache
-def path_diagram(treatment: Treatment, n_abilities: int = 1, n_propensities: int = 1) -> Markup:
-    """Return the diagram. The paths that tie ability to skipping stand out."""
+def path_diagram(
+    treatment: Treatment, n_abilities: int = 1, n_propensities: int = 1, crossed: bool = False
+) -> Markup:
+    """Return the diagram. The paths that tie ability to skipping stand out.
+
+    With `crossed`, some items load on two dimensions.
+    """
     shown = treatment_diagram(treatment)
     left, right = 85.0 if shown.has_indicators else 170.0, 255.0
     caption_y = 196 if shown.answer_dependent else 178
     answers, boxes = observed(left, shown.answers, shown.caption, caption_y)
-    abilities, drawn = _latents(left, "ξ", n_abilities, answers)
+    abilities, drawn = _latents(left, "ξ", n_abilities, crossed, answers)
     propensities: list[Point] = []
     parts = [boxes, drawn]
     if shown.has_indicators:
@@ -62,7 +69,7 @@ def path_diagram(treatment: Treatment, n_abilities: int = 1, n_propensities: int
         if shown.ability_on_indicators:
             parts += [loadings(ability, indicators, "path telling") for ability in abilities]
         if shown.propensity:
-            propensities, drawn = _latents(right, shown.propensity, n_propensities, indicators)
+            propensities, drawn = _latents(right, shown.propensity, n_propensities, crossed, indicators)
             parts.append(drawn)
     for pair in combinations(abilities + propensities, 2):
         across = pair[0] in abilities and pair[1] in propensities

@@ -20,7 +20,7 @@ from irt_explorer.plots.of_score_recovery import twin_estimates, twin_rows
 from irt_explorer.plots.palette import TRUTH, swatch
 from irt_explorer.plots.series import line, points
 from irt_explorer.plots.simulated import MOST_POINTS
-from irt_explorer.ui.markup import Content, tag
+from irt_explorer.ui.markup import Content, tag, text
 from irtcore.arrays import Floats
 from irtcore.results.recovery import finite_scores, recovery
 
@@ -35,6 +35,10 @@ HEADINGS = {
     "weight_propensity": "Weight of willingness",
     "n_unscored": "Left out",
 }
+_READING = (
+    "A score that leans on willingness treats twins of one ability differently. Where willingness goes with "
+    "ability it can still be nearer the truth, as the error of the points shows."
+)
 _SIMPLE: dict[str, Any] = {
     "sum-score": "sum",
     "proportion-correct": "proportion",
@@ -108,6 +112,7 @@ def scores_tab(page: Any) -> Any:
         return measure_table(caption, "score-table", HEADINGS, results(), attrgetter("measures"))
 
     return [
+        text(_READING),
         grid(
             chart(page, partial(together, "weights", "score-weights")),
             chart(page, twins),

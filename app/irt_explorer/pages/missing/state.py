@@ -8,8 +8,8 @@ import param
 
 from irt_explorer.pages.missing.pupil import ChosenRow, Seat
 from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_setting, preset_setting
+from irt_explorer.pages.simulation.sweep_state import MissingSweepState
 from irt_explorer.pages.simulation.work import Draw
-from irt_explorer.pages.sweep import MissingSweepState
 from irt_explorer.ui.settings import choice, choices, options_of, set_options, slider, switch
 from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_TREATMENTS, TREATMENTS
