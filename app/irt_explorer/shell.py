@@ -17,7 +17,7 @@ from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, tag, text
-from irt_explorer.ui.settings import apply_settings, written
+from irt_explorer.ui.settings import written
 
 _LOGO = Markup(
     '<svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6"/>'
@@ -48,8 +48,7 @@ class Shell(pn.viewable.Viewer):
         self._go(name)
         page = self.page(name)
         if settings:
-            page.reset()
-            self.visit.notices = apply_settings(page.state, settings)
+            self.visit.notices = page.start_from(settings)
         return page
 
     @property

@@ -16,7 +16,8 @@ _STYLES = {
     "dispersion": (("w",), "spread of thresholds"),
 }
 _NOTATION = (
-    "Person n has the trait θ. Threshold k of item i lies between the answers k − 1 and k, at b = β + τ. "
+    "Person n has the trait θ. X is the answer less 1. Threshold k of item i lies between the answers k and "
+    "k + 1, at b = β + τ. "
     "α is a slope, δ a shift, η a style, s a scoring weight and c a class. For a reversed item θ "
     "changes sign, and the styles do not."
 )

@@ -74,6 +74,12 @@ def true_shifts(design: StyleDesign, seed: Seed = 1) -> Floats | None:
     return (_one_sd(covariance, _axis_weights(design, seed)[0]) @ shifts)[None]
 
 
+def true_weights(design: StyleDesign, seed: Seed = 1) -> Floats | None:
+    """Return the scoring weights at one SD of each style, centred: (style, category). A tree has none."""
+    shifts = true_shifts(design, seed)
+    return None if shifts is None else centred_weights(shifts)
+
+
 @dataclass(frozen=True, eq=False)
 class StyleEffect:
     """The first scale's answers from three kinds of person: low in the style, without it, and high in it."""

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Bools, Floats
+from irtcore.errors import ModelError
 from irtcore.models.entries import RatingModel
 from irtcore.models.styles import threshold_shifts
-from irtcore.results.recovery import error_along, person_estimates
+from irtcore.results.recovery import PersonEstimates, error_along, person_estimates
 from irtcore.results.style_effects import centred_weights, style_axes, true_shifts, true_styles
 from irtcore.simulation.sample import Sample
 
@@ -45,17 +46,50 @@ def _trend(style: Floats, trait: Floats, error: Floats) -> tuple[float, Floats]:
     return float(slope), np.array([ends, error.mean() + slope * (ends - style.mean())])
 
 
+def _by_halves(style: Floats, trait: Floats, error: Floats) -> ErrorByStyle:
+    high = trait > np.nanmedian(trait)
+    slopes, lines = zip(
+        *(_trend(style[half], trait[half], error[half]) for half in (~high, high)), strict=True
+    )
+    return ErrorByStyle(style, error, high, slopes[0], slopes[1], np.array(lines))
+
+
 def error_by_style(
     sample: Sample, fit: "Fit", style: int = 0, method: str = "eap", scores: pd.DataFrame | None = None
 ) -> ErrorByStyle:
-    """Return the error of the scores against one of the design's `style_axes`."""
+    """Return the error of the scores against one of the design's `style_axes`, at equal true trait."""
     persons, values = person_estimates(sample, fit, method, scores), true_styles(sample).to_numpy()[:, style]
-    trait, error = persons.truth[0], persons.estimate[0] - persons.truth[0]
-    high = trait > np.median(trait)
-    slopes, lines = zip(
-        *(_trend(values[half], trait[half], error[half]) for half in (~high, high)), strict=True
-    )
-    return ErrorByStyle(values, error, high, slopes[0], slopes[1], np.array(lines))
+    return _by_halves(values, persons.truth[0], persons.estimate[0] - persons.truth[0])
+
+
+def estimated_style(sample: Sample, fit: "Fit", style: int = 0) -> Floats:
+    """Return each person's EAP of one of the design's `style_axes`, by a model that has styles.
+
+    A style that the model names is taken as it is. Other dimensions have no order, sign or unit of their own,
+    so they are combined as they best predict the true style. If there is none, it is the fit's first.
+    """
+    model, design = fit.model, sample.design
+    if not isinstance(model, RatingModel) or not model.has_styles:
+        raise ModelError(f"“{model.label}” estimates no style. Take a model that does, such as mpcm.")
+    name = style_axes(design)[style] if design.entry.has_styles else next(iter(fit.styles), None)
+    if model.names_styles and name in fit.styles:
+        return fit.scores()[name].to_numpy()
+    own = (fit.shifts() if model.has_shifts else fit.scores()[list(fit.styles)]).to_numpy()
+    own, true = own - own.mean(axis=0), true_styles(sample).to_numpy()[:, style]
+    return true.mean() + own @ np.linalg.lstsq(own, true, rcond=1e-6)[0]
+
+
+def error_by_estimated_style(persons: PersonEstimates, styles: Floats) -> ErrorByStyle:
+    """Return the error of a fit's estimates against `estimated_style`, at equal estimated trait.
+
+    An EAP is the mean of the truth given the answers. So under the right model its error is unrelated to
+    anything that is computed from the answers, and the slopes are 0. Against the true style they are not,
+    since EAPs shrink.
+
+        styles = estimated_style(sample, irtcore.fit(sample, "mpcm"))
+        error_by_estimated_style(person_estimates(sample, irtcore.fit(sample, "pcm")), styles).slope_high
+    """
+    return _by_halves(styles, persons.estimate[0], persons.estimate[0] - persons.truth[0])
 
 
 def error_along_style(

@@ -118,10 +118,15 @@ class StyleDesign(GroupedDesign):
         several=True,
     )
     style_gap: float | tuple[float, ...] = number(
-        0.0, "Gap in style", "The last group's mean style minus the first's.", (-4, 4), (-2, 2), several=True
+        0.0,
+        "Difference in style",
+        "The last group's mean style minus the first's.",
+        (-4, 4),
+        (-2, 2),
+        several=True,
     )
     trait_gap: float = number(
-        0.0, "Gap in trait", "The last group's mean trait minus the first's.", (-5, 5), (-2, 2)
+        0.0, "Difference in trait", "The last group's mean trait minus the first's.", (-5, 5), (-2, 2)
     )
     missing: float = number(0.0, "Share missing", "Answers left out at random.", (0, 0.9), (0, 0.5), 0.01)
     skipped: float = number(
@@ -148,7 +153,7 @@ class StyleDesign(GroupedDesign):
     )
     propensity_gap: float = number(
         0.0,
-        "Gap in propensity",
+        "Difference in propensity",
         "The last group's mean propensity to answer minus the first's.",
         (-8, 8),
         (-3, 3),

@@ -9,6 +9,7 @@ from scipy.special import expit
 import irtcore
 from irt_explorer import plots
 from irtcore.errors import DataError, ModelError
+from irtcore.results.respondent import respondent
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,11 @@ def made():
     )
     return {
         "plots": plots,
+        "person": respondent(1.5, [-2, -1, 1, 2], [-1, 0, 0, 1]),
+        "styles": irtcore.compare(
+            irtcore.StyleDesign(n_persons=150, n_traits=2, items_per_trait=4, n_groups=2).simulate(seed=1),
+            ["pcm", "mpcm"],
+        ),
         "sample": sample,
         "ratings": irtcore.StyleDesign(n_persons=150, n_traits=1, items_per_trait=6, n_groups=2).simulate(
             seed=1

@@ -4,7 +4,7 @@
 the event loop, so they only arrange things. Whatever takes time goes through `compute`.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
@@ -35,6 +35,8 @@ class Page(pn.viewable.Viewer):
 
     State: ClassVar[Any]
     state: Any
+    OPENING: ClassVar[Mapping[str, Any]] = {}
+    """Where a visit without settings differs from the defaults, from which links and lessons start."""
 
     def __init__(self, visit: Visit | None = None, name: str | None = None, **settings: Any) -> None:
         super().__init__(name=name or type(self).__name__.lower())
@@ -43,7 +45,7 @@ class Page(pn.viewable.Viewer):
         self.visit.pages.append(self)
         self.resets = 0
         self.state = self.State()
-        if refused := apply_settings(self.state, settings):
+        if refused := apply_settings(self.state, settings or self.OPENING):
             raise DataError(" ".join(refused))
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -109,6 +111,13 @@ class Page(pn.viewable.Viewer):
         for name in opening.param:
             if name != "name":
                 setattr(self.state, name, getattr(opening, name))
+        apply_settings(self.state, self.OPENING)
+
+    def start_from(self, settings: Mapping[str, Any]) -> list[str]:
+        """Return to the defaults and take these settings. Return a sentence for each that was refused."""
+        self.reset()
+        apply_settings(self.state, {name: self.State.param[name].default for name in self.OPENING})
+        return apply_settings(self.state, settings)
 
     def close(self) -> None:
         """Free what the garbage collector would not, such as folders. Called when the visitor has left."""

@@ -116,7 +116,7 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style, **options:
     return series("VArea", style, x=x, y1=low, y2=high, **look | options)
 
 
-def bars(x: ArrayLike, top: ArrayLike, style: Style, width: float = 0.8, **options: Any) -> Series:
+def bars(x: ArrayLike, top: ArrayLike, style: Style, width: Any = 0.8, **options: Any) -> Series:
     look: Properties = {"fill_color": style.color, "line_color": None, "bottom": 0}
     return series("VBar", style, x=np.atleast_1d(x), top=np.atleast_1d(top), width=width, **look | options)
 

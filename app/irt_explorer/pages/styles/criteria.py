@@ -1,25 +1,22 @@
-"""AIC and BIC. They need the finer log-likelihood, so each is a job of its own that no plot waits for."""
+"""AIC and BIC, and the scoreboard. They need the finer log-likelihood, so only their tabs ask for them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
+from irt_explorer.components.charts import chart
+from irt_explorer.components.layout import html, named
 from irt_explorer.live.result import Result
 from irt_explorer.pages.simulation.views import model_rows, reason
-from irt_explorer.pages.simulation.work import Fitted
-from irt_explorer.pages.styles.axes import criterion_axis
-from irt_explorer.pages.styles.estimates import model_axis
-from irt_explorer.plots.chart import chart
-from irt_explorer.plots.palette import MODEL_STYLES
-from irt_explorer.plots.plot import Plot
-from irt_explorer.plots.series import Series, points, rule
+from irt_explorer.pages.simulation.work import Fitted, Outcome
+from irt_explorer.pages.styles.view import CSS, StylesPage
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_style_models import criterion_rows
 from irt_explorer.ui.markup import Content, dimmed, tag, text
 from irt_explorer.ui.tables import number, table
 from irtcore.comparing.comparison import Comparison
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import ResponseStyles
+from irtcore.comparing.criteria import criterion_excess
 
 HEADINGS = {"aic": "AIC", "bic": "BIC"}
 
@@ -38,13 +35,19 @@ def criteria_of(fitted: Fitted) -> Criteria:
     return Criteria(fitted, fit.loglik, fit.n_parameters, fit.aic, fit.bic)
 
 
-def criteria_cells(result: Result[Criteria]) -> dict[str, Content]:
-    """Return a model's cells of the scoreboard, which are dimmed apart from the rest of its row."""
-    value = result.value
-    waiting = "–" if reason(result) else "…"
-    return {
-        name: dimmed(number(getattr(value, name), 0) if value else waiting, result.stale) for name in HEADINGS
-    }
+def criteria(page: StylesPage) -> dict[str, Result[Criteria]]:
+    return page.once("criteria", lambda: page.details("criteria", criteria_of, pace="slow"))
+
+
+def measures_tab(page: StylesPage) -> Any:
+    def cells(outcome: Outcome) -> Mapping[str, Any]:
+        result = criteria(page).get(outcome.fitted.model, Result())
+        found = result.value if result.value and result.value.fitted is outcome.fitted else None
+        waiting = "–" if reason(result) else "…"
+        own = {name: number(getattr(found, name), 0) if found else waiting for name in HEADINGS}
+        return {**outcome.fitted.measures, **own}
+
+    return [page.headline(), page.scoreboard(cells, **HEADINGS)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,51 +61,51 @@ def ranking(*found: Criteria) -> Ranking:
     """Compare as one would without knowing the truth."""
     fits = {one.fitted.model: one.fitted.fit for one in found}
     comparison = Comparison(found[0].fitted.sample.responses, fits)
-    values = comparison.summary[list(HEADINGS)]
-    excess = values - values.min()
-    return Ranking(comparison.sentence, {model: (aic, bic) for model, aic, bic in excess.itertuples()})
+    return Ranking(comparison.sentence, criterion_excess(comparison))
 
 
-def _marks(models: list[str], ranked: Ranking) -> list[Series]:
-    marks = []
-    for model, (aic, bic) in ranked.excess.items():
-        if model in models:
-            style, place = MODEL_STYLES[model], models.index(model)
-            hollow = {"fill_alpha": 0, "line_color": style.color, "line_width": 1.5}
-            marks += [
-                points(aic, place - 0.15, style.named(f"AIC, {style.label}"), 10, **hollow),
-                points(bic, place + 0.15, style.named(f"BIC, {style.label}"), 11),
-            ]
-    return marks
+def fit_tab(page: StylesPage) -> Any:
+    arrived: list[Criteria] = []
 
+    def rank() -> Result[Ranking]:
+        results = criteria(page).values()
+        pending = any(result.stale or result.pending for result in results)
+        # Until all have arrived the last ranking stays, as likelihoods of different samples do not compare.
+        if not pending:
+            arrived[:] = [result.value for result in results if result.value]
+        if not arrived:
+            return Result(pending=pending, error=None if pending else "No model has been fitted.")
+        found = page.compute("ranking", ranking, *arrived, label="AIC and BIC", pace="exact")
+        return replace(found, stale=found.stale or pending)
 
-def fit_tab(page: "ResponseStyles") -> Content:
-    results = page.criteria
-    pending = any(result.stale or result.pending for result in results.values())
-    # Until all have arrived the last ranking stays, as likelihoods of different samples do not compare.
-    if not pending:
-        page.ranked = [result.value for result in results.values() if result.value]
-    ranked: Result[Ranking] = Result(pending=pending, error=None if pending else "No model has been fitted.")
-    if page.ranked:
-        ranked = page.compute("ranking", ranking, *page.ranked, label="AIC and BIC", pace="exact")
-        ranked = replace(ranked, stale=ranked.stale or pending)
+    ranked = partial(page.once, "ranking", rank)
+
+    def marks() -> Chart:
+        found, opening = ranked(), page.state.opening
+        excess = found.value.excess if found.value else {}
+        # The differences grow with the number of answers.
+        reach = 0.06 * opening.n_persons * opening.n_items * page.room**3
+        drawn = criterion_rows({look: excess.get(model) for model, look in page.styles.items()}, reach)
+        series = tuple(replace(one, stale=found.stale) for one in drawn.series)
+        return replace(drawn, series=series, message=reason(found))
 
     def cells(one: Criteria) -> list[Content | float]:
-        above = ranked.value and ranked.value.excess.get(one.fitted.model)
-        aic, bic = (dimmed(number(each), ranked.stale) for each in above) if above else ("…", "…")
+        found = ranked()
+        above = found.value.excess.get(one.fitted.model) if found.value else None
+        aic, bic = (dimmed(number(each), found.stale) for each in above) if above else ("…", "…")
         return [one.n_parameters, one.loglik, one.aic, aic, one.bic, bic]
 
-    x = criterion_axis(page.state)
-    plot = Plot("criteria", "AIC (hollow) and BIC (filled)", x, model_axis(page), max(24, 4 * len(results)))
-    headings = ["", "Parameters", "Log-likelihood", "AIC", "Above lowest", "BIC", "Above lowest"]
+    def numbers() -> Content:
+        headings = ["", "Parameters", "Log-likelihood", "AIC", "Above lowest", "BIC", "Above lowest"]
+        rows = model_rows(criteria(page), cells, 6)
+        return tag(
+            "div", table("Fit of each model", headings, rows, name="criteria-table"), class_="measures"
+        )
+
     return [
-        ranked.show(lambda one: text(one.sentence)),
-        chart(plot, rule(x=0), ranked.series(partial(_marks, page.models)), legend=False),
-        tag(
-            "div",
-            table("Fit of each model", headings, model_rows(results, cells, 6), name="criteria-table"),
-            class_="measures",
-        ),
+        html(lambda: ranked().show(lambda one: text(one.sentence))),
+        chart(page, marks),
+        named(page, "criteria-table", html(numbers, css=CSS)),
         text(
             "Every model gives a probability to the same answers, so all of them can be compared.", muted=True
         ),

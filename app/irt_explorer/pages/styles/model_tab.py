@@ -1,22 +1,22 @@
 """The Model tab: any model's diagram, equation and estimates, beside the model that made the answers."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pandas as pd
 
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import html, named, row, stack
 from irt_explorer.pages.simulation.paths import equations
 from irt_explorer.pages.simulation.work import Draw, Request, fitted_for
 from irt_explorer.pages.styles.path_diagram import path_diagram
+from irt_explorer.pages.styles.view import StylesPage
 from irt_explorer.plots.palette import model_label
-from irt_explorer.ui.controls import controls
-from irt_explorer.ui.markup import Content, columns, note, stack, tag, text
+from irt_explorer.ui import markup
+from irt_explorer.ui.markup import Content, columns, note, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.models.catalogue import RATING_MODELS
-from irtcore.models.entries import RatingModel
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import ResponseStyles
+from irtcore.models.diagrams import rating_diagram
 
 _SHORT = {"trait": "θ", "style": "η", "dispersion": "log w", "sd": "SD of θ", "share": "Share"}
 _SYMBOLS = {"shift": "δ", "preference": "η", "style": "η"}
@@ -48,46 +48,39 @@ def true_account(draw: Draw) -> Content:
 def fitted_account(request: Request, progress: Callable[..., None]) -> Content:
     fitted, model = fitted_for(request, progress), RATING_MODELS[request.model]
     fit = fitted.fit
-    has_classes = model.thresholds.startswith("class") or model.style_distribution.startswith("levels")
     return [
         text(f"{fit.n_parameters} parameters, log-likelihood {number(fit.loglik)}"),
-        _tables("estimated", fit.covariance, fit.classes if has_classes else None),
+        _tables("estimated", fit.covariance, fit.classes if model.has_classes else None),
         [note(remark) for remark in fitted.notes],
     ]
 
 
-def _notation(model: RatingModel) -> str:
-    if model.shifts == "tree":
-        return "Person n decides on item i in steps. Reversing an item flips the direction only."
-    return (
-        "Person n has the trait θ. Threshold k of item i lies between the answers k − 1 and k, at b = β + τ. "
-        "α is a slope, δ a shift, η a style, s a scoring weight and c a class. For a reversed item θ "
-        "changes sign, and the styles do not."
-    )
+def model_tab(page: StylesPage) -> Any:
+    def explained() -> Content:
+        model = RATING_MODELS[page.state.explained]
+        return columns(
+            markup.stack(tag("h3", model_label(model.name)), path_diagram(model)),
+            markup.stack(
+                tag("h3", "What it assumes"),
+                text(model.summary),
+                equations(model),
+                text(rating_diagram(model).notation, muted=True),
+                text(model.source, muted=True),
+            ),
+            widths="minmax(0, 1fr) minmax(0, 2fr)",
+        )
 
+    def compared() -> Content:
+        model = RATING_MODELS[page.state.explained]
+        request = Request.of(page.draw, model.name, page.state.options)
+        fitted = page.compute(
+            f"account {model.name}", fitted_account, request, label=model.label, pace="slow"
+        )
+        true = page.compute("true account", true_account, page.draw, label="Sample")
+        return columns(
+            markup.stack(tag("h3", "Fitted to this sample"), fitted.show(markup.stack, "Fitting…")),
+            markup.stack(tag("h3", "What generated it"), true.show(markup.stack)),
+        )
 
-def model_tab(page: "ResponseStyles") -> Content:
-    state = page.state
-    model = RATING_MODELS[state.explained]
-    request = Request.of(page.draw, model.name, state.options)
-    fitted = page.compute(f"account {model.name}", fitted_account, request, label=model.label, pace="slow")
-    true = page.compute("true account", true_account, page.draw, label="Sample")
-    explained = columns(
-        stack(tag("h3", model_label(model.name)), path_diagram(model)),
-        stack(
-            tag("h3", "What it assumes"),
-            text(model.summary),
-            equations(model),
-            text(_notation(model), muted=True),
-            text(model.source, muted=True),
-        ),
-        widths="minmax(0, 1fr) minmax(0, 2fr)",
-    )
-    compared = columns(
-        stack(tag("h3", "Fitted to this sample"), fitted.show(stack, "Fitting…")),
-        stack(tag("h3", "What generated it"), true.show(stack)),
-    )
-    return [
-        tag("div", controls(state, "explained", bare=True), class_="toolbar wide"),
-        tag("div", explained, compared, class_="explained stack", data_name="model-card"),
-    ]
+    card = stack(html(explained, css="page-simulation.css"), html(compared))
+    return [row(controls(page, "explained", bare=True)), named(page, "model-card", card)]

@@ -1,162 +1,117 @@
-"""The first screen: what the style does to the answers, and what that does to each model's traits."""
+"""The first screen: what the style does to the answers, to who comes top, and to each model's traits."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-import numpy as np
+from irt_explorer import plots
+from irt_explorer.components.charts import chart
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import grid, html, row, stack, when
+from irt_explorer.live.result import Result
+from irt_explorer.pages.simulation.views import by_style, part, reason, shown, spread
+from irt_explorer.pages.simulation.work import Draw, Outcome
+from irt_explorer.pages.styles.view import CSS, StylesPage
+from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_style_fits import HALVES, error_cloud
+from irt_explorer.plots.of_style_models import top_rows
+from irt_explorer.plots.palette import swatch
+from irt_explorer.ui.markup import Content, tag
+from irtcore.results.style_effects import style_axes
+from irtcore.results.style_recovery import error_by_estimated_style
 
-from irt_explorer.pages.simulation.views import MOST_POINTS, small_multiples
-from irt_explorer.pages.simulation.work import Fitted, Outcome
-from irt_explorer.pages.styles.axes import TRAIT, TRAITS, categories, error_axis, style_axis
-from irt_explorer.pages.styles.estimates import correlation_chart, gap_chart, model_axis
-from irt_explorer.pages.styles.weights import weights_chart
-from irt_explorer.plots.chart import chart, legend_of
-from irt_explorer.plots.palette import TRUTH, Style, swatch
-from irt_explorer.plots.plot import Axis, Drawn, Plot
-from irt_explorer.plots.series import Series, bars, line, points, rule
-from irt_explorer.ui.controls import controls
-from irt_explorer.ui.markup import Content, columns, tag
-from irtcore.arrays import Floats
-from irtcore.results.style_effects import StyleEffect, style_effect
-from irtcore.results.style_recovery import ErrorByStyle, error_by_style, estimated_weights
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import ResponseStyles
-
-_HEIGHT, _ERROR_HEIGHT = 24, 26
-_SHARE = Axis("Share of answers", 0, 0.6, percent=True)
-_KINDS = (Style("", "#8fb3c9", dash=(6, 3)), Style("", TRUTH.color, width=4), Style("", "#1f3a4d"))
-"""Low in the style, without it, and high in it."""
-_EDGE = Style("", "#ffffff", width=4.5)
-_HALVES = {"low": Style("Persons low in the trait", dash=(5, 3)), "high": Style("Persons high in the trait")}
-
-
-@dataclass(frozen=True, eq=False)
-class Seen:
-    """The styles as one model sees them."""
-
-    errors: ErrorByStyle
-    weights: Floats | None
+MEASURES = {"accuracy": "ability_rmse", "gap": "gap", "correlation": "trait_correlation"}
+_SHARES_HEIGHT, _ERROR_HEIGHT = 28, 30
+_WHO = {"ers": "who answer most extremely", "mrs": "fondest of the midpoint", "ars": "who agree most"}
+_ERROR_KEY = tag(
+    "span",
+    [
+        tag("span", dot, swatch(half, marker=False), half.label, class_="keyed")
+        for dot, half in zip("●○", reversed(HALVES), strict=True)
+    ],
+    class_="legend",
+)
 
 
-def seen_by(fitted: Fitted, style: int) -> Seen:
-    sample, fit = fitted.sample, fitted.fit
-    return Seen(error_by_style(sample, fit, style), estimated_weights(sample, fit))
+def group_answers(draw: Draw, recoded: bool) -> Chart:
+    return plots.group_answers.chart(draw.sample, recoded)
 
 
-def _effect(design: Any, style: int, seed: int) -> StyleEffect:
-    return style_effect(design, TRAITS, style, seed)
-
-
-def _share_series(effect: StyleEffect) -> list[Series]:
-    places = np.arange(effect.shares.shape[1])
-    return [
-        bars(places + 0.27 * (at - 1), shares, look.named(kind), 0.25, key=f"kind {at}")
-        for at, (kind, look, shares) in enumerate(zip(effect.kinds, _KINDS, effect.shares, strict=True))
-    ]
-
-
-def _rating_series(effect: StyleEffect) -> list[Series]:
-    return [
-        line(TRAITS, effect.expected[at], _KINDS[at].named(effect.kinds[at]), key=f"kind {at}")
-        for at in range(3)
-    ]
-
-
-def _error_series(outcome: Outcome, model: Style) -> Drawn:
-    errors: ErrorByStyle = outcome.view.errors
-    style, error, high = errors.style[:MOST_POINTS], errors.error[:MOST_POINTS], errors.high[:MOST_POINTS]
-    low_look, high_look = (model.named(half.label) for half in _HALVES.values())
-    ends = (
-        np.pad(errors.lines, [(0, 0), (0, 0), (0, 1)], constant_values=np.nan).swapaxes(0, 1).reshape(2, -1)
-    )
-    hollow: dict[str, Any] = {"fill_alpha": 0, "line_color": model.color, "line_alpha": 0.4}
-    return [
-        points(style[~high], error[~high], low_look, 4, **hollow),
-        points(style[high], error[high], high_look, 4, fill_alpha=0.4),
-        # A white edge keeps the lines in sight over a dark cloud.
-        line(ends[0], ends[1], _EDGE),
-        [line(x, y, half) for (x, y), half in zip(errors.lines, _HALVES.values(), strict=True)],
-    ]
-
-
-def _error_key() -> Content:
-    dots = {"low": "○", "high": "●"}
-    keys = [
-        tag("span", dots[half], swatch(look, marker=False), look.label, class_="keyed")
-        for half, look in reversed(_HALVES.items())
-    ]
-    return tag("span", keys, class_="legend")
-
-
-def _focus(page: "ResponseStyles") -> Content:
+def _shares(page: StylesPage) -> Chart:
     state = page.state
-    heading = tag("span", controls(state, "focus", bare=True), class_="plot-title")
-    name = f"focus-{state.focus}"
-    if state.focus == "weights":
-        return weights_chart(page, name, "Scoring weights", state.shown - 1, _HEIGHT, heading)
-    draw = gap_chart if state.focus == "gap" else correlation_chart
-    return draw(page, name, model_axis(page, named=False), _HEIGHT, heading)
+    if state.design.entry.has_styles:
+        given = state.design, state.shown - 1, state.seed
+        found = page.compute("shares", plots.style_answers.chart, *given, label="Answers", pace="exact")
+    else:
+        found = page.compute(
+            "answers", group_answers, page.draw, state.omissions == "midpoint", label="Answers"
+        )
+    return shown(found, "category-shares").placed(height=_SHARES_HEIGHT)
 
 
-def _titled(plot: Plot, *drawn: Drawn, message: str | None) -> Content:
-    title = tag("span", plot.title, class_="plot-title")
-    return chart(plot, drawn, legend=False, title=title, message=message)
+def _top(page: StylesPage) -> Chart:
+    """Without a true style nobody has the strongest, and the question is which style the models invent."""
+    design = page.state.design
+    if not design.entry.has_styles:
+        title = "The styles that the models find; in truth none"
+        return page.weights_chart("invented-weights", 0, title=title)
+    fitted = sorted((one for one in page.outcomes.values() if one.value), key=lambda one: one.stale)
+    truth = next((one.value.view.top[1] for one in fitted if one.value), None)
+    who = _WHO.get(style_axes(design)[page.state.shown - 1], "strongest in the style")
+    shares = part(page.outcomes, lambda one: one.view.top[0])
+    return by_style(shares, partial(top_rows, truth=truth, who=who), page.styles)
 
 
-def overview(page: "ResponseStyles") -> Content:
-    state, design = page.state, page.state.design
-    effect = page.compute(
-        "effect", _effect, design, state.shown - 1, state.seed, label="Answers", pace="exact"
+def _focus(page: StylesPage) -> Chart:
+    focus = page.state.focus
+    if focus == "weights":
+        return page.weights_chart("focus-weights", page.state.shown - 1)
+    return page.measure_chart(f"focus-{focus}", MEASURES[focus])
+
+
+def _belong_together(outcome: Outcome, gauge: Outcome) -> bool:
+    same = outcome.fitted.request.draw == gauge.fitted.request.draw and outcome.view.style == gauge.view.style
+    return same and gauge.view.styles is not None
+
+
+def _errors(page: StylesPage) -> Any:
+    # A model's errors and the styles come from two fits. Until both are of one sample, the picture stays.
+    last: dict[str, tuple[Any, Chart]] = {}
+
+    def cloud(model: str, result: Result[Outcome], gauged: Result[Outcome]) -> Result[Chart]:
+        own, gauge, look = result.value, gauged.value, page.styles[model]
+        why = reason(result) or (reason(gauged) and f"The styles cannot be estimated. {reason(gauged)}")
+        key = own, gauge, page.room
+        if not why and own and gauge and _belong_together(own, gauge) and last.get(model, [None])[0] != key:
+            errors = error_by_estimated_style(own.view.persons, gauge.view.styles)
+            last[model] = key, error_cloud(errors, look, page.room).placed(height=_ERROR_HEIGHT)
+        if why or model not in last:
+            return Result(
+                replace(error_cloud(None, look, page.room).placed(height=_ERROR_HEIGHT), message=why)
+            )
+        return Result(last[model][1], stale=result.stale or gauged.stale or last[model][0] != key)
+
+    return spread(
+        page, "error", lambda: {model: cloud(model, one, page.gauged) for model, one in page.outcomes.items()}
     )
-    outcomes = page.fit_models(seen_by, state.shown - 1)
 
-    count = design.n_categories
-    shares = Plot("category-shares", "Same trait, different answers", categories(count), _SHARE, _HEIGHT)
-    rating = Axis("Mean rating, recoded", 0.9, count + 0.1)
-    ratings = Plot("expected-rating", "What becomes of the scale's score", TRAIT, rating, _HEIGHT)
-    curves = effect.series(_rating_series)
-    several = len(state.param.shown.objects) > 1
-    against = controls(state, "shown", bare=True) if several else page.style_in_view.lower()
+
+def style_chooser(page: StylesPage) -> Any:
+    return when(
+        lambda: len(page.state.param.shown.objects) > 1, lambda: row(controls(page, "shown", bare=True))
+    )
+
+
+def overview(page: StylesPage) -> Any:
+    def title() -> Content:
+        words = "Does the style bias the trait? A flat line says no"
+        return tag("div", tag("h2", words), _ERROR_KEY, class_="row-title") if page.outcomes else None
+
+    focus = chart(page, partial(_focus, page), title=lambda: "", beside=controls(page, "focus", bare=True))
     return [
         page.headline(),
-        tag(
-            "div",
-            columns(
-                _titled(shares, effect.series(_share_series), message=effect.error),
-                _titled(ratings, curves, message=effect.error),
-                _focus(page),
-                widths="repeat(3, minmax(0, 1fr))",
-            ),
-            tag(
-                "div",
-                legend_of(curves),
-                tag(
-                    "div",
-                    swatch(TRUTH, marker=False),
-                    "Truth; the models as in the table",
-                    class_="legend keyed",
-                ),
-                class_="keys",
-            ),
-        ),
-        tag(
-            "div",
-            tag(
-                "div",
-                tag("h2", "Error of the trait estimate, against ", against),
-                _error_key(),
-                class_="row-title",
-                hidden=not outcomes,
-            ),
-            small_multiples(
-                "error",
-                style_axis(state),
-                error_axis(state, "Error of θ"),
-                outcomes,
-                _error_series,
-                rule(y=0, style=TRUTH),
-                _ERROR_HEIGHT,
-            ),
-        ),
+        style_chooser(page),
+        grid(chart(page, partial(_shares, page)), chart(page, partial(_top, page)), focus),
+        stack(html(title, css=CSS), _errors(page), gap="0"),
+        html(page.summary),
     ]

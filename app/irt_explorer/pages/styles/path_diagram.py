@@ -18,22 +18,15 @@ from irt_explorer.pages.simulation.paths import (
     word,
 )
 from irt_explorer.ui.markup import Content
+from irtcore.models.diagrams import RatingDiagram, rating_diagram
 from irtcore.models.entries import RatingModel
 
 _CAPTION_Y = 178
-_STYLES = {
-    "threshold": (("δ₁", "δₖ"), "one for each threshold"),
-    "preference": (("η₁", "ηₖ"), "one for each category"),
-    "fixed": (("η",), "style, fixed weights"),
-    "estimated": (("η",), "style, estimated weights"),
-    "dispersion": (("w",), "spread of thresholds"),
-}
 
 
-def _tree() -> Content:
-    nodes = (("ηᴹ", "midpoint?"), ("θ", "agree?"), ("ηᴱ", "strongly?"))
-    parts: list[Content] = [word((170, _CAPTION_Y), "the decisions behind one rating", kind="caption")]
-    for x, (symbol, question) in zip((60, 170, 280), nodes, strict=True):
+def _tree(shown: RatingDiagram) -> Content:
+    parts: list[Content] = [word((170, _CAPTION_Y), shown.caption, kind="caption")]
+    for x, (symbol, question) in zip((60, 170, 280), shown.decisions, strict=True):
         parts += [
             circle((x, LATENT_Y), symbol),
             box((x, OBSERVED_Y), question, half=40),
@@ -53,12 +46,10 @@ def _correlation(left: float, right: float) -> Markup:
 @lru_cache
 def path_diagram(model: RatingModel) -> Markup:
     """Return the diagram for one trait. The paths of the styles stand out."""
-    if model.shifts == "tree":
-        return diagram(model, _tree(), 15, _CAPTION_Y + 12)
-    has_classes = model.thresholds.startswith("class")
-    symbols, caption = (("c",), "latent class") if has_classes else _STYLES.get(model.shifts, ((), ""))
-    if model.style_distribution.startswith("levels"):
-        caption = "style, on three levels"
+    shown = rating_diagram(model)
+    if shown.decisions:
+        return diagram(model, _tree(shown), 15, _CAPTION_Y + 12)
+    symbols, caption = shown.styles, shown.caption
     trait = (90.0 if symbols else 170.0, LATENT_Y)
     tops, boxes = observed(170, "X", "ratings", _CAPTION_Y)
     parts = [boxes, circle(trait, "θ"), loadings(trait, tops), word((trait[0], 30), "trait", kind="caption")]
@@ -66,10 +57,10 @@ def path_diagram(model: RatingModel) -> Markup:
     for place, symbol in zip(places, symbols, strict=True):
         parts += [circle(place, symbol), loadings(place, tops, "path telling")]
     parts += [word((250, 30), caption, kind="caption"), word((250, LATENT_Y), "…") if places[1:] else None]
-    if has_classes or model.style_distribution == "levels-with-trait":
+    if shown.trait_by_class:
         parts.append(
             arrow(toward(places[0], trait, RADIUS), toward(trait, places[0], RADIUS), "path telling")
         )
-    elif places and model.style_distribution == "free":
+    elif places and shown.correlated:
         parts.append(_correlation(trait[0], places[0][0]))
     return diagram(model, parts, 15, _CAPTION_Y + 12)

@@ -2,26 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from irt_explorer.pages.simulation.state import SCORES
-from irt_explorer.pages.simulation.views import MOST_POINTS, measure_table, ramp, small_multiples
+from irt_explorer import plots
+from irt_explorer.components.controls import controls
+from irt_explorer.components.layout import html, named, row
+from irt_explorer.live.result import Result
+from irt_explorer.pages.simulation.views import measure_table, part, spread
 from irt_explorer.pages.simulation.work import Fitted
-from irt_explorer.pages.styles.axes import TRAIT, precision_axis, style_axis
-from irt_explorer.plots.palette import TRUTH, Style, shades
-from irt_explorer.plots.plot import Axis, Drawn
-from irt_explorer.plots.series import Series, diagonal, line, points
-from irt_explorer.ui.controls import controls
+from irt_explorer.pages.styles.overview import style_chooser
+from irt_explorer.pages.styles.view import SHADE_KEY, StylesPage
+from irt_explorer.pages.styles.work import style_in
+from irt_explorer.plots.description import Chart
 from irt_explorer.ui.markup import Content, tag
-from irtcore.arrays import Floats
-from irtcore.results.recovery import finite_scores, person_estimates, recovery
-from irtcore.results.style_effects import true_styles
-from irtcore.results.style_recovery import error_along_style
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.styles.page import ResponseStyles
+from irtcore.results.recovery import finite_scores, recovery
 
 HEADINGS = {
     "ability_bias": "Bias",
@@ -33,70 +27,39 @@ HEADINGS = {
     "ability_slope": "Slope",
     "ability_coverage": "Coverage",
 }
-_STYLES = np.linspace(-8, 8, 65)
-_SHADE_LIMIT = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     measures: Mapping[str, float]
-    persons: Series
-    real: Floats
-    claimed: Floats
+    estimates: Chart
+    precision: Chart
 
 
-def shaded_persons(x: Floats, y: Floats, style: Floats) -> Series:
-    """Return the first persons, coloured by their true style."""
-    x, y, style = x[:MOST_POINTS], y[:MOST_POINTS], style[:MOST_POINTS]
-    look: dict[str, Any] = {"fill_color": shades(style, -_SHADE_LIMIT, _SHADE_LIMIT), "fill_alpha": 0.65}
-    return points(x, y, Style("Persons"), 4, hover={"True style η": style}, legend=False, **look)
-
-
-def shade_key() -> Content:
-    words = f"Up to {MOST_POINTS} persons, by true style: low"
-    return tag("span", tag("span", words, ramp(), "high", class_="keyed"), class_="legend")
-
-
-def scored(fitted: Fitted, method: str, at: int) -> Scored:
-    sample, fit = fitted.sample, fitted.fit
-    scores, styles = finite_scores(fit, method), true_styles(sample).to_numpy()
-    at = min(at, styles.shape[1] - 1)
-    persons = person_estimates(sample, fit, method, scores)
-    along = error_along_style(sample, fit, _STYLES, at, method, scores)
+def scored(fitted: Fitted, method: str, style: int, room: float) -> Scored:
+    scores = finite_scores(fitted.fit, method)
+    given = fitted.comparison, fitted.model, method, style_in(fitted, style)
     return Scored(
-        recovery(sample, fit, method, scores=scores),
-        shaded_persons(persons.truth[0], persons.estimate[0], styles[:, at]),
-        along["rmse"].to_numpy(),
-        along["claimed_se"].to_numpy(),
+        recovery(fitted.sample, fitted.fit, method, scores=scores),
+        plots.trait_estimates.chart(*given, scores).placed(height=27),
+        plots.style_precision.chart(*given, room, scores).placed(height=22),
     )
 
 
-def _precision_series(one: Scored, style: Style) -> Drawn:
-    return [
-        line(_STYLES, one.real, TRUTH.named("Real error (RMSE)")),
-        line(_STYLES, one.claimed, style.named("Claimed standard error")),
-    ]
+def scores_tab(page: StylesPage) -> Any:
+    def results() -> dict[str, Result[Scored]]:
+        given = page.state.score, page.state.shown - 1, page.room
+        return page.once("scores", lambda: page.details("scores", scored, *given))
 
+    def table() -> Content:
+        caption = "The estimates against the truth"
+        return measure_table(caption, "score-table", HEADINGS, results(), lambda one: one.measures)
 
-def scores_tab(page: "ResponseStyles") -> Content:
-    state = page.state
-    results = page.details("scores", scored, state.score, state.shown - 1)
-    estimate = Axis(f"{SCORES[state.score]} (logits)", -4, 4)
+    key = html(lambda: SHADE_KEY if page.state.design.entry.has_styles else None)
     return [
-        tag("div", controls(state, "score", bare=True), shade_key(), class_="row-title"),
-        small_multiples(
-            "estimate", TRAIT, estimate, results, lambda one, _: [one.persons, diagonal(-4, 4)], height=25
-        ),
-        tag("h2", "The standard error that each model claims. Grey is its real error", class_="plot-title"),
-        small_multiples(
-            "precision",
-            style_axis(state),
-            precision_axis(state),
-            results,
-            _precision_series,
-            height=20,
-        ),
-        measure_table(
-            "The estimates against the truth", "score-table", HEADINGS, results, lambda one: one.measures
-        ),
+        row(controls(page, "score", bare=True), style_chooser(page), key),
+        spread(page, "estimate", lambda: part(results(), lambda one: one.estimates)),
+        tag("h2", "The standard error that each model claims. Grey is its real error"),
+        spread(page, "precision", lambda: part(results(), lambda one: one.precision)),
+        named(page, "score-table", html(table)),
     ]

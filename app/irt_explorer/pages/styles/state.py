@@ -16,7 +16,7 @@ from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import given_styles
 
 TABS = {
-    "summary": "Summary",
+    "summary": "Overview",
     "data": "Data",
     "curves": "Item curves",
     "scores": "Scores",
@@ -24,10 +24,21 @@ TABS = {
     "traits": "Traits",
     "groups": "Groups",
     "fit": "AIC and BIC",
+    "measures": "Measures",
     "sweep": "Sweep",
     "model": "Model",
 }
-FOCUSES = {"weights": "Scoring weights", "gap": "Group gap", "correlation": "Correlation of traits"}
+FOCUSES = {
+    "accuracy": "How far the estimates miss",
+    "gap": "Difference between the groups",
+    "correlation": "Correlation between traits",
+    "weights": "Scoring weights",
+}
+OMISSIONS = {
+    "ignore": "Ignored",
+    "midpoint": "Recoded to the midpoint",
+    "between": "Modelled by a propensity",
+}
 OPENING_MODELS = ("pcm", "mnrm", "mpcm")
 """Blind to styles, with estimated weights, and with fixed ones."""
 SLOTS = ("style", "style_2", "style_3")
@@ -91,11 +102,11 @@ class StylesState(StyleSweepState, SimulationState):
     style_2 = _further_style("Second")
     style_2_sd = _further("sd", "Second style's strength")
     style_2_correlation = _further("correlation", "Second style and the trait")
-    style_2_gap = _further("gap", "Gap in the second style")
+    style_2_gap = _further("gap", "Difference in the second style")
     style_3 = _further_style("Third")
     style_3_sd = _further("sd", "Third style's strength")
     style_3_correlation = _further("correlation", "Third style and the trait")
-    style_3_gap = _further("gap", "Gap in the third style")
+    style_3_gap = _further("gap", "Difference in the third style")
     n_styles = _input("n_styles")
     n_classes = _input("n_classes")
     class_share = _input("class_share", percent=True)
@@ -112,6 +123,11 @@ class StylesState(StyleSweepState, SimulationState):
     discrimination_spread = _input("discrimination_spread")
     random_items = _input("random_items")
     missing = _input("missing", percent=True)
+    skipped = _input("skipped", percent=True)
+    propensity_sd = _input("propensity_sd")
+    propensity_correlation = _input("propensity_correlation")
+    propensity_style_correlation = _input("propensity_style_correlation")
+    propensity_gap = _input("propensity_gap")
     trait_gap = _input("trait_gap")
     n_groups = _input("n_groups")
 
@@ -121,6 +137,7 @@ class StylesState(StyleSweepState, SimulationState):
         "Slopes",
         "Whether items differ in slope, in the models that have the choice.",
     )
+    omissions = choice("ignore", OMISSIONS, "Blanks are", "What every fitted model does with a blank answer.")
     other_styles = switch(
         False,
         "Fit other styles",
@@ -133,8 +150,8 @@ class StylesState(StyleSweepState, SimulationState):
     fitted_n_classes = _count("n_classes", "Fitted classes", "For the mixtures.")
 
     shown = choice(1, {1: style_label("ers")}, "Style in view", "The style that the plots are about.")
-    focus = choice("weights", FOCUSES, "Third plot", "What the models are compared on.")
-    tab = choice("summary", TABS, "Details", "More views of the same sample.")
+    focus = choice("accuracy", FOCUSES, "Third plot", "What the models are compared on.")
+    tab = choice("summary", TABS, "View", "The views of the same sample.")
     item = choice(
         1, dict(enumerate(_OPENING.item_parameters().names, 1)), "Item", "Those ending in r are reversed."
     )
@@ -159,7 +176,7 @@ class StylesState(StyleSweepState, SimulationState):
         except DataError:
             return
         labels = (
-            map(style_label, style_axes(design)),
+            map(style_label, style_axes(design)) if design.entry.has_styles else ["No style"],
             design.item_parameters().names,
             (f"δ{k}" for k in range(1, design.n_categories)),
         )
@@ -184,7 +201,7 @@ class StylesState(StyleSweepState, SimulationState):
         entry = RATING_MODELS[self.model]
         if "styles" not in entry.options:
             return []
-        usable = SLOTS[:1] if entry.style_distribution.startswith("levels") else SLOTS
+        usable = SLOTS[:1] if entry.has_levels else SLOTS
         return [slot for slot in usable if getattr(self, slot) != "none"]
 
     @property
@@ -198,8 +215,10 @@ class StylesState(StyleSweepState, SimulationState):
         for slot in SLOTS[1:]:
             own = [name for name in QUANTITIES if slot not in slots or f"style_{name}" in idle]
             idle |= {f"{slot}_{name}" for name in own}
-        if not slots or entry.style_distribution.startswith("levels"):
+        if not slots or entry.has_levels:
             idle |= set(SLOTS[len(slots) :])
+        if not self.skipped and not self.missing:
+            idle.add("omissions")
         return idle if self.other_styles else idle | {"fitted_styles"}
 
     def changes(self) -> dict[str, Any]:
@@ -235,17 +254,20 @@ class StylesState(StyleSweepState, SimulationState):
                 settings[slot] = name
                 settings |= {f"{slot}_{one}": round(_per_style(design, one)[at], 2) for one in QUANTITIES}
         of_traits = design.n_traits > 1 and not design.trait_correlation
-        focus = "gap" if design.group_count > 1 else "correlation" if of_traits else "weights"
+        focus = "gap" if design.group_count > 1 else "correlation" if of_traits else "accuracy"
+        if told := preset.extra_options.get("styles"):
+            settings |= {"other_styles": True, "fitted_styles": list(told)}
         return settings | {"focus": focus, "explained": design.model}
 
     @property
     def options(self) -> dict[str, Any]:
         given = {
             "slopes": self.slopes != "generated" and self.slopes,
+            "omissions": self.omissions != "ignore" and self.omissions,
             "styles": self.other_styles and self.fitted_styles,
             "n_styles": self.fitted_n_styles,
             "n_classes": self.fitted_n_classes,
         }
         if self.other_styles and not self.fitted_styles:
             raise DataError("“Fit other styles” needs at least one fitted style. Tick one.")
-        return super().options | {name: value for name, value in given.items() if value}
+        return self.design.fit_options | {name: value for name, value in given.items() if value}

@@ -8,19 +8,20 @@ from irt_explorer.components.charts import chart
 from irt_explorer.components.layout import grid, html, named
 from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
-from irt_explorer.pages.thresholds.curves import PROBABILITY, TRAIT, TRAIT_AXIS, category_curves
 from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_respondents import PROBABILITY, TRAIT, numbered_curves
 from irt_explorer.plots.plot import Plot
 from irt_explorer.plots.series import Series
 from irt_explorer.ui.markup import Content, equation, stack, tag, text
 from irt_explorer.ui.tables import frame_table, number
 from irtcore.models.catalogue import RATING_MODELS
-from irtcore.results.rating_curves import Gallery, gallery, rating_curves
+from irtcore.results.rating_curves import Gallery, gallery
+from irtcore.results.respondent import TRAITS
+from irtcore.results.style_effects import unshifted_curves
 
 N_RESPONDENTS = 6
 PLOTS = [
-    Plot(f"respondent-{n}", f"Respondent {n}", TRAIT_AXIS, PROBABILITY, 21)
-    for n in range(1, N_RESPONDENTS + 1)
+    Plot(f"respondent-{n}", f"Respondent {n}", TRAIT, PROBABILITY, 21) for n in range(1, N_RESPONDENTS + 1)
 ]
 
 
@@ -48,9 +49,9 @@ def _covariances(drawn: Gallery) -> dict[str, Content]:
 
 def respondents(model: str, thresholds: tuple[float, ...], style_sd: float, seed: int) -> Respondents:
     drawn = gallery(model, len(thresholds) + 1, N_RESPONDENTS, seed, thresholds, style_sd=style_sd)
-    unshifted = rating_curves(TRAIT, thresholds).category
+    unshifted = unshifted_curves(drawn.design, 0, TRAITS)
     return Respondents(
-        drawn, [category_curves(one, unshifted) for one in drawn.category(TRAIT)], _covariances(drawn)
+        drawn, [numbered_curves(one, unshifted) for one in drawn.category(TRAITS)], _covariances(drawn)
     )
 
 
@@ -61,14 +62,16 @@ def gallery_view(page: Page, result: Callable[[], Result[Respondents]]) -> Any:
             shifts = ", ".join(number(shift, 1) for shift in drawn)
             return [PLOTS[n].title, shifts and tag("span", f"δ = {shifts}", class_="muted")]
 
-        return chart(
-            page, lambda: Chart.of(PLOTS[n], result().series(lambda all: all.curves[n]), legend=False), title
-        )
+        def view() -> Chart:
+            curves = result().series(lambda all: all.curves[n])
+            return Chart.of(PLOTS[n], curves, legend=False, message=result().error)
+
+        return chart(page, view, title)
 
     def about() -> Content:
         entry = RATING_MODELS[page.state.model]
         return text(
-            f"{entry.summary} {entry.source}. Grey is the item without shifts, and its slope is 1.",
+            f"{entry.summary} {entry.source}. Grey is a person with no style, and the slope is 1.",
             muted=True,
         )
 

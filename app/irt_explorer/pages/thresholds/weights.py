@@ -7,6 +7,7 @@ from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.tables import number, table, table_row
 from irtcore.arrays import Floats
 from irtcore.results.rating_curves import style_values
+from irtcore.results.respondent import Respondent
 from irtcore.results.shift_forms import ShiftForm, shift_form
 
 
@@ -22,7 +23,8 @@ def weights_for(shifts: tuple[float, ...], form: str, styles: tuple[str, ...]) -
     return Weights(form, shift_form(shifts, form), style_values(shifts, styles)[1])
 
 
-def shift_table(thresholds: Floats, shifts: tuple[float, ...], locations: Floats) -> Content:
+def shift_table(person: Respondent) -> Content:
+    thresholds, shifts, locations = person.plain.locations, person.shifts, person.shifted.locations
     rows = [
         table_row(["Item's ", tag("var", "b = β + τ")], thresholds),
         table_row(["Shift ", tag("var", "δ")], shifts),
@@ -48,5 +50,5 @@ def matrix_table(weights: Weights) -> Content:
         for k, (value, entries) in enumerate(zip(form.values, form.matrix, strict=True))
     ]
     rows.append(table_row(["Scoring weights ", tag("var", f"{symbol}T")], form.weights))
-    headings = [["Matrix ", tag("var", "T"), ", by category"], *map(str, range(len(form.weights)))]
+    headings = [["Matrix ", tag("var", "T"), ", by answer"], *map(str, range(1, len(form.weights) + 1))]
     return table("The matrix T and the scoring weights", headings, rows, name="weights-table")
