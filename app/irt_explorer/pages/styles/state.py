@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_setting, preset_setting
-from irt_explorer.pages.sweep import StyleSweepState
+from irt_explorer.pages.simulation.sweep_state import StyleSweepState
 from irt_explorer.ui.settings import choice, choices, options_of, set_options, setting_names, switch
 from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_RATING_MODELS, RATING_MODELS
