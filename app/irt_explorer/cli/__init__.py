@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from irt_explorer.cli import compare, lessons, serve, study
+from irt_explorer.cli import compare, export, lessons, serve, study
 from irt_explorer.cli.flags import with_flags
 from irtcore.errors import DataError, ModelError
 
@@ -17,6 +17,7 @@ app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(study.study)
 app.command()(lessons.lessons)
+app.command()(export.export)
 
 
 @app.callback(invoke_without_command=True)

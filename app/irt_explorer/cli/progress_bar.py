@@ -1,4 +1,4 @@
-"""How far a study has come, on standard error."""
+"""How far a command has come, on standard error."""
 
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ class ProgressBar:
         self._console = Console(stderr=True, highlight=False)
         self._bar = bars.Progress(
             bars.BarColumn(),
-            bars.TextColumn("{task.description}"),
+            bars.TextColumn("{task.description}", markup=False),
             console=self._console,
             transient=True,
             disable=not self._console.is_terminal,
@@ -39,8 +39,11 @@ class ProgressBar:
             text += f", {timedelta(seconds=round(progress.seconds_left))} left"
         if progress.n_failed or progress.n_unconverged:
             text += f"; {progress.n_failed:,} fits failed, {progress.n_unconverged:,} unconverged"
-        self._bar.update(self._task, completed=progress.done, total=progress.total, description=text)
-        tenths = 10 * progress.done // progress.total
+        self.count(progress.done, progress.total, text)
+
+    def count(self, done: int, total: int, text: str) -> None:
+        self._bar.update(self._task, completed=done, total=total, description=text)
+        tenths = 10 * done // total
         if self._bar.disable and tenths > self._tenths:
             self._tenths = tenths
-            self._console.print(text)
+            self._console.print(text, markup=False)

@@ -95,3 +95,16 @@ class Address(JSComponent):
     projector = param.Boolean()
 
     _esm = asset("web", "address.js")
+
+
+class Memory(JSComponent):
+    """Texts that the browser keeps between visits, for which Panel has nothing."""
+
+    prefix = param.String(doc="Before each text's name, in the browser's storage.")
+    found = param.Dict(None, doc="What the browser held when it first showed this.")
+    kept = param.Dict(
+        None, doc="What it is to hold. Only changes are written, so that two tabs can share it."
+    )
+    place = param.String(doc="A change scrolls the page around this component back to its top.")
+
+    _esm = asset("web", "memory.js")

@@ -25,22 +25,26 @@ def verify(lesson: Lesson) -> None:
         for part in lesson.parts:
             state = _state(part.scene, f"{part.key}, set")
             _highlight(part.scene, state, f"{part.key}, highlight")
-            uses = {"explanation": [part.explanation], "claims": part.claims}
+            with at(f"{part.key}, sliders"):
+                for name in part.sliders or ():
+                    require_known("setting", name, setting_names(state))
+            uses: dict[str, Sequence[Any]] = {"explanation": [part.explanation], "claims": part.claims}
             if isinstance(part, Step):
                 before = _state(part.before, f"{part.key}, before")
                 _highlight(part.before, before, f"{part.key}, look")
-                _names(part.scene.page, before, [part.text], f"{part.key}, text")
-                _names(part.scene.page, before, part.premises, f"{part.key}, premises")
+                asked: dict[str, Sequence[Any]] = {"text": [part.text], "question": [part.question]}
+                for key, users in (asked | {"options": part.options, "premises": part.premises}).items():
+                    _names(part.scene.page, before, users, f"{part.key}, {key}")
             else:
                 _solution(part, state)
                 uses |= {"text": [part.text], "hint": [part.hint], "goals": part.goals}
-                uses |= {"number": [part.number] if part.number else []}
+                uses |= {"number": [part.number] if part.number else [], "options": part.options}
             for key, users in uses.items():
                 _names(part.scene.page, state, users, f"{part.key}, {key}")
 
 
 def _state(scene: Scene, place: str, whole: bool = True, **more: Any) -> Any:
-    declared: Any = STAGES[scene.page].page.State
+    declared: Any = STAGES[scene.page].state
     with at(place):
         for name in scene.settings:
             require_known("setting", name, setting_names(declared))

@@ -6,7 +6,7 @@ It is taken apart by splitting, and never handed to Python.
 import math
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from string import Formatter
@@ -112,36 +112,55 @@ class Blank:
 
 
 @dataclass(frozen=True)
-class Bold:
-    words: str
+class Run:
+    """Words and blanks in one weight of type."""
+
+    pieces: tuple[str | Blank, ...]
+    bold: bool = False
 
 
 @dataclass(frozen=True)
 class Text:
-    """Paragraphs of words, `**bold words**` and blanks."""
+    """Paragraphs of words and blanks, of which some may be `**bold**`."""
 
-    paragraphs: tuple[tuple[str | Bold | Blank, ...], ...] = ()
+    paragraphs: tuple[tuple[Run, ...], ...] = ()
 
     @staticmethod
     def of(source: str) -> "Text":
         paragraphs = (" ".join(one.split()) for one in re.split(r"\n\s*\n", source))
-        return Text(tuple(_pieces(one) for one in paragraphs if one))
+        return Text(tuple(_runs(one) for one in paragraphs if one))
+
+    @staticmethod
+    def line(source: str) -> "Text":
+        """Read a question or an option. There, format 1 allows braces that hold no formula."""
+        words = " ".join(source.split())
+        try:
+            text = Text.of(words)
+        except DataError:
+            text = Text()
+        return text if text.names or not {"{", "}"} & {*words} else Text(((Run((words,)),),))
+
+    @property
+    def blanks(self) -> list[Blank]:
+        pieces = (piece for paragraph in self.paragraphs for run in paragraph for piece in run.pieces)
+        return [piece for piece in pieces if isinstance(piece, Blank)]
 
     @property
     def names(self) -> set[str]:
-        blanks = [piece for paragraph in self.paragraphs for piece in paragraph if isinstance(piece, Blank)]
-        return {name for blank in blanks for name in blank.formula.names}
+        return {name for blank in self.blanks for name in blank.formula.names}
 
 
-def _pieces(paragraph: str) -> tuple[str | Bold | Blank, ...]:
+def _runs(paragraph: str) -> tuple[Run, ...]:
+    runs = enumerate(re.split(r"\*\*(.+?)\*\*", paragraph))
+    return tuple(Run(tuple(_pieces(run)), bold=bool(at % 2)) for at, run in runs if run)
+
+
+def _pieces(run: str) -> Iterator[str | Blank]:
     try:
-        fields = list(Formatter().parse(paragraph))
+        fields = list(Formatter().parse(run))
     except ValueError:
         raise DataError("A brace has no partner. For a brace in the text, write it twice.") from None
-    pieces: list[str | Bold | Blank] = []
     for words, formula, look, conversion in fields:
-        runs = re.split(r"\*\*(.+?)\*\*", words)
-        pieces += [Bold(run) if at % 2 else run for at, run in enumerate(runs) if run]
+        yield words
         if formula is not None:
-            pieces.append(Blank.of(f"{formula}!{conversion}" if conversion else formula, look or ""))
-    return tuple(pieces)
+            yield Blank.of(f"{formula}!{conversion}" if conversion else formula, look or "")

@@ -6,6 +6,8 @@ from typing import Any
 
 from irt_explorer.lessons.formulas import Claim, Formula, Text
 
+MOST_SLIDERS = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -25,12 +27,14 @@ class Part:
     title: str
     text: Text
     scene: Scene
-    options: tuple[str, ...]
+    options: tuple[Text, ...]
     answer: int | None
     """The position of the right option, from 0."""
     explanation: Text
     claims: tuple[Claim, ...]
     """What the explanation and the right answer take to be true of the scene's results."""
+    sliders: tuple[str, ...] | None
+    """The settings whose controls stand under the picture, if the file names them."""
 
     @property
     def names(self) -> set[str]:
@@ -44,13 +48,14 @@ class Step(Part):
     """What is shown beside the text while the prediction is made."""
     premises: tuple[Claim, ...]
     """What the text takes to be true of that."""
-    question: str
+    question: Text
     equation: str | None
     """The name of an entry in the glossary."""
 
     @property
     def names_before(self) -> set[str]:
-        return self.text.names.union(*(claim.names for claim in self.premises))
+        parts: list[Text | Claim] = [self.question, *self.options, *self.premises]
+        return self.text.names.union(*(part.names for part in parts))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +73,7 @@ class Exercise(Part):
     @property
     def names(self) -> set[str]:
         parts: list[Text | Claim | Formula | None] = [self.text, self.hint, self.number, *self.goals]
+        parts += self.options
         return super().names.union(*(part.names for part in parts if part))
 
 
@@ -78,6 +84,8 @@ class Lesson:
     summary: str
     minutes: int | None
     reading: str
+    unit: str
+    """The heading under which it is listed, such as that of a class."""
     opening: Scene
     """The page and the settings that the steps build on."""
     steps: tuple[Step, ...]

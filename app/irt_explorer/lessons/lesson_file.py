@@ -7,7 +7,7 @@ from typing import Any
 from irt_explorer.lessons.formulas import Claim, Formula, Text
 from irt_explorer.lessons.glossary import glossary
 from irt_explorer.lessons.keys import REQUIRED, Keys, at, require_known
-from irt_explorer.lessons.lesson import Exercise, Lesson, Scene, Step
+from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Lesson, Scene, Step
 from irt_explorer.lessons.stages import STAGES
 from irtcore.errors import DataError
 from irtcore.toml_file import parse_toml
@@ -17,8 +17,8 @@ MAX_BYTES = 100_000
 MOST_STEPS = 20
 MOST_OPTIONS = 6
 
-_LESSON = "format title summary minutes reading page settings step exercise"
-_PART = "title page text set highlight options answer explanation claims"
+_LESSON = "format title summary minutes reading unit page settings step exercise"
+_PART = "title page text set highlight options answer explanation claims sliders"
 _STEP = f"{_PART} before look premises equation question"
 _EXERCISE = f"{_PART} hint number within goals may_change solution"
 
@@ -59,6 +59,7 @@ def _lesson(keys: Keys, file: str) -> Lesson:
         summary=keys.get("summary", str, ""),
         minutes=minutes,
         reading=keys.get("reading", str, ""),
+        unit=keys.get("unit", str, ""),
         opening=opening,
         steps=tuple(steps),
         exercise=_exercise(Keys(keys.table["exercise"], "exercise", _EXERCISE), opening),
@@ -79,17 +80,22 @@ def _scene(keys: Keys, opening: Scene, settings: Mapping[str, Any], highlight: s
 
 
 def _shared(keys: Keys, with_options: bool) -> dict[str, Any]:
-    options: tuple[str, ...] = ()
+    options: tuple[Text, ...] = ()
     answer = None
     if with_options:
-        options, answer = keys.each("options", str.strip), keys.get("answer", int) - 1
+        options, answer = keys.each("options", Text.line), keys.get("answer", int) - 1
         with keys.at("options"):
             if not 2 <= len(set(options)) == len(options) <= MOST_OPTIONS:
                 raise DataError(f"Give 2 to {MOST_OPTIONS} different options.")
         with keys.at("answer"):
             if not 0 <= answer < len(options):
                 raise DataError(f"This is the place of the right option, from 1 to {len(options)}.")
+    sliders = keys.each("sliders", str.strip, [])
+    with keys.at("sliders"):
+        if not len(set(sliders)) == len(sliders) <= MOST_SLIDERS:
+            raise DataError(f"Name at most {MOST_SLIDERS} different settings.")
     return {
+        "sliders": sliders if "sliders" in keys else None,
         "key": keys.place,
         "text": keys.parsed("text", Text.of),
         "options": options,
@@ -113,7 +119,7 @@ def _step(keys: Keys, opening: Scene, previous: Scene | None) -> Step:
         scene=scene,
         before=before,
         premises=keys.each("premises", Claim.of, []),
-        question=keys.get("question", str),
+        question=keys.parsed("question", Text.line),
         equation=equation,
         **_shared(keys, with_options=True),
     )
@@ -143,4 +149,6 @@ def _exercise(keys: Keys, opening: Scene) -> Exercise:
         raise DataError("exercise, within: This must be a number above 0.")
     if "goals" in keys and not (exercise.goals and exercise.solution):
         raise DataError("exercise, goals: Give at least one goal, and a solution that reaches it.")
+    if exercise.sliders is not None and not {*exercise.solution} <= {*exercise.sliders}:
+        raise DataError("exercise, sliders: This must name every setting of the solution.")
     return exercise

@@ -1,5 +1,6 @@
 """The lessons on offer: the bundled ones, and those in an instructor's folder."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -21,12 +22,22 @@ class Library:
     mistakes: list[str]
     """A message for each file that could not be used."""
 
-    def find(self, name: str) -> Lesson | None:
-        return self.own.get(name) or self.bundled.get(name)
+    @property
+    def lessons(self) -> dict[str, Lesson]:
+        return self.own | self.bundled
+
+    def named(self, name: str) -> str | None:
+        """Return a lesson's present name. A link to a bundled one lasts when its number changes."""
+        alike = (one for one in self.bundled if _unnumbered(one) == _unnumbered(name))
+        return name if name in self.own else next(alike, None)
 
     def after(self, name: str) -> str | None:
         names = list(self.own if name in self.own else self.bundled)
         return next(iter(names[names.index(name) + 1 :]), None)
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"^\d+-", "", name)
 
 
 def lesson_files(folder: Path) -> list[Path]:

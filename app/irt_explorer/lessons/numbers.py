@@ -7,7 +7,8 @@ from numbers import Real
 from typing import Any
 
 from irt_explorer.lessons.formulas import Numbers
-from irt_explorer.lessons.stages import fitted_models
+from irt_explorer.lessons.lesson import Scene
+from irt_explorer.lessons.stages import fitted_models, staged
 from irt_explorer.pages.missing.data_tab import facts_of
 from irt_explorer.pages.simulation.work import Draw, Fitted, Request, fitted_for
 from irt_explorer.pages.thresholds.gallery import N_RESPONDENTS
@@ -194,3 +195,9 @@ def computed(page: str, state: Any, names: Iterable[str], seed: int) -> dict[str
             fitted = fitted_for(Request.of(draw, prefix, state.options), lambda *_: None)
             numbers |= prefixed(prefix, model_numbers(fitted, wanted, marked_person(state)))
     return numbers
+
+
+def numbers_of(scene: Scene, names: Iterable[str], seed: int | None = None) -> dict[str, float]:
+    """Return a scene's numbers, for its own sample unless a seed is given."""
+    state = staged(scene)
+    return computed(scene.page, state, names, state.seed if seed is None else seed)

@@ -1,26 +1,40 @@
 """The pages that a lesson can drive, and what can be highlighted on each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from irt_explorer.lessons.lesson import Scene
-from irt_explorer.pages.base import Page
-from irt_explorer.pages.missing.page import MissingResponses
-from irt_explorer.pages.styles.page import ResponseStyles
-from irt_explorer.pages.thresholds.page import Thresholds
+import param
+
+from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Part, Scene, Step
+from irt_explorer.pages.missing.state import YARDSTICK, MissingState
+from irt_explorer.pages.styles.state import StylesState
+from irt_explorer.pages.thresholds.state import ThresholdsState
 from irt_explorer.ui.settings import apply_settings, setting_names
 from irtcore.errors import DataError
 
 
 @dataclass(frozen=True)
 class Stage:
-    page: type[Page]
+    state: Any
+    """The class of the page's settings."""
+    picture: str
+    """What is shown when the highlight is a control."""
+    slider: str
+    """What a step offers to move when it changes no slider itself."""
     views: Mapping[str | None, str]
     """By tab, or None for the first screen: the names of plots and tables.
 
     One that ends in * is a row with a plot for each model, such as `difficulty` and `difficulty-ignore`.
     """
+    shown_by: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """What a view needs besides its tab."""
+    successors: Mapping[str, str] = field(default_factory=dict)
+    """Names of format 1 whose plots have been replaced."""
+    yardsticks: tuple[str, ...] = ()
+    """Models that are always fitted."""
+    sampled: bool = True
+    """Whether its pictures come from a sample, which can be drawn anew."""
 
     def tabs_of_views(self, models: list[str]) -> dict[str, str | None]:
         tabs: dict[str, str | None] = {}
@@ -34,7 +48,9 @@ class Stage:
 _GROUPS = "group-gap group-means gap-table"
 STAGES = {
     "missing": Stage(
-        MissingResponses,
+        MissingState,
+        "scoreboard",
+        "missing",
         {
             None: "headline item-curve ability-error difficulty* scoreboard",
             "data": "response-matrix ability-propensity missing-by-item item-means who-answers scree "
@@ -46,18 +62,25 @@ STAGES = {
             "sensitivity": "sensitivity-difficulty sensitivity-groups sensitivity-likelihood",
             "model": "model-card forms",
         },
+        {"forms": {"model_view": "forms"}},
+        yardsticks=(YARDSTICK,),
     ),
     "thresholds": Stage(
-        Thresholds,
+        ThresholdsState,
+        "threshold-curves",
+        "trait",
         {
             None: "headline threshold-curves category-curves expected-score inferred-trait",
             "weights": "shift-table weights-table",
             "gallery": "respondent-1 respondent-2 respondent-3 respondent-4 respondent-5 respondent-6 "
             "covariance shift-covariance",
         },
+        sampled=False,
     ),
     "styles": Stage(
-        ResponseStyles,
+        StylesState,
+        "scoreboard",
+        "style_sd",
         {
             None: "headline category-shares expected-rating focus-weights focus-gap focus-correlation error* "
             "scoreboard",
@@ -70,32 +93,53 @@ STAGES = {
             "fit": "criteria criteria-table",
             "model": "model-card",
         },
+        {f"focus-{focus}": {"focus": focus} for focus in ("weights", "gap", "correlation")},
     ),
 }
 
-_SHOWN_BY = {
-    "forms": {"model_view": "forms"},
-    **{f"focus-{focus}": {"focus": focus} for focus in ("weights", "gap", "correlation")},
-}
-"""What a view needs besides its tab."""
-
 
 def fitted_models(page: str, state: Any) -> list[str]:
-    return [*getattr(STAGES[page].page, "YARDSTICKS", ()), *getattr(state, "models", ())]
+    return [*STAGES[page].yardsticks, *getattr(state, "models", ())]
 
 
 def highlights(page: str, state: Any) -> list[str]:
     """Return all that can be highlighted at these settings: plots, tables and controls."""
-    return [*STAGES[page].tabs_of_views(fitted_models(page, state)), *setting_names(state)]
+    stage = STAGES[page]
+    return [*stage.tabs_of_views(fitted_models(page, state)), *stage.successors, *setting_names(state)]
+
+
+def picture_of(scene: Scene) -> str:
+    """Return the name of the plot or table that a scene shows."""
+    stage, name = STAGES[scene.page], scene.highlight
+    return stage.picture if name is None or name in stage.state.param else stage.successors.get(name, name)
 
 
 def staged(scene: Scene, **more: Any) -> Any:
-    """Return a new state with the scene's settings, opened where its highlight is."""
-    stage = STAGES[scene.page]
-    state = stage.page.State()
-    refused = apply_settings(state, {**scene.settings, **_SHOWN_BY.get(scene.highlight or "", {}), **more})
-    if refused:
+    """Return a new state with the scene's settings, opened where its picture is."""
+    stage, picture = STAGES[scene.page], picture_of(scene)
+    state = stage.state()
+    if refused := apply_settings(state, {**scene.settings, **stage.shown_by.get(picture, {}), **more}):
         raise DataError(" ".join(refused))
-    if tab := stage.tabs_of_views(fitted_models(scene.page, state)).get(scene.highlight or ""):
+    if tab := stage.tabs_of_views(fitted_models(scene.page, state)).get(picture):
         state.tab = tab
     return state
+
+
+def sliders_of(part: Part) -> tuple[str, ...]:
+    """Return the settings that a part is about: those that its file names, or else those that it moves."""
+    if isinstance(part, Exercise):
+        return part.sliders or part.may_change
+    assert isinstance(part, Step)
+    if part.sliders is not None:
+        return part.sliders
+    stage, before, after = STAGES[part.scene.page], staged(part.before), staged(part.scene)
+    named = {*part.before.settings, *part.scene.settings} - {"seed"}
+    moved = [
+        name
+        for name in setting_names(after)
+        if isinstance(after.param[name], param.Number)
+        and (
+            name == part.scene.highlight or (name in named and getattr(before, name) != getattr(after, name))
+        )
+    ]
+    return tuple(moved[:MOST_SLIDERS]) or (stage.slider,)

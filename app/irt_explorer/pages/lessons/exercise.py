@@ -2,24 +2,38 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import panel as pn
+
+from irt_explorer.components.controls import button
+from irt_explorer.components.custom import look
+from irt_explorer.components.layout import html, region, row
+from irt_explorer.lessons.answers import typed_number
 from irt_explorer.lessons.formulas import Numbers
 from irt_explorer.lessons.lesson import Exercise
 from irt_explorer.lessons.stages import staged
 from irt_explorer.pages.lessons.live_numbers import Live, filled
 from irt_explorer.pages.lessons.options import option_buttons
-from irt_explorer.ui.controls import button, controls
-from irt_explorer.ui.markup import Content, loading, note, row, tag, text
+from irt_explorer.ui.markup import Content, loading, note, tag, text
 from irt_explorer.ui.settings import written
 from irt_explorer.ui.tables import number
 from irtcore.wording import listing
 
-if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import Lessons
-
-_VIEW_ONLY = {"seed", "tab", "score", "explained", "model_view", "focus", "form", "dragged"}
+CSS = "page-lessons.css"
+NO_NUMBER = "Type a number, such as 0.25."
+_VIEW_ONLY = {
+    "seed",
+    "tab",
+    "score",
+    "explained",
+    "model_view",
+    "focus",
+    "form",
+    "dragged",
+    "uncover",
+    "filled",
+}
 """Settings that may always change. No number in a lesson depends on them, except through the sample."""
 
 
@@ -39,12 +53,13 @@ def _decisive(settings: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in settings.items() if name == "seed" or name not in _VIEW_ONLY}
 
 
-def _forbidden(page: "Lessons", exercise: Exercise) -> list[str]:
+def _forbidden(page: Any) -> list[str]:
     """Make the allowed changes afresh, with all that follows from them, and see what still differs."""
+    exercise, state = page.part, page.driven.state
     if not page.strayed or exercise.options:
         return []
-    state = page.driven.state
-    allowed = staged(exercise.scene, **{name: getattr(state, name) for name in exercise.may_change})
+    free = exercise.may_change or exercise.sliders or ()
+    allowed = staged(exercise.scene, **{name: getattr(state, name) for name in free})
     return [
         state.param[name].label
         for name, value in page.settings.items()
@@ -54,26 +69,17 @@ def _forbidden(page: "Lessons", exercise: Exercise) -> list[str]:
     ]
 
 
-def _submit(page: "Lessons", exercise: Exercise, chosen: int | None = None, given_up: bool = False) -> None:
-    typed = page.state._typed
-    page.attempt = Attempt(_decisive(page.settings), typed, chosen, _forbidden(page, exercise), given_up)
+def submit(page: Any, chosen: int | None = None, typed: str = "", given_up: bool = False) -> None:
+    page.attempt = Attempt(_decisive(page.settings), typed, chosen, _forbidden(page), given_up)
 
 
-def _give_up(page: "Lessons", exercise: Exercise) -> None:
-    page.restage(**exercise.solution)
-    _submit(page, exercise, exercise.answer, given_up=True)
+def _give_up(page: Any) -> None:
+    page.restage(**page.part.solution)
+    page.done.exercise = page.done.exercise or "shown"
+    submit(page, page.part.answer, given_up=True)
 
 
-def typed_number(typed: str) -> float:
-    """Read 0.25, 0,25 or 25%. Anything else is NaN."""
-    plain = typed.strip().replace("−", "-").replace(",", ".")
-    try:
-        return float(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
-    except ValueError:
-        return math.nan
-
-
-def fault(exercise: Exercise, attempt: Attempt, numbers: Numbers) -> str | None:
+def _fault(exercise: Exercise, attempt: Attempt, numbers: Numbers) -> str | None:
     """Return why an answer is not accepted, or None if it is right."""
     if attempt.forbidden:
         return f"Leave {listing(f'“{label}”' for label in attempt.forbidden)} as the exercise set it."
@@ -82,54 +88,72 @@ def fault(exercise: Exercise, attempt: Attempt, numbers: Numbers) -> str | None:
     if exercise.number:
         answer = typed_number(attempt.typed)
         if not math.isfinite(answer):
-            return "Type a number, such as 0.25."
+            return NO_NUMBER
         return None if abs(answer - exercise.number.value(numbers)) <= exercise.within else "Not yet."
     return None if all(goal.holds(numbers) for goal in exercise.goals) else "Not yet."
 
 
-def _inputs(page: "Lessons", exercise: Exercise, right: bool) -> Content:
-    state: Any = page.driven.state
-    check = button("Check", partial(_submit, page, exercise), primary=not right)
-    reveal = button("Show the solution", partial(_give_up, page, exercise))
-    again = (
-        button("Start again", page.restage, "Returns to the exercise's settings.") if page.strayed else None
-    )
-    if exercise.options:
-        chosen = page.attempt.chosen if page.attempt else None
-        marks = {} if chosen is None else {chosen: "Right" if right else "Your answer"}
-        answer = exercise.answer if right else None
-        return [option_buttons(exercise.options, partial(_submit, page, exercise), answer, marks), row(again)]
-    if exercise.number:
-        return tag("div", controls(page.state, "_typed"), check, reveal, again, class_="answer")
-    labels = listing((f"“{state.param[name].label}”" for name in exercise.may_change), last="or")
-    return [text(f"You may move {labels}.", muted=True), row(check, reveal, again)]
+def solution(exercise: Exercise, live: Live) -> Content:
+    value = f" It is {number(exercise.number.value(live.numbers))}." if exercise.number else None
+    return note([text(tag("strong", "The solution."), value), filled(exercise.explanation, live)])
 
 
-def _verdict(exercise: Exercise, attempt: Attempt, live: Live) -> tuple[bool, Content]:
+def accepted(exercise: Exercise, live: Live) -> Content:
+    return note([text(tag("strong", "Right.")), filled(exercise.explanation, live)], "good")
+
+
+def refused(why: str, hint: Content = None) -> Content:
+    return note([text(tag("strong", why)), hint], "warning")
+
+
+def _verdict(page: Any) -> tuple[bool, Content]:
     """Return whether the answer is right, and the words for it."""
+    exercise, attempt, live = page.part, page.attempt, page.live(page.part.names)
+    if attempt is None or attempt.settings != _decisive(page.settings):
+        page.attempt = None
+        return False, None
     if live.problem:
         return False, note(live.problem, "warning")
     if live.pending:
         return False, loading("Checking…")
     if attempt.given_up:
-        value = f" It is {number(exercise.number.value(live.numbers))}." if exercise.number else None
-        return True, note([text(tag("strong", "The solution."), value), filled(exercise.explanation, live)])
-    if why := fault(exercise, attempt, live.numbers):
-        hint = None if attempt.forbidden else filled(exercise.hint, live)
-        return False, note([text(tag("strong", why)), hint], "warning")
-    return True, note([text(tag("strong", "Right.")), filled(exercise.explanation, live)], "good")
+        return True, solution(exercise, live)
+    if why := _fault(exercise, attempt, live.numbers):
+        return False, refused(why, None if attempt.forbidden else filled(exercise.hint, live))
+    page.done.exercise = page.done.exercise or "solved"
+    return True, accepted(exercise, live)
 
 
-def exercise_view(page: "Lessons", exercise: Exercise) -> tuple[Content, Content]:
-    """Return the task, and the means of answering it."""
-    live = page.live(exercise.names)
-    if page.attempt and (page.attempt.settings, page.attempt.typed) != (
-        _decisive(page.settings),
-        page.state._typed,
-    ):
-        page.attempt = None
-    right, words = _verdict(exercise, page.attempt, live) if page.attempt else (False, None)
-    if right and page.attempt and not page.attempt.given_up:
-        page.solved.add(page.state.lesson)
-    verdict = tag("div", words, class_="verdict", aria_live="polite")
-    return filled(exercise.text, live), [_inputs(page, exercise, right), verdict]
+def task(page: Any) -> Content:
+    exercise, live = page.part, page.live(page.part.names)
+    right, _ = _verdict(page)
+    chosen = page.attempt.chosen if page.attempt else None
+    marks = {} if chosen is None else {chosen: "Right" if right else "Your answer"}
+    labels = listing((f"“{page.driven.state.param[name].label}”" for name in exercise.may_change), last="or")
+    return [
+        tag("div", filled(exercise.text, live), class_="question"),
+        option_buttons(exercise.options, live, marks, exercise.answer if right else -1)
+        if exercise.options
+        else None,
+        text(f"You may move {labels}.", muted=True) if exercise.goals else None,
+    ]
+
+
+def answering(page: Any) -> Any:
+    """Build the means of answering the open exercise, and the place for the verdict."""
+    box = pn.widgets.TextInput(label="Your answer", width=None, **look("widgets.css"))
+
+    def check() -> None:
+        submit(page, typed=box.value)
+
+    def verdict() -> Content:
+        return tag("div", _verdict(page)[1], class_="verdict")
+
+    box.param.watch(lambda _: page.visit.act(check), "enter_pressed")
+    again = button(page, "Start again", page.restage, disabled=lambda: not page.strayed)
+    buttons = row(
+        None if page.part.options else button(page, "Check", check, primary=True),
+        button(page, "Show the solution", lambda: _give_up(page)),
+        again,
+    )
+    return [box if page.part.number else None, buttons, region(html(verdict, css=CSS), role="status")]

@@ -1,17 +1,12 @@
 """The glossary: notation, terms, models and references, with a search through them."""
 
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from markupsafe import Markup
 
 from irt_explorer.lessons.glossary import Symbol, Term, glossary
-from irt_explorer.ui.controls import button, controls
-from irt_explorer.ui.markup import Content, empty, equation, joined, tag, text
+from irt_explorer.ui.markup import Content, empty, equation, tag, text
 from irt_explorer.ui.tables import table, table_row
-
-if TYPE_CHECKING:
-    from irt_explorer.pages.lessons.page import Lessons
 
 _ABOUT = (
     "The two main sources use θ for different things: Rose (2013) for the propensity to answer, and "
@@ -45,8 +40,12 @@ def _reference(citation: str) -> Content:
     return tag("li", [tag("cite", run) if at % 2 else run for at, run in enumerate(citation.split("*"))])
 
 
+def glossary_heading() -> Markup:
+    return tag("header", tag("h2", "Glossary"), text(_ABOUT), class_="welcome")
+
+
 @lru_cache(maxsize=8)
-def _sections(search: str) -> Markup:
+def glossary_sections(search: str = "") -> Markup:
     def found(*fields: str) -> bool:
         return all(word in " ".join(fields).casefold() for word in search.casefold().split())
 
@@ -60,20 +59,5 @@ def _sections(search: str) -> Markup:
         sections["References"] = tag("ul", references, class_="references")
     if not sections:
         return empty("Nothing found", text(f"No entry holds “{search[:60]}”."))
-    return joined(tag("section", tag("h2", title), body, data_key=title) for title, body in sections.items())
-
-
-def glossary_view(page: "Lessons") -> Content:
-    back = "Back to the lesson" if page.lesson else "All lessons"
-    return tag(
-        "div",
-        tag(
-            "header",
-            tag("div", tag("h2", "Glossary"), text(_ABOUT)),
-            controls(page.state, "_search"),
-            button(back, partial(setattr, page.state, "glossary", False), primary=True),
-        ),
-        _sections(page.state._search[:200]),
-        class_="lessons glossary",
-        data_key="glossary",
-    )
+    parts = [tag("section", tag("h2", title), body) for title, body in sections.items()]
+    return tag("div", parts, class_="glossary")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from irt_explorer.lessons.formulas import Blank, Bold, Numbers, Text
+from irt_explorer.lessons.formulas import Blank, Numbers, Run, Text
 from irt_explorer.lessons.numbers import (
     SETTING,
     SOURCES,
@@ -47,7 +47,6 @@ def _result(guest: Any, page: str, prefix: str, wanted: tuple[str, ...]) -> Resu
 
 
 def live_numbers(guest: Any, page: str, names: Iterable[str]) -> Live:
-    """Call it after the guest's views, which begin its fits."""
     if problem := getattr(guest, "problem", None):
         return Live({}, problem=problem)
     results = {prefix: _result(guest, page, prefix, wanted) for prefix, wanted in grouped(names).items()}
@@ -58,13 +57,21 @@ def live_numbers(guest: Any, page: str, names: Iterable[str]) -> Live:
     return Live(numbers, pending, next(filter(None, map(reason, results.values())), None))
 
 
-def _piece(piece: str | Bold | Blank, live: Live) -> Content:
-    if isinstance(piece, Blank):
-        waiting = live.pending and not piece.formula.names <= live.numbers.keys()
-        shown = "…" if waiting else piece.filled(live.numbers)
-        return tag("span", shown, class_="live", data_stale=live.pending)
-    return tag("strong", piece.words) if isinstance(piece, Bold) else piece
+def _piece(piece: str | Blank, live: Live) -> Content:
+    if isinstance(piece, str):
+        return piece
+    waiting = live.pending and not piece.formula.names <= live.numbers.keys()
+    return tag("span", "…" if waiting else piece.filled(live.numbers), class_="live", data_stale=live.pending)
+
+
+def _run(run: Run, live: Live) -> Content:
+    pieces = [_piece(piece, live) for piece in run.pieces]
+    return tag("strong", pieces) if run.bold else pieces
+
+
+def inline(words: Text, live: Live) -> Content:
+    return [_run(run, live) for paragraph in words.paragraphs for run in paragraph]
 
 
 def filled(words: Text, live: Live) -> Content:
-    return [text([_piece(piece, live) for piece in paragraph]) for paragraph in words.paragraphs]
+    return [text([_run(run, live) for run in paragraph]) for paragraph in words.paragraphs]

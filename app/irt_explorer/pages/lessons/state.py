@@ -12,6 +12,6 @@ class LessonsState(param.Parameterized):
     revealed = switch(False, "Revealed", "Whether the step's result is shown.")
     moved = param.String(label="Moved", doc="The driven page's settings, where they differ from the step's.")
     glossary = switch(False, "Glossary", "Whether the glossary is open.")
+    whole = switch(False, "Whole page", "Shows every plot and control of the page that the step comes from.")
 
     _search = param.String(label="Find a term", doc="Shows the entries that hold these words.")
-    _typed = param.String(label="Your answer", doc="A number, such as 0.25.")

@@ -1,0 +1,28 @@
+"""The pages that lessons drive, and the one picture that a step takes from each."""
+
+from collections.abc import Callable
+from typing import Any
+
+from irt_explorer.components.layout import only
+from irt_explorer.lessons.lesson import Scene
+from irt_explorer.lessons.stages import picture_of
+from irt_explorer.live.visit import Visit
+from irt_explorer.pages.base import Page
+from irt_explorer.pages.missing.page import MissingResponses
+from irt_explorer.pages.styles.page import ResponseStyles
+from irt_explorer.pages.thresholds.page import Thresholds
+
+_GUESTS: dict[str, type[Page]] = {
+    "missing": MissingResponses,
+    "thresholds": Thresholds,
+    "styles": ResponseStyles,
+}
+
+
+def new_guest(visit: Visit, page: str, owner: str) -> Page:
+    """Return a page of the lessons' own, so that the visitor's work on the ordinary one is kept."""
+    return _GUESTS[page](visit, f"{owner}-{page}")
+
+
+def picture(guest: Page, scene: Callable[[], Scene]) -> Any:
+    return only(guest.visit, guest.main(), lambda: picture_of(scene()), "var(--picture-height)")
