@@ -12,7 +12,7 @@ from irt_explorer.ui.settings import options_of, written
 from irt_explorer.ui.tables import number
 
 _MOST_INTERVALS = {(True, 1): 16, (True, 2): 6, (False, 1): 32, (False, 2): 16}
-"""By whether each position takes a new sample and its fits, and by the number of sliders."""
+"""By whether each position takes a fit, and by the number of sliders."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def tracks_of(part: Part) -> list[Track]:
             continue
         parameter, needed = start.param[name], [getattr(start, name), getattr(solved, name)]
         if ordered := isinstance(parameter, param.Number):
-            most = _MOST_INTERVALS.get((STAGES[part.scene.page].sampled, len(names)))
+            most = _MOST_INTERVALS.get((STAGES[part.scene.page].costly, len(names)))
             values = sorted({*needed, *(_spaced(parameter, most) if most else ())})
         elif isinstance(parameter, param.ListSelector):
             values = needed[: 1 + (needed[0] != needed[1])]

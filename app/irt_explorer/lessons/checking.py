@@ -49,7 +49,7 @@ def _state(scene: Scene, place: str, whole: bool = True, **more: Any) -> Any:
         for name in scene.settings:
             require_known("setting", name, setting_names(declared))
         state = staged(scene, **more)
-        if whole and fitted_models(scene.page, state):
+        if whole and hasattr(type(state), "design"):
             _ = state.design, state.options
     return state
 

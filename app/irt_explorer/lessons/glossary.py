@@ -28,7 +28,15 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Recommendation:
+    when: str
+    method: str
+    why: str
+
+
+@dataclass(frozen=True)
 class Glossary:
+    methods: list[Recommendation]
     notation: list[Symbol]
     topics: dict[str, list[Term]]
     references: list[str]
@@ -48,4 +56,5 @@ def glossary() -> Glossary:
         topics[topic] = [
             Term(name, one.label, one.summary, one.equation, one.source) for name, one in models.items()
         ]
-    return Glossary([Symbol(**row) for row in table["notation"]], topics, table["references"])
+    methods = [Recommendation(**row) for row in table["methods"]]
+    return Glossary(methods, [Symbol(**row) for row in table["notation"]], topics, table["references"])

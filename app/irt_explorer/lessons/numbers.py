@@ -1,21 +1,23 @@
 """The numbers that a lesson can name, as `source.number`. Each is looked up in what irtcore computes."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from irt_explorer.lessons.example_file import COUNTRIES, blanks, means
 from irt_explorer.lessons.formulas import Numbers
 from irt_explorer.lessons.lesson import Scene
 from irt_explorer.lessons.stages import fitted_models, staged
-from irt_explorer.pages.missing.data_tab import facts_of
+from irt_explorer.pages.missing.pupil import Seat
 from irt_explorer.pages.simulation.work import Draw, Fitted, Request, fitted_for
-from irt_explorer.pages.thresholds.gallery import N_RESPONDENTS
 from irt_explorer.ui.settings import setting_names
+from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
 from irtcore.data.tetrachoric import indicator_structure
 from irtcore.models.styles import scoring_weights
-from irtcore.results.classical import classical_items
+from irtcore.results.answer_sheet import sheet_points
+from irtcore.results.classical import classical_items, omitted_correct
 from irtcore.results.classical_recovery import classical_recovery
 from irtcore.results.curves import item_curves, score_curves
 from irtcore.results.marked_person import expected_estimate
@@ -26,7 +28,10 @@ SETTING = "setting"
 _NEED_ERRORS = ("difficulty_coverage", "gap_se", "gap_coverage")
 _MEASURES = [name for name in MEASURES if name not in _NEED_ERRORS]
 _OF_FIT = ("loglik", "n_parameters")
-_OF_MODEL = {"missing": (*_OF_FIT, "dependence", "person_estimate"), "styles": (*_OF_FIT, "aic", "bic")}
+_OF_MODEL = {
+    "missing": (*_OF_FIT, "dependence", "person_estimate", "pupil_points"),
+    "styles": (*_OF_FIT, "aic", "bic"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,20 @@ class Source:
 
 
 def _sample(draw: Draw) -> Numbers:
-    return vars(facts_of(draw))
+    kinds = {"omitted": OMITTED, "not_reached": NOT_REACHED, "not_administered": NOT_ADMINISTERED}
+    shares = {name: (draw.sample.responses.values == kind).mean() for name, kind in kinds.items()}
+    return {**shares, "omitted_correct": omitted_correct(draw.sample)}
+
+
+def _pupil(seat: Seat) -> Numbers:
+    values = seat.sheet.values
+    return {
+        "n_answered": (values >= 0).sum(),
+        "n_blank": (values < 0).sum(),
+        "sum_score": values.clip(0).sum(),
+        "sum_complete": seat.sheet.hidden.sum(),
+        "true_points": seat.sheet.true_points,
+    }
 
 
 def _scores(draw: Draw) -> Numbers:
@@ -83,7 +101,7 @@ def _person(trait: float, thresholds: tuple[float, ...], shifts: Any, slope: flo
 
 
 def _gallery(model: str, thresholds: tuple[float, ...], style_sd: float, seed: int) -> Numbers:
-    drawn = gallery(model, len(thresholds) + 1, N_RESPONDENTS, seed, thresholds, style_sd=style_sd)
+    drawn = gallery(model, len(thresholds) + 1, 1, seed, thresholds, style_sd=style_sd)
     if drawn.shift_covariance is None:
         return {}
     covariance = drawn.shift_covariance.to_numpy()
@@ -103,6 +121,9 @@ SOURCES: dict[str, dict[str, Source]] = {
             "complete_correlation sum_correlation proportion_correlation sum_propensity difficulty_low "
             "difficulty_high",
             _scores,
+        ),
+        "pupil": Source(
+            "n_answered n_blank sum_score sum_complete true_points", _pupil, lambda s, draw: (s.seat(draw),)
         ),
         "skipping": _of_sample("dimensions", _skipping),
         "item": Source(
@@ -129,7 +150,17 @@ SOURCES: dict[str, dict[str, Source]] = {
             "outer_covariance variance_##", _gallery, lambda s, _: (s.model, s.thresholds, s.style_sd, s.seed)
         ),
     },
-    "styles": {},
+    "styles": {
+        "sample": _of_sample(
+            "omitted", lambda draw: {"omitted": (draw.sample.responses.values == OMITTED).mean()}
+        )
+    },
+    "example": {
+        "file": Source(f"n_persons omitted not_reached score_correlation {COUNTRIES}", blanks, lambda *_: ()),
+        "ignored": Source(COUNTRIES, means, lambda s, _: ("ignore", s.dependence)),
+        "wrong": Source(COUNTRIES, means, lambda s, _: ("incorrect", s.dependence)),
+        "modelled": Source(COUNTRIES, means, lambda s, _: (None, s.dependence)),
+    },
 }
 
 
@@ -138,16 +169,32 @@ def setting_numbers(state: Any) -> Numbers:
     return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
 
 
-def marked_person(state: Any) -> tuple[float, ...]:
-    return (state.person_ability, state.person_shift) if "person_shift" in state.param else ()
+@dataclass(frozen=True)
+class Viewpoint:
+    """The settings on which a model's numbers depend, besides its fit."""
+
+    mark: Mapping[str, float]
+    person: tuple[float, float] = (0.0, 0.0)
+    """The pupil's ability, and how much more willing they are than others of that ability."""
+    seat: Seat | None = None
+
+    @staticmethod
+    def of(state: Any, draw: Draw) -> "Viewpoint":
+        if "person_shift" not in state.param:
+            return Viewpoint(state.mark)
+        return Viewpoint(state.mark, (state.person_ability, state.person_shift), state.seat(draw))
 
 
-def model_numbers(fitted: Fitted, wanted: Collection[str], person: tuple[float, ...]) -> Numbers:
+def model_numbers(fitted: Fitted, wanted: Collection[str], view: Viewpoint) -> Numbers:
     """Return the recovery measures, and of the numbers that take longer only those that are wanted."""
-    found = dict(fitted.measures)
+    found = dict(fitted.measures_at(view.mark))
     for name in set(wanted) - set(MEASURES):
         if name == "person_estimate":
-            found[name] = expected_estimate(fitted.sample.design, fitted.fit, person[0], person[1]).mean
+            found[name] = expected_estimate(fitted.sample.design, fitted.fit, *view.person).mean
+        elif name == "pupil_points":
+            # The fit may still be of the last sample, whose items need not be the sheet's.
+            seat = view.seat if view.seat and view.seat.draw == fitted.request.draw else None
+            found[name] = sheet_points(fitted.fit, seat.sheet)[0] if seat else math.nan
         else:
             value = getattr(fitted.fit, name)
             found[name] = math.nan if value is None else value
@@ -186,14 +233,14 @@ def prefixed(prefix: str, numbers: Numbers) -> dict[str, float]:
 def computed(page: str, state: Any, names: Iterable[str], seed: int) -> dict[str, float]:
     """Return the numbers as the page would show them at a seed, computing only what the names need."""
     state.seed = seed
-    draw: Any = Draw(state.design, seed, private=False) if fitted_models(page, state) else None
+    draw: Any = Draw(state.design, seed, private=False) if hasattr(state, "design") else None
     numbers = prefixed(SETTING, setting_numbers(state))
     for prefix, wanted in grouped(names).items():
         if source := SOURCES[page].get(prefix):
             numbers |= prefixed(prefix, source.compute(*source.arguments(state, draw)))
         elif prefix != SETTING:
             fitted = fitted_for(Request.of(draw, prefix, state.options), lambda *_: None)
-            numbers |= prefixed(prefix, model_numbers(fitted, wanted, marked_person(state)))
+            numbers |= prefixed(prefix, model_numbers(fitted, wanted, Viewpoint.of(state, draw)))
     return numbers
 
 

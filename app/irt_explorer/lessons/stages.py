@@ -6,6 +6,7 @@ from typing import Any
 
 import param
 
+from irt_explorer.lessons.example_file import ExampleState
 from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Part, Scene, Step
 from irt_explorer.pages.missing.state import YARDSTICK, MissingState
 from irt_explorer.pages.styles.state import StylesState
@@ -22,8 +23,8 @@ class Stage:
     """What is shown when the highlight is a control."""
     slider: str
     """What a step offers to move when it changes no slider itself."""
-    views: Mapping[str | None, str]
-    """By tab, or None for the first screen: the names of plots and tables.
+    views: Mapping[str, str]
+    """By tab: the names of plots and tables.
 
     One that ends in * is a row with a plot for each model, such as `difficulty` and `difficulty-ignore`.
     """
@@ -35,9 +36,11 @@ class Stage:
     """Models that are always fitted."""
     sampled: bool = True
     """Whether its pictures come from a sample, which can be drawn anew."""
+    costly: bool = True
+    """Whether a slider's every position takes a fit."""
 
-    def tabs_of_views(self, models: list[str]) -> dict[str, str | None]:
-        tabs: dict[str, str | None] = {}
+    def tabs_of_views(self, models: list[str]) -> dict[str, str]:
+        tabs: dict[str, str] = {}
         for tab, names in self.views.items():
             for name in names.split():
                 row = name.removesuffix("*")
@@ -52,17 +55,26 @@ STAGES = {
         "scoreboard",
         "missing",
         {
-            None: "headline item-curve ability-error difficulty* scoreboard",
+            "summary": "headline pupil answer-sheet pupil-points class-points difficulty-errors item-curve "
+            "group-difference score-reliability",
+            "measures": "scoreboard",
             "data": "response-matrix ability-propensity missing-by-item item-means who-answers scree "
             "indicator-loadings",
-            "curves": "target-curves answer-categories curve*",
-            "scores": "sum-score proportion-correct chosen-difficulty estimate* score-table",
+            "curves": "difficulty* difficulty-close target-curves answer-categories curve*",
+            "scores": "score-weights twins points-error sum-score proportion-correct chosen-difficulty "
+            "estimate* score-table",
             "information": "test-information standard-error error* reliability-table",
             "groups": _GROUPS,
             "sensitivity": "sensitivity-difficulty sensitivity-groups sensitivity-likelihood",
             "model": "model-card forms",
         },
-        {"forms": {"model_view": "forms"}},
+        {
+            "forms": {"model_view": "forms"},
+            "item-curve": {"focus": "curve"},
+            "group-difference": {"focus": "difference"},
+            "score-reliability": {"focus": "reliability"},
+        },
+        {"ability-error": "points-error"},
         yardsticks=(YARDSTICK,),
     ),
     "thresholds": Stage(
@@ -70,21 +82,26 @@ STAGES = {
         "threshold-curves",
         "trait",
         {
-            None: "headline threshold-curves category-curves expected-score inferred-trait",
+            "people": "headline two-people ruler-a ruler-b ticks-a ticks-b threshold-curves category-curves "
+            "expected-score inferred-trait",
+            "cumulative": "adjacent-thresholds cumulative-thresholds adjacent-categories "
+            "cumulative-categories",
             "weights": "shift-table weights-table",
             "gallery": "respondent-1 respondent-2 respondent-3 respondent-4 respondent-5 respondent-6 "
             "covariance shift-covariance",
         },
         sampled=False,
+        costly=False,
     ),
     "styles": Stage(
         StylesState,
         "scoreboard",
         "style_sd",
         {
-            None: "headline category-shares expected-rating focus-weights focus-gap focus-correlation error* "
-            "scoreboard",
-            "data": "response-matrix trait-style category-use",
+            "summary": "headline category-shares who-comes-top invented-weights focus-accuracy focus-weights "
+            "focus-gap focus-correlation error*",
+            "measures": "scoreboard",
+            "data": "response-matrix trait-style category-use expected-rating",
             "curves": "categories* thresholds*",
             "scores": "estimate* precision* score-table",
             "shifts": "shift* shift-table weights-table",
@@ -93,7 +110,18 @@ STAGES = {
             "fit": "criteria criteria-table",
             "model": "model-card",
         },
-        {f"focus-{focus}": {"focus": focus} for focus in ("weights", "gap", "correlation")},
+        {f"focus-{focus}": {"focus": focus} for focus in ("accuracy", "weights", "gap", "correlation")},
+    ),
+    "example": Stage(
+        ExampleState,
+        "country-means",
+        "dependence",
+        {
+            "blanks": "response-matrix blanks-by-country blanks-by-score",
+            "means": "country-means",
+            "guide": "which-method",
+        },
+        sampled=False,
     ),
 }
 

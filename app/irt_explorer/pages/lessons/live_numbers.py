@@ -8,8 +8,8 @@ from irt_explorer.lessons.formulas import Blank, Numbers, Run, Text
 from irt_explorer.lessons.numbers import (
     SETTING,
     SOURCES,
+    Viewpoint,
     grouped,
-    marked_person,
     model_numbers,
     prefixed,
     setting_numbers,
@@ -42,7 +42,8 @@ def _result(guest: Any, page: str, prefix: str, wanted: tuple[str, ...]) -> Resu
         return guest.compute(f"lesson's {prefix}", source.compute, *arguments, label="The lesson's numbers")
     if prefix not in guest.outcomes:
         return Result(error=f"This needs “{MODEL_STYLES[prefix].label}”, which is not ticked.")
-    found = guest.details("lesson's numbers", model_numbers, wanted, marked_person(state), models=[prefix])
+    view = Viewpoint.of(state, guest.draw)
+    found = guest.details("lesson's numbers", model_numbers, wanted, view, models=[prefix])
     return replace(found[prefix], error=reason(guest.outcomes[prefix]) or found[prefix].error)
 
 

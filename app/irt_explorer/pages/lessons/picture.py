@@ -8,6 +8,7 @@ from irt_explorer.lessons.lesson import Scene
 from irt_explorer.lessons.stages import picture_of
 from irt_explorer.live.visit import Visit
 from irt_explorer.pages.base import Page
+from irt_explorer.pages.lessons.example_page import ExampleFile
 from irt_explorer.pages.missing.page import MissingResponses
 from irt_explorer.pages.styles.page import ResponseStyles
 from irt_explorer.pages.thresholds.page import Thresholds
@@ -15,6 +16,7 @@ from irt_explorer.pages.thresholds.page import Thresholds
 _GUESTS: dict[str, type[Page]] = {
     "missing": MissingResponses,
     "thresholds": Thresholds,
+    "example": ExampleFile,
     "styles": ResponseStyles,
 }
 
