@@ -4,6 +4,7 @@ from functools import cache
 
 import param
 
+import irtcore
 from irt_explorer.lessons.formulas import Numbers
 from irt_explorer.live.cache import shared
 from irt_explorer.resources import asset
@@ -37,9 +38,7 @@ class ExampleState(param.Parameterized):
 
 @cache
 def example() -> Responses:
-    from irtcore import read_responses
-
-    return read_responses(
+    return irtcore.read_responses(
         asset("examples", "booklet_test.csv"), load_coding(asset("examples", "booklet_test.toml"))
     )
 

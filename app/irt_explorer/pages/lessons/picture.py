@@ -3,27 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
+import irt_explorer
 from irt_explorer.components.layout import only
 from irt_explorer.lessons.lesson import Scene
 from irt_explorer.lessons.stages import picture_of
 from irt_explorer.live.visit import Visit
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.lessons.example_page import ExampleFile
-from irt_explorer.pages.missing.page import MissingResponses
-from irt_explorer.pages.styles.page import ResponseStyles
-from irt_explorer.pages.thresholds.page import Thresholds
-
-_GUESTS: dict[str, type[Page]] = {
-    "missing": MissingResponses,
-    "thresholds": Thresholds,
-    "example": ExampleFile,
-    "styles": ResponseStyles,
-}
+from irt_explorer.pages.listing import PAGES
 
 
 def new_guest(visit: Visit, page: str, owner: str) -> Page:
     """Return a page of the lessons' own, so that the visitor's work on the ordinary one is kept."""
-    return _GUESTS[page](visit, f"{owner}-{page}")
+    kind = getattr(irt_explorer, PAGES[page].class_name) if page in PAGES else ExampleFile
+    return kind(visit, f"{owner}-{page}")
 
 
 def picture(guest: Page, scene: Callable[[], Scene]) -> Any:
