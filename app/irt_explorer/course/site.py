@@ -97,4 +97,6 @@ def _styles(of_pictures: list[str]) -> str:
     common = stylesheet("base.css", "text.css")
     further = [sheet.removeprefix(common) for sheet in of_pictures]
     theme = stylesheet("theme.css").replace(":host(.frame)", ":root")
-    return "\n".join([theme, common, *further, stylesheet("figure.css", "page-lessons.css", "course.css")])
+    return "\n".join(
+        [theme, stylesheet("figure.css"), common, *further, stylesheet("page-lessons.css", "course.css")]
+    )

@@ -139,7 +139,9 @@ def highlights(page: str, state: Any) -> list[str]:
 def picture_of(scene: Scene) -> str:
     """Return the name of the plot or table that a scene shows."""
     stage, name = STAGES[scene.page], scene.highlight
-    return stage.picture if name is None or name in stage.state.param else stage.successors.get(name, name)
+    if name is None or (name in stage.state.param and name not in stage.tabs_of_views([])):
+        return stage.picture
+    return stage.successors.get(name, name)
 
 
 def staged(scene: Scene, **more: Any) -> Any:

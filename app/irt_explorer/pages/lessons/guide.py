@@ -71,7 +71,7 @@ def header(page: Any) -> Any:
         return ["primary"] * bool(page.state.revealed if isinstance(page.part, Step) else page.done.exercise)
 
     parts = [
-        _pane(page, lambda: _stops(page)),
+        stack(_pane(page, lambda: _stops(page)), classes="grows"),
         button(page, "All lessons", lambda: page.open("")),
         button(page, "Glossary", lambda: setattr(page.state, "glossary", True)),
         button(page, "Back", back, disabled=lambda: page.state.step == 1 and not page.state.revealed),

@@ -194,7 +194,9 @@ class Lessons(Page):
         if whole:
             return panes(guest.sidebar(), guest.main(), [header(self), guide(self), controls(self, "whole")])
         sliders = switch(
-            lambda: self._sliders, lambda names: controls(guest, *names), into=stack(classes="toolbar")
+            lambda: self._sliders,
+            lambda names: controls(guest, *names),
+            into=stack(classes="toolbar sliders"),
         )
         again = when(lambda: STAGES[screen[0]].sampled, lambda: button(self, "New sample", guest.new_sample))
         shown = stack(
@@ -230,12 +232,12 @@ class Lessons(Page):
         cards = html(
             lambda: self.library.show(listed, "Reading the lessons…"), partial(self.visit.act, self.open), CSS
         )
-        return [stack(html(welcome(), css=CSS), buttons, classes="row opening"), cards]
+        return [row(stack(html(welcome(), css=CSS), classes="grows"), buttons), cards]
 
     def _glossary(self) -> Any:
         back = button(self, "All lessons", lambda: setattr(self.state, "glossary", False), primary=True)
         bound(back, label=lambda: "Back to the lesson" if self.lesson else "All lessons")
         return [
-            stack(html(glossary_heading(), css=CSS), controls(self, "_search"), back, classes="row opening"),
+            row(stack(html(glossary_heading(), css=CSS), classes="grows"), controls(self, "_search"), back),
             html(lambda: glossary_sections(self.state._search[:200]), css=CSS),
         ]

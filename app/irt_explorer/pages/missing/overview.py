@@ -112,7 +112,10 @@ def _pupil(page: Any) -> Any:
 
     def title() -> Content:
         hint = "hollow: as sampled" if (one := sheet().value) and one.differs else "point at a pin"
-        return ["The pupil's points", tag("span", hint, class_="muted")]
+        return [
+            "The pupil's points",
+            tag("span", hint, class_="muted" if one and one.differs else "muted hint"),
+        ]
 
     def act(action: str) -> None:
         page.visit.act(press, page.state, page.result("sheet").value, action)
@@ -145,7 +148,7 @@ def _class(page: Any) -> Any:
             if state.pass_rule == "points"
             else f"the best {state.pass_best:.0%} pass"
         )
-        return [f"The class: {mark}", tag("span", "drag the line", class_="muted")]
+        return [f"The class: {mark}", tag("span", "drag the line", class_="muted hint")]
 
     return chart(page, dots, title, controls(page, "pass_rule", bare=True))
 

@@ -64,7 +64,10 @@ def sheet_view(sheet: AnswerSheet, state: Any, filled: tuple[Style, Filling] | N
         if kind in kinds
     ]
     blanks = [item for item, score in enumerate(values) if score < 0]
-    said: Content = "Easy to hard. Click a tile to make it right, wrong or blank."
+    said: Content = [
+        "Easy to hard. ",
+        tag("span", "Click a tile to make it right, wrong or blank.", class_="hint"),
+    ]
     if blanks and state.uncover:
         n_right = sum(hidden[at] == tops[at] for at in blanks)
         said = f"{n_right} of {counted(len(blanks), 'blank')} would have been right."
