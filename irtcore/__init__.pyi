@@ -21,6 +21,9 @@ from .fitting.estimates import derive as derive
 from .fitting.fit import Fit as Fit
 from .fitting.fitting import fit as fit
 from .fitting.likelihood_ratio import likelihood_ratio as likelihood_ratio
+from .fitting.pooling import pool as pool
+from .fitting.saving.saved_fit import SavedFit as SavedFit
+from .fitting.saving.saved_fit import load_fit as load_fit
 from .models.catalogue import CATALOGUE as CATALOGUE
 from .models.catalogue import RATING_MODELS as RATING_MODELS
 from .models.catalogue import TREATMENTS as TREATMENTS

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from validation import findings, henninger_meiser, integration, peers, rose_examples, rose_study, sampling
+from validation import (
+    findings,
+    henninger_meiser,
+    integration,
+    peers,
+    plausible_values,
+    rose_examples,
+    rose_study,
+    sampling,
+)
 from validation.figures import tally
 from validation.markdown import document
 from validation.runs import ROOT, RUNS, Runs
@@ -42,6 +51,7 @@ def main(
         peers.section(),
         integration.section(),
         sampling.section(),
+        plausible_values.section(),
         rose_study.section(runs.results("rose")),
         "## Rose's examples",
         RULE,

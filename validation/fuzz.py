@@ -6,6 +6,7 @@ The inputs follow from the seed. They are read in another process under a cap on
 so a crash or a hang is a finding too. The caps need Linux.
 """
 
+import json
 import multiprocessing
 import re
 import traceback
@@ -13,6 +14,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -28,6 +30,8 @@ from irt_explorer.lessons.lesson_file import parse_lesson
 from irt_explorer.resources import asset
 from irtcore.data.coding.storage import coding_from_toml, coding_to_toml
 from irtcore.data.files.source import Upload
+from irtcore.fitting.fits_as_banks import as_bank
+from irtcore.fitting.saving.envelope import sealed
 from irtcore.study.archive import MAX_CELLS, from_zip
 from irtcore.study.design_file import design_text, parse_design
 from irtcore.wording import counted
@@ -65,7 +69,7 @@ class Parser(NamedTuple):
     read: Callable[[bytes], object]
     samples: dict[str, bytes]
     share: int
-    """Of every ten inputs."""
+    """Its number of turns in a round of all the parsers."""
 
 
 class Case(NamedTuple):
@@ -89,6 +93,16 @@ def _coding(content: bytes) -> object:
 def _archive(content: bytes) -> object:
     results = from_zip(content)
     return results.summary, results.failures, results.status
+
+
+def _saved_fit(content: bytes) -> object:
+    """The checksum would refuse almost every input, so it is renewed wherever the JSON is whole."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        content = sealed(
+            {key: part for key, part in json.loads(content).items() if key != "checksum"}
+        ).encode()
+    saved = irtcore.load_fit(Upload("fit.json", content))
+    return repr(saved), saved.distribution, as_bank(saved, saved.model, 1)
 
 
 def _files(*paths: Path) -> dict[str, bytes]:
@@ -117,6 +131,7 @@ def parsers() -> dict[str, Parser]:
             _files(*asset("lessons").glob("*.toml")),
             1,
         ),
+        "fit": Parser(_saved_fit, _files(*(_TESTS / "models" / "saved").glob("*.json")), 1),
         "archive": Parser(_archive, {"study.zip": zipped(stored)}, 1),
     }
 

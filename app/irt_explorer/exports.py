@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,15 +35,29 @@ def result_tables(
 
 
 def score_table(data: "Responses", fits: Mapping[str, "Fit"], method: str = "eap") -> pd.DataFrame:
+    return by_person(data, [fit.scores(method).add_prefix(f"{label}_") for label, fit in fits.items()])
+
+
+def plausible_table(data: "Responses", fits: Mapping[str, "Fit"], n: int = 5, seed: int = 0) -> pd.DataFrame:
+    """Return the plausible values, with the weights and covariates that an analysis of them needs."""
+    known = [] if data.weights is None else [pd.DataFrame({"weight": data.weights})]
+    known += [] if data.covariates is None else [data.covariates]
+    draws = [fit.plausible_values(n, seed).add_prefix(f"{label}_") for label, fit in fits.items()]
+    return by_person(data, [*known, *draws])
+
+
+def by_person(data: "Responses", tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Put tables with a row for each person after the persons' row numbers, IDs and groups."""
     persons = pd.DataFrame({"row": np.arange(1, data.n_persons + 1)})
     if data.ids is not None:
         persons["id"] = data.ids
     if data.groups is not None:
         persons["group"] = data.groups
-    scores = [
-        fit.scores(method).reset_index(drop=True).add_prefix(f"{label}_") for label, fit in fits.items()
-    ]
-    return pd.concat([persons, *scores], axis=1)
+    return pd.concat([persons, *(table.reset_index(drop=True) for table in tables)], axis=1)
+
+
+def fit_file_name(label: str) -> str:
+    return f"fit-{re.sub(r'[^-_a-zA-Z0-9]+', '-', label)}.json"
 
 
 def item_table(fits: Mapping[str, "Fit"]) -> pd.DataFrame:

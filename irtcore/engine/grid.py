@@ -132,6 +132,16 @@ class GridPosterior:
         self._total = self._mass[grid.spans[0]].sum(axis=0)
         self.log_marginal += np.log(self._total)
 
+    @property
+    def margin(self) -> Floats:
+        """(node, person): the posterior of the first block, up to a factor."""
+        return self._mass[self._grid.spans[0]]
+
+    @property
+    def second_factor(self) -> Floats:
+        """(node, person): B."""
+        return self._likelihoods[self._grid.spans[1]]
+
     def add_gradient(self, weights: Floats) -> None:
         grid, chunk, mass = self._grid, self._chunk, self._mass
         scale = weights / self._total

@@ -200,6 +200,14 @@ class Parameters:
         )
 
 
+def constant_map(values: Values) -> ParameterMap:
+    """Return the map that gives these numbers, and has no free parameters."""
+    numbers, none = np.concatenate([part.ravel() for part in values]), np.empty(0, np.intp)
+    slot = np.flatnonzero(numbers)
+    ones, shapes = np.full(len(slot), ONE), tuple(part.shape for part in values)
+    return ParameterMap(shapes, np.empty(0), none, none, None, len(numbers), slot, numbers[slot], ones, ones)
+
+
 def _columns(*arrays: ArrayLike) -> Floats:
     stacked = np.empty((len(arrays), *np.broadcast(*arrays).shape))
     for index, array in enumerate(arrays):

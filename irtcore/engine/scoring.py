@@ -19,7 +19,6 @@ from irtcore.engine.threads import numerics
 from irtcore.engine.weighted_peaks import log_weighted_likelihood, rival_peaks
 
 _NUMBERS_AT_ONCE = 400_000
-_PROPOSAL_DEGREES = 8
 _STEP = 1e-3
 _MOST_ITERATIONS = 60
 
@@ -85,35 +84,6 @@ def posterior_modes(likelihood: Likelihood, free: Floats, classes: Ints) -> tupl
         modes[persons] = (prior.means(chunk) + prior.root @ mode.centre).T[place]
         covariances[persons] = (spread @ spread.mT)[place]
     return modes, covariances
-
-
-@numerics
-def posterior_draws(likelihood: Likelihood, free: Floats, classes: Ints, rng: np.random.Generator) -> Floats:
-    """Draw each person's z once from the posterior in the class given: (person, dimension).
-
-    It is the end of a Metropolis–Hastings chain whose proposals are t-distributed around the mode.
-    """
-    structure, d = likelihood.structure, likelihood.structure.n_dimensions
-    draws = np.empty((len(classes), d))
-    chain_length = 4 + 3 * d  # Fewer proposals are accepted in more dimensions; in one, nine in ten.
-    for persons, _, kernel, chunk, prior in _by_class(
-        likelihood, free, classes, chain_length, distinct=False
-    ):
-        answers, shape = Persons(kernel, chunk), (chain_length, len(chunk))
-        mode = find_mode(answers, prior, np.zeros((d, len(chunk))), 0.1)
-        proposals = rng.standard_normal((d, *shape)) / np.sqrt(
-            rng.chisquare(_PROPOSAL_DEGREES, shape) / _PROPOSAL_DEGREES
-        )
-        u = mode.centre[:, None] + np.einsum("nde,eqn->dqn", mode.spread, proposals)
-        z = prior.means(chunk)[:, None] + np.tensordot(prior.root, u, 1)
-        features = structure.features(z)
-        log_ratio = answers.loglik(features, answers.costs(features)) - 0.5 * (u**2).sum(axis=0)
-        log_ratio += (_PROPOSAL_DEGREES + d) / 2 * np.log1p((proposals**2).sum(axis=0) / _PROPOSAL_DEGREES)
-        state, everyone = np.zeros(len(chunk), np.intp), np.arange(len(chunk))
-        for step, barrier in enumerate(-rng.exponential(size=shape)):
-            state[log_ratio[step] - log_ratio[state, everyone] > barrier] = step
-        draws[persons] = z[:, state, everyone].T
-    return draws
 
 
 class PointEstimates(NamedTuple):

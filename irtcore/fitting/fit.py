@@ -1,5 +1,6 @@
 """A fitted model. Everything beyond the estimates is computed when first asked for."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -12,20 +13,18 @@ from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
 from irtcore.engine.estimation import Maximum
-from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.structure import Observations
-from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
 from irtcore.fitting.diagnosis import boundary_notes, search_notes
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit_display import fit_html, fit_text
+from irtcore.fitting.imputation import imputations
 from irtcore.fitting.likelihood_ratio import same_data
 from irtcore.fitting.person_scores import METHODS, PersonScores
-from irtcore.fitting.points import ExpectedScore
+from irtcore.fitting.points import ExpectedScore, usual_answers
 from irtcore.fitting.solution import Solution
 from irtcore.models.entries import Model
-from irtcore.models.options import NOT_REACHED_RULES, check_choice
+from irtcore.models.options import check_choice
 from irtcore.models.specification import Specification, Unit
 
 if TYPE_CHECKING:
@@ -93,6 +92,23 @@ class Fit:
     @property
     def notes(self) -> tuple[str, ...]:
         return (*search_notes(self.estimate), *self._boundary_notes, *self.specification.notes)
+
+    def to_json(self) -> str:
+        """Return the text that `save` writes."""
+        from irtcore.fitting.saving.describing import describe  # A simulation never needs the reader.
+        from irtcore.fitting.saving.envelope import sealed
+
+        return sealed(describe(self, self._solution))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the parameters and the coding as JSON, with no person's data. Only a saved fit is replaced.
+
+        fit.save("fit.json")
+        irtcore.load_fit("fit.json").scores(data="retest.csv")
+        """
+        from irtcore.fitting.saving.envelope import write_fit
+
+        write_fit(self.to_json(), path)
 
     def __repr__(self) -> str:
         return fit_text(self)
@@ -281,27 +297,15 @@ class Fit:
 
     # Persons
 
-    def _scorer(self, data: Responses, observations: Observations, likelihood: Likelihood) -> PersonScores:
-        index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
-        unfitted = observations.answers.max(axis=1) < 0 if self.model.drops_persons else None
-        check = self.estimate.check if likelihood is self.estimate.likelihood else None
-        return PersonScores(self._solution, likelihood, observations, index, unfitted, check)
-
     @cached_property
     def _own_scores(self) -> PersonScores:
-        return self._scorer(self.data, self.specification.observations, self.estimate.likelihood)
+        return PersonScores.of_fitted(self._solution, self.model, self.data, self.estimate.check)
 
     def _scores_of(self, data: Responses | None, score_not_reached: str | None) -> PersonScores:
-        if score_not_reached is not None:
-            check_choice("score_not_reached", score_not_reached, NOT_REACHED_RULES)
-        elif data is None:
+        if data is None and score_not_reached is None:
             return self._own_scores
         data = self.data if data is None else data
-        if not isinstance(data, Responses):
-            raise ModelError("data must be responses. Read them with irtcore.read_responses first.")
-        observations = self.specification.coding.observe(data, score_not_reached)
-        likelihood = numerics(Likelihood)(self.specification.structure, observations, self.estimate.free)
-        return self._scorer(data, observations, likelihood)
+        return PersonScores.of_others(self._solution, self.model, self.data, data, score_not_reached)
 
     def scores(
         self,
@@ -315,6 +319,7 @@ class Fit:
 
         EAP and MAP cover every dimension, ML and WML the abilities or traits. With `data` or
         `score_not_reached`, other persons are scored, or under another rule, with this fit's parameters.
+        Other persons may have any subset of the items.
         ML is infinite for perfect and zero scores, unless these are moved `inward` by so many points.
         """
         check_choice("method", method, METHODS)
@@ -333,10 +338,10 @@ class Fit:
 
             fit(sample, "incorrect").points()["points"].mean()
         """
-        if scale is not None:
-            check_choice("scale", scale, tuple(self.data.scales))
         return self._scores_of(data, score_not_reached).points(
-            ExpectedScore(self._solution, self.data, scale)
+            ExpectedScore(
+                self._solution, self.data, scale, usual_answers(self.data, self.specification.items)
+            )
         )
 
     def plausible_values(
@@ -347,8 +352,28 @@ class Fit:
         score_not_reached: str | None = None,
         data: Responses | None = None,
     ) -> pd.DataFrame:
-        """Return `n` draws from each person's posterior, for every dimension."""
-        return self._scores_of(data, score_not_reached).plausible_values(n, np.random.default_rng(seed))
+        """Return `n` draws from each person's posterior, for every dimension.
+
+        They describe populations, not persons. Analyse each draw, and combine the results with `pool`. A
+        covariate's effect is recovered only by a fit that is `conditioned` on it. For the fit's own persons,
+        each draw also has its own groups' means and regression, drawn from their sampling distribution.
+        `data` and `score_not_reached` are as in `scores`.
+
+            fit(data, "between", conditioned=True).plausible_values(10, seed=1)["ability_1"]
+        """
+        return self._scores_of(data, score_not_reached).plausible_values(n, seed)
+
+    def impute(self, n: int = 5, seed: int = 0) -> list[pd.DataFrame]:
+        """Return `n` tables of all persons' answers, in the data's codes, with the missing ones drawn.
+
+        Each is drawn given the plausible values of the same `seed`, under the fit's own assumptions: what it
+        scores wrong is wrong, and an omitted answer is more often wrong if answering depends on the answer.
+        Cells stay NaN for a person whom the fit drops, and for an item that nobody answered.
+
+            totals = [table.sum(axis=1) for table in fit.impute(5, seed=1)]
+            irtcore.pool([each.mean() for each in totals], [each.sem() ** 2 for each in totals])
+        """
+        return imputations(self._own_scores, self.data, n, seed)
 
     def reliability(self, method: str = "eap", scores: pd.DataFrame | None = None) -> pd.Series:
         """Return the claimed reliability of each ability's finite scores, which may be passed if at hand.

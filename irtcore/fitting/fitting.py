@@ -11,7 +11,7 @@ from irtcore.arrays import Floats
 from irtcore.data.responses import Responses
 from irtcore.engine.estimation import Maximum, Progress, estimate
 from irtcore.engine.threads import numerics
-from irtcore.errors import DataError, ModelError
+from irtcore.errors import DataError
 from irtcore.fitting.class_starts import class_starts
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.slope_starts import slope_changes, slopes_agree
@@ -56,10 +56,10 @@ def fit(
     """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
 
     `model` is a name from the catalogue, or a `Treatment` or `RatingModel` of your own. The options are in
-    its `all_options`. Every model takes `slopes` ("equal" or "free"), `fixed_items` (a fit, a table or a
-    file) with its `scaling_constant`, and `conditioned`, which regresses the latent means on the data's
-    covariates. Treatments take `score_not_reached`, and rating models `omissions` ("ignore", "midpoint" or
-    "between"):
+    its `all_options`. Every model takes `slopes` ("equal" or "free"), `fixed_items` (a table, a fit, or the
+    file of either) with its `scaling_constant`, and `conditioned`, which regresses the latent means on the
+    data's covariates. Treatments take `score_not_reached`, and rating models `omissions` ("ignore",
+    "midpoint" or "between"):
 
         irtcore.fit(ratings, "mpcm", styles=["ers", "mrs"], omissions="between")
 
@@ -74,8 +74,10 @@ def fit(
     """
     entry, responses = find_model(model), responses_of(data)
     given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(given.get("fixed_items"), Fit):
-        given["fixed_items"] = _bank_of(given["fixed_items"], entry, given.get("scaling_constant", 1))
+    if "fixed_items" in given:
+        from irtcore.fitting.fits_as_banks import as_bank  # A simulation never needs the reader.
+
+        given["fixed_items"] = as_bank(given["fixed_items"], entry, given.get("scaling_constant", 1))
     checked = checked_options(entry, given)
     if isinstance(entry, RatingModel):
         specification = specify_rating_model(entry, responses, checked)
@@ -84,24 +86,6 @@ def fit(
         specification = specify_treatment(entry, responses, checked, progress)
     found = _search(specification, checked, start if start and start.model == entry else None, progress)
     return Fit(entry, given, responses, specification, found)
-
-
-def _bank_of(anchor: Fit, entry: Model, scaling_constant: float) -> pd.DataFrame:
-    """Return a fit's items for another model to keep. One whose parameters are not all finite is left out."""
-    if scaling_constant != 1:
-        raise ModelError("A fit's parameters are in logits, so they take no scaling_constant.")
-    if anchor.model.item_form != entry.item_form:
-        raise ModelError(f"The items of {anchor.model.name} have another form than those of {entry.name}.")
-    items = anchor.items
-    if not entry.slopes_by_style:
-        items = items.drop(columns=[f"discrimination_{name}" for name in anchor.styles], errors="ignore")
-    n_steps = pd.Series(anchor.data.n_categories - 1, anchor.data.items)[items.index]
-    defined = np.isfinite(items["difficulty"]) & ~np.isinf(items).any(axis=1)
-    if (thresholds := items.filter(regex=r"^threshold_\d+$")).shape[1]:
-        defined &= thresholds.count(axis=1) == n_steps
-        if entry.is_cumulative:
-            defined &= ~(thresholds.diff(axis=1).abs() < 1e-9).any(axis=1)
-    return items[defined]
 
 
 def _search(

@@ -8,14 +8,23 @@ import pandas as pd
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
+from irtcore.data.aligning import aligned
+from irtcore.data.responses import Responses
 from irtcore.engine import scoring
 from irtcore.engine.checking import Check, check_scores
+from irtcore.engine.draws import posterior_draws
 from irtcore.engine.integrals import Moments
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.structure import SKIPPED, UNSEEN, Observations
+from irtcore.engine.threads import numerics
+from irtcore.errors import ModelError
 from irtcore.fitting.solution import Solution
+from irtcore.fitting.uncertain_means import has_uncertain_means, mean_sampler
+from irtcore.models.entries import Model
+from irtcore.models.options import NOT_REACHED_RULES, check_choice, check_whole
 
 METHODS = ("eap", "map", "ml", "wml")
+MOST_DRAWS = 1000
 _POINTS = pd.Index(["points", "points_se"])
 _FLAGS = pd.array(
     ["", "perfect score", "zero score", "no answers", "not fitted", "below chance"], dtype="str"
@@ -32,6 +41,25 @@ class PersonScores:
     """Persons whom the treatment discards."""
     fitted: Check | None = None
     """The fit's own check of its integration, if these are its persons."""
+
+    @classmethod
+    def of_fitted(cls, solution: Solution, model: Model, data: Responses, check: Check) -> "PersonScores":
+        observations = solution.specification.observations
+        return cls(solution, check.likelihood, observations, *_persons(model, data, observations), check)
+
+    @classmethod
+    def of_others(
+        cls, solution: Solution, model: Model, test: Responses, data: Responses, score_not_reached: str | None
+    ) -> "PersonScores":
+        """The persons of `data` may have any of the items of `test`, to which the model was fitted."""
+        if score_not_reached is not None:
+            check_choice("score_not_reached", score_not_reached, NOT_REACHED_RULES)
+        if not isinstance(data, Responses):
+            raise ModelError("data must be responses. Read them with irtcore.read_responses first.")
+        specification = solution.specification
+        observations = specification.coding.observe(aligned(data, test), score_not_reached)
+        likelihood = numerics(Likelihood)(specification.structure, observations, solution.free)
+        return cls(solution, likelihood, observations, *_persons(model, data, observations))
 
     @cached_property
     def check(self) -> Check:
@@ -132,18 +160,30 @@ class PersonScores:
         z[:, 0] = np.asarray(ability) / scale + solution.origin[0]
         return scoring.person_information(self.likelihood, solution.free, classes, z, 0) / scale**2
 
-    def plausible_values(self, n: int, rng: np.random.Generator) -> pd.DataFrame:
-        cumulative, draws = self.moments.class_probabilities.cumsum(axis=1)[:, :-1], []
-        for _ in range(n):
-            classes = (rng.random((len(cumulative), 1)) > cumulative).sum(axis=1)
-            z = scoring.posterior_draws(self.likelihood, self.solution.free, classes, rng)
-            draws.append(self.solution.points(self._with_level(z, classes)))
-        columns = {
-            f"{dimension.name}_{number}": self._kept(draw[:, d])
-            for d, dimension in enumerate(self.solution.specification.dimensions)
-            for number, draw in enumerate(draws, start=1)
-        }
-        return pd.DataFrame(columns, self.index)
+    def draws(self, n: int, seed: int) -> tuple[Floats, Ints, list[np.random.Generator]]:
+        """Return the engine's z (draw, person, dimension), the classes, and each draw's own generator."""
+        check_whole("n", n, 1, MOST_DRAWS)
+        check_whole("seed", seed, 0, 2**63)
+        rngs, check = np.random.default_rng(seed).spawn(n), self.check
+        classes = np.zeros((n, len(self.index)), np.intp)
+        if self.likelihood.structure.n_classes > 1:
+            cumulative = self.moments.class_probabilities.cumsum(axis=1)[:, :-1]
+            classes = np.array([(rng.random((len(cumulative), 1)) > cumulative).sum(axis=1) for rng in rngs])
+        if self.fitted is None or not has_uncertain_means(self.solution.specification):
+            return posterior_draws(check.likelihood, check.values, classes, rngs), classes, rngs
+        drawn = mean_sampler(self.solution.specification, check.values, self.moments)
+        each = [
+            posterior_draws(check.likelihood, drawn(rng), own[None], [rng])
+            for own, rng in zip(classes, rngs, strict=True)
+        ]
+        return np.concatenate(each), classes, rngs
+
+    def plausible_values(self, n: int, seed: int) -> pd.DataFrame:
+        z, classes, _ = self.draws(n, seed)
+        draws = self.solution.points(self._with_level(z, classes)).transpose(2, 0, 1).reshape(-1, z.shape[1])
+        dimensions = self.solution.specification.dimensions
+        names = [f"{dimension.name}_{number}" for dimension in dimensions for number in range(1, n + 1)]
+        return pd.DataFrame(self._kept(draws).T, self.index, names, copy=False)
 
     def shifts(self) -> Floats:
         """Return each threshold's expected shift in logits, averaged over items: (person, threshold)."""
@@ -160,3 +200,8 @@ class PersonScores:
         by_class = np.einsum("ik,cik->ck", shares, np.diff(solution.class_intercepts[:, rows]))
         classes = self.moments.class_probabilities - solution.raw.class_shares[0]
         return features[:, styles] @ by_style + classes @ by_class
+
+
+def _persons(model: Model, data: Responses, observations: Observations) -> tuple[pd.Index, Bools | None]:
+    index = pd.RangeIndex(data.n_persons) if data.ids is None else data.ids
+    return index, observations.answers.max(axis=1) < 0 if model.drops_persons else None

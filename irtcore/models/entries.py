@@ -51,11 +51,10 @@ class Model:
 
     def changes(self) -> dict[str, Any]:
         """Return its name, and the fields that differ from their defaults."""
-        usual, names = (
-            type(self)(name=self.name),
-            [each.name for each in fields(self) if each.name != "options"],
-        )
-        changed = {name: getattr(self, name) for name in names if getattr(self, name) != getattr(usual, name)}
+        # The usual phrase follows from the label.
+        usual, labelled = type(self)(name=self.name), type(self)(name=self.name, label=self.label)
+        defaults = {**vars(usual), "phrase": labelled.phrase, "options": self.options}
+        changed = {name: value for name, value in vars(self).items() if value != defaults[name]}
         return {"name": self.name, **changed}
 
     def __repr__(self) -> str:

@@ -65,6 +65,11 @@ def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
         raise ModelError(f"{name} must be {listing(map(repr, choices), last='or')}, not {value!r}.")
 
 
+def check_whole(name: str, value: object, low: int, high: int) -> None:
+    if not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ModelError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+
+
 def no_guessing(model: Model) -> str:
     """Say why a model has no guessing."""
     if model.of_ratings:
@@ -91,9 +96,7 @@ def checked_options(model: Model, given: Mapping[str, Any]) -> Options:
         if name in _CHOICES:
             check_choice(name, value, _CHOICES[name])
         elif name in _WHOLE_NUMBERS:
-            low, high = _WHOLE_NUMBERS[name]
-            if not isinstance(value, Integral) or not low <= int(value) <= high:
-                raise ModelError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+            check_whole(name, value, *_WHOLE_NUMBERS[name])
         elif name == "conditioned" and value not in (True, False):
             raise ModelError(
                 f"conditioned must be True or False, not {value!r}. Name covariates when reading."

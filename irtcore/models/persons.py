@@ -49,8 +49,6 @@ def columns_of(data: Responses, values: Ints, items: tuple[str, ...]) -> Ints:
     if items == data.items:
         return values
     position = {item: column for column, item in enumerate(data.items)}
-    if absent := [item for item in items if item not in position]:
-        raise DataError(f"The fit has the item {absent[0]}, and these responses lack it.")
     return values.take([position[item] for item in items], axis=1)
 
 

@@ -14,7 +14,7 @@ from irtcore.models.layout import ItemLayout
 
 class AnswerCoding(Protocol):
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
-        """Code any persons' responses as the fitted ones were coded, or with another rule for not reached."""
+        """Code responses with the fit's items and categories, by its rule for not reached or by another."""
 
 
 Unit = Literal["slopes", "sd", "fixed items"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from irtcore.errors import DataError
-from irtcore.fitting.fit import Fit
+from irtcore.fitting.fits_as_banks import fit_in
 from irtcore.models.banks import bank_table
 from irtcore.models.catalogue import CATALOGUE, find_model
 from irtcore.models.entries import Model
@@ -37,8 +37,8 @@ def with_bank_inside(options: Mapping[str, Any]) -> Mapping[str, Any]:
     """Put a bank's numbers in place of its file, table or fit, so that they are stored with the study."""
     if not isinstance(options, Mapping) or (bank := options.get("fixed_items")) is None:
         return options
-    if isinstance(bank, Fit):
-        bank = bank.items
+    if (fitted := fit_in(bank)) is not None:
+        bank = fitted.items
     rows = bank_table(bank).replace([np.inf, -np.inf], np.nan).iterrows()
     return {**options, "fixed_items": {item: row.dropna().to_dict() for item, row in rows}}
 

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from irt_explorer.cli import compare, export, lessons, serve, study
+from irt_explorer.cli import compare, export, lessons, score, serve, study
 from irt_explorer.cli.flags import with_flags
 from irtcore.errors import DataError, ModelError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(serve.serve)
 app.command()(compare.compare)
+app.command()(score.score)
 app.command()(study.study)
 app.command()(lessons.lessons)
 app.command()(export.export)

@@ -1,13 +1,13 @@
 """What `irt-explorer compare` does: read, fit, print and save."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import irtcore
 from irt_explorer import exports
-from irt_explorer.cli.flags import entries, model_options, reading_options
+from irt_explorer.cli.flags import as_flags, entries, model_options, reading_options
 from irt_explorer.cli.outputs import Outputs
 from irt_explorer.cli.printing import as_json, as_text, questions_as_text
 from irtcore.comparing.advice import advise
@@ -15,9 +15,12 @@ from irtcore.comparing.comparison import options_for
 from irtcore.data.coding.reading import OpenQuestions
 from irtcore.data.coding.storage import coding_to_toml, load_coding, load_settings
 from irtcore.errors import DataError, ModelError
-from irtcore.models.catalogue import find_model
+from irtcore.fitting.person_scores import MOST_DRAWS
+from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
+from irtcore.models.options import check_whole
 
 _TABLES = ("scores", "items", "groups", "gaps")
+_PLAUSIBLE = "plausible_values"
 _WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
 
@@ -32,7 +35,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     coding = coding.replace(**reading_options(flags))
     if not coding.kind and ("styles" in options or "omissions" in options):
         coding = coding.replace(kind="rating")
-    outputs = _checked_outputs(flags)
+    outputs = _checked_outputs(flags, models or [*MAIN_TREATMENTS, *MAIN_RATING_MODELS])
 
     try:
         data = irtcore.read_responses(flags["file"], coding)
@@ -51,7 +54,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
 
         html = report_html(comparison, flags["file"].name, coding, options=options)
         files[flags["report"]] = html.encode()
-    outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in _TABLES)])
+    outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in (*_TABLES, _PLAUSIBLE))])
     print(text)
     if files and not flags["as_json"]:
         print("\nWritten:", ", ".join(map(str, files)))
@@ -60,19 +63,27 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
 def _table_paths(flags: Mapping[str, Any]) -> dict[str, Path]:
     if flags["excel"]:
         return {"workbook": flags["out"] / _WORKBOOK}
-    return {name: flags["out"] / f"{name}.csv" for name in _TABLES}
+    names = [*_TABLES, *([_PLAUSIBLE] if flags[_PLAUSIBLE] else [])]
+    return {name: flags["out"] / f"{name}.csv" for name in names}
 
 
-def _checked_outputs(flags: Mapping[str, Any]) -> Outputs:
+def _fit_paths(flags: Mapping[str, Any], labels: Iterable[str]) -> dict[str, Path]:
+    return {label: flags["out"] / exports.fit_file_name(label) for label in labels if flags["save_fits"]}
+
+
+def _checked_outputs(flags: Mapping[str, Any], models: Iterable[str]) -> Outputs:
     """Refuse before the work starts what could not be written, or would replace a file of the user's."""
     out, report = flags["out"], flags["report"]
-    if flags["excel"] and not out:
-        raise DataError("--excel needs a folder to write to (--out DIR).")
+    for name in ("excel", _PLAUSIBLE, "save_fits"):
+        if flags[name] and not out:
+            raise DataError(f"{as_flags({name: True})} needs a folder to write to (--out DIR).")
+    if flags[_PLAUSIBLE] is not None:
+        check_whole("--plausible-values", flags[_PLAUSIBLE], 1, MOST_DRAWS)
     outputs = Outputs(
         tuple(Path(flags[name]) for name in ("file", "coding", "fixed_items") if flags[name]), out
     )
     paths = [*(_table_paths(flags).values() if out else ()), *([report] if report else ())]
-    outputs.check(chain(paths, _coding_path(flags)))
+    outputs.check(chain(paths, _fit_paths(flags, models).values(), _coding_path(flags)))
     return outputs
 
 
@@ -88,9 +99,15 @@ def _result_files(
     flags: Mapping[str, Any], comparison: irtcore.Comparison, coding_file: str
 ) -> dict[Path, bytes]:
     tables = exports.result_tables(comparison, flags["scores"])
+    if n := flags[_PLAUSIBLE]:
+        tables[_PLAUSIBLE] = exports.plausible_table(comparison.data, comparison.fits, n, flags["seed"] or 0)
     paths = _table_paths(flags)
     if flags["excel"]:
         files = {paths["workbook"]: exports.workbook_bytes(tables)}
     else:
         files = {paths[name]: exports.csv_bytes(table) for name, table in tables.items()}
+    files |= {
+        path: comparison[label].to_json().encode()
+        for label, path in _fit_paths(flags, comparison.fits).items()
+    }
     return files | dict.fromkeys(_coding_path(flags), coding_file.encode())

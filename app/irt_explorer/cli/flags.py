@@ -6,9 +6,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import typer
+
 from irtcore.errors import DataError
 from irtcore.messages import worded
 
+Several = list[str] | None
 _LISTS = (
     "items include exclude covariates replicate_weights jackknife long omitted not_reached not_administered "
     "reverse"
@@ -17,6 +20,10 @@ _SINGLE = (
     "id group weights counts cluster booklet occasion repeats key_row replicate_kind kind sheet encoding "
     "blank"
 )
+
+
+def valued(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
 def entries(flags: Sequence[str] | None) -> list[str]:
@@ -73,10 +80,10 @@ def numbers(texts: Sequence[str], flag: str) -> list[float]:
 
 def reading_options(flags: Mapping[str, Any]) -> dict[str, Any]:
     options = (
-        {name: flags[name] for name in _SINGLE.split()}
-        | {name: entries(flags[name]) for name in _LISTS.split()}
-        | {name: named(flags[name]) for name in ("categories", "order", "key")}
-        | {"scales": named_patterns(flags["scales"]), "recode": recoding(flags["recode"])}
+        {name: flags.get(name) for name in _SINGLE.split()}
+        | {name: entries(flags.get(name)) for name in _LISTS.split()}
+        | {name: named(flags.get(name)) for name in ("categories", "order", "key")}
+        | {"scales": named_patterns(flags.get("scales")), "recode": recoding(flags["recode"])}
     )
     return {name: value for name, value in options.items() if value}
 

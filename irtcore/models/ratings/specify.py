@@ -10,7 +10,7 @@ from irtcore.data.covariates import Covariate, as_numbers, predictor_names
 from irtcore.data.groups import group_notes
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import SKIPPED, Observations
-from irtcore.errors import DataError, ModelError
+from irtcore.errors import ModelError
 from irtcore.models.anchors import Anchors, read_anchors
 from irtcore.models.entries import RatingModel
 from irtcore.models.identification import (
@@ -49,7 +49,6 @@ class RatingCoding:
     groups: tuple[str, ...]
     items: tuple[str, ...]
     """The data's item behind each of the engine's."""
-    codes: tuple[tuple[int, ...], ...]
     outcomes: Ints
     """(engine's item, category): what each answer is to the engine. The last column is for missing ones."""
     midpoint: bool
@@ -60,13 +59,8 @@ class RatingCoding:
     whitening: Whitening
 
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
-        codes = dict(zip(data.items, data.categories, strict=True))
         given = with_midpoints(data) if self.midpoint else data.values
         values = np.maximum(columns_of(data, given, self.items), np.int8(SKIPPED))
-        if other := [item for item, own in zip(self.items, self.codes, strict=True) if codes[item] != own]:
-            raise DataError(
-                f"Item {other[0]} has other categories here than in the fit. Name them with categories."
-            )
         plain = np.append(np.arange(self.outcomes.shape[1] - 1), SKIPPED)
         for item in np.flatnonzero((self.outcomes != plain).any(axis=1)):
             values[:, item] = self.outcomes[item, values[:, item]]
@@ -94,11 +88,9 @@ def _coding(
     outcomes = np.where(held_possible, made.outcomes, SKIPPED)
     outcomes = np.pad(outcomes, [(0, 0), (0, 1)], constant_values=SKIPPED).astype(np.int8)
     items = tuple(data.items[column] for column in columns)
-    codes = tuple(data.categories[column] for column in columns)
     return RatingCoding(
         group_names(data),
         items,
-        codes,
         outcomes,
         options.omissions == "midpoint",
         indicated,

@@ -7,7 +7,6 @@ import numpy as np
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.responses import Responses
 from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations
-from irtcore.errors import DataError
 from irtcore.models.entries import Treatment
 from irtcore.models.persons import columns_of, scaled_weights, weights_of
 from irtcore.models.treatments.background import Background
@@ -58,10 +57,6 @@ class TreatmentCoding:
 
     def observe(self, data: Responses, score_not_reached: str | None = None) -> Observations:
         coding = self.cell_coding
-        if (beyond := columns_of(data, data.values, coding.items).max(axis=0) > coding.top).any():
-            raise DataError(
-                f"Item {coding.items[beyond.argmax()]} has a higher score here than it had in the fit."
-            )
         cells = coding.cells(data, score_not_reached)
         # The latent distribution was fitted to the response rates under the fit's own rule.
         responded = cells.responded if score_not_reached is None else coding.cells(data).responded

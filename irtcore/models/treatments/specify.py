@@ -29,7 +29,7 @@ from irtcore.models.layout import ItemLayout
 from irtcore.models.margins import category_counts, category_notes
 from irtcore.models.options import Options
 from irtcore.models.persons import covariate_notes, group_names, weights_of
-from irtcore.models.specification import Specification
+from irtcore.models.specification import Rotation, Specification
 from irtcore.models.treatments.background import Propensities, make_background
 from irtcore.models.treatments.coding import CellCoding, TreatmentCoding
 from irtcore.models.treatments.guessing import guessing_notes, item_guessing
@@ -46,7 +46,8 @@ def _residual(covariance: Floats, n: int) -> Floats:
     return -covariance[n:, :n] @ np.linalg.pinv(covariance[:n, :n], hermitian=True)
 
 
-_ROTATIONS = {"difference": _difference, "residual": _residual}
+def rotation_of(treatment: Treatment) -> Rotation | None:
+    return {"difference": _difference, "residual": _residual}.get(treatment.coordinates)
 
 
 def specify_treatment(
@@ -145,7 +146,7 @@ def specify_treatment(
         fixed_items=tuple(compress(data.items, anchors.fixed)) if anchors else (),
         reports_guessing=guessing is not None,
         missing_as=missing_as(treatment, cell_coding.rule),
-        rotation=_ROTATIONS.get(treatment.coordinates),
+        rotation=rotation_of(treatment),
         notes=tuple(notes),
     )
 
@@ -186,19 +187,23 @@ def _indicators(
 
 
 @dataclass(frozen=True, eq=False)
-class _PropensityModel:
+class PropensityModel:
     """The indicators' own model, whose EAPs stand in for the propensities."""
 
     coding: TreatmentCoding
     structure: Structure
     free: Floats
 
+    @property
+    def units(self) -> Floats:
+        """Slopes that are fixed set the unit. Otherwise it is the SD."""
+        sds = np.sqrt(self.structure.parameters.values(self.free).covariances[0, 0].diagonal())
+        return sds if self.structure.fixed_slopes is None else np.ones(len(sds))
+
     def __call__(self, data: Responses) -> Floats:
         likelihood = Likelihood(self.structure, self.coding.observe(replace(data, groups=None)), self.free)
-        values = self.structure.parameters.values(self.free)
-        eaps = posterior_moments(likelihood, self.free).means[:, 0] - values.means[0, 0]
-        sds = np.sqrt(values.covariances[0, 0].diagonal())
-        return eaps if self.structure.fixed_slopes is not None else eaps / sds
+        origin = self.structure.parameters.values(self.free).means[0, 0]
+        return (posterior_moments(likelihood, self.free).means[:, 0] - origin) / self.units
 
 
 def _estimated_propensities(
@@ -221,4 +226,4 @@ def _estimated_propensities(
         cell_coding, background, no_items.fitted, made.indicated, made.given, made.structure.possible
     )
     free = estimate(made.structure, coding.observe(pooled), [made.structure.parameters.start], progress).free
-    return tuple(indicators.propensities), _PropensityModel(coding, made.structure, free)
+    return tuple(indicators.propensities), PropensityModel(coding, made.structure, free)

@@ -1,0 +1,1 @@
+"""Saved fits. docs/saved-fits.md describes the file."""
