@@ -3,6 +3,7 @@
 import asyncio
 import io
 import threading
+from zipfile import ZipFile
 
 import pandas as pd
 import panel as pn
@@ -14,6 +15,7 @@ from irt_explorer.pages.your_data.options import OPTIONS, SCALE
 from irt_explorer.pages.your_data.state import YourDataState
 from irt_explorer.report import groups
 from irtcore.cancelling import checkpoint
+from irtcore.data.files.source import Upload
 from tests.app.visitor import Visitor
 from tests.your_data import files
 from tests.your_data.user import CODING, TWO, User
@@ -213,3 +215,19 @@ def test_guessing_and_the_graded_model_are_those_of_the_library(user):
     user.drop("ratings.csv", files.as_csv(frame))
     user.set(rating_models=["pcm", "grm"], tab="comparison")
     assert user.fits["grm"].loglik == pytest.approx(irtcore.fit(irtcore.read_responses(frame), "grm").loglik)
+
+
+def test_conditioning_plausible_values_and_saved_fits(user):
+    frame = files.scored_test().assign(books=lambda frame: (frame["C1"] == 1) + frame.index % 7 / 3)
+    user.code_test(frame)
+    user.call(lambda: user.page.editor.change(user.page.editor.coding.replace(covariates="books")))
+    user.set(tab="comparison", n_plausible=3)
+    user.click("Condition on them")
+    assert user.page.state.conditioned
+    fit = irtcore.fit(irtcore.read_responses(frame, **CODING, covariates="books"), TWO[0], conditioned=True)
+    draws = pd.read_csv(io.BytesIO(user.download("Plausible values as CSV")[1])).filter(like=TWO[0])
+    assert draws.to_numpy() == pytest.approx(fit.plausible_values(3).to_numpy(), abs=1e-6)
+
+    archive = ZipFile(io.BytesIO(user.download("Saved fits, to score new persons")[1]))
+    saved = irtcore.load_fit(Upload("fit.json", archive.read(f"fit-{TWO[0]}.json")))
+    pd.testing.assert_frame_equal(saved.scores(data=frame[:9]), fit.scores()[:9], atol=0.003)

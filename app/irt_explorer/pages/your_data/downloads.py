@@ -1,10 +1,12 @@
 """The files that the page offers. Each is made in a worker, which first fits any model still lacking."""
 
+import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from irt_explorer import exports
 from irt_explorer.components.controls import Download
@@ -27,6 +29,7 @@ class Order:
     analysis: FileAnalysis
     comparison: Comparison
     score: str
+    n_plausible: int
     simulated: bool
     made: Mapping[str, Made]
     """The sections at hand, by topic. They may be of earlier settings."""
@@ -65,7 +68,16 @@ def _groups(order: Order) -> Any:
     return exports.group_tables(order.comparison, order.analysis.reference, order.progress)["groups"]
 
 
+def _saved_fits(order: Order) -> bytes:
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for label, fit in order.comparison.fits.items():
+            archive.writestr(exports.fit_file_name(label), fit.to_json())
+    return content.getvalue()
+
+
 REPORT, WORKBOOK = "Download the report", "All results as Excel"
+PLAUSIBLE, SAVED_FITS = "Plausible values as CSV", "Saved fits, to score new persons"
 FILES: dict[str, tuple[str, Callable[[Order], Any]]] = {
     REPORT: ("report.html", _report),
     WORKBOOK: ("results-{score}.xlsx", _workbook),
@@ -75,6 +87,11 @@ FILES: dict[str, tuple[str, Callable[[Order], Any]]] = {
     ),
     "Item parameters as CSV": ("items.csv", lambda order: exports.item_table(order.comparison.fits)),
     "Groups as CSV": ("groups.csv", _groups),
+    PLAUSIBLE: (
+        "plausible-values.csv",
+        lambda order: exports.plausible_table(order.analysis.data, order.comparison.fits, order.n_plausible),
+    ),
+    SAVED_FITS: ("fits.zip", _saved_fits),
 }
 """By label, the end of the file's name and the function that makes it."""
 
@@ -86,6 +103,7 @@ def _stem(page: Workspace) -> str:
 def result_file(page: Workspace, label: str) -> Download:
     ending, make = FILES[label]
     analysis, score, simulated = page.analysis(), page.state.score, bool(page.example)
+    n = page.state.n_plausible
     at_hand: Compared | None = page.result("fits").value
     made = {topic.name: known for topic in TOPICS if (known := page.result(f"topic/{topic.name}").value)}
 
@@ -100,7 +118,7 @@ def result_file(page: Workspace, label: str) -> Download:
             reason = next(iter(comparison.refused.values()), "Tick at least one.")
             raise ModelError(f"No model could be fitted. {worded(reason)}")
         return make(
-            Order(replace(analysis, comparison=comparison), comparison, score, simulated, made, progress)
+            Order(replace(analysis, comparison=comparison), comparison, score, n, simulated, made, progress)
         )
 
     return Download(label, f"{_stem(page)}-{ending.format(score=score)}", content)

@@ -8,7 +8,7 @@ import param
 
 from irt_explorer.components.controls import button, controls, download_button, file_dropper
 from irt_explorer.components.layout import fold, region, switch, when
-from irt_explorer.pages.your_data.downloads import REPORT, WORKBOOK, result_file
+from irt_explorer.pages.your_data.downloads import PLAUSIBLE, REPORT, SAVED_FITS, WORKBOOK, result_file
 from irt_explorer.pages.your_data.options import OPTIONS
 from irt_explorer.pages.your_data.parts import described_field
 from irt_explorer.pages.your_data.state import MODELS
@@ -45,7 +45,15 @@ def model_controls(page: Workspace, kind: str) -> Any:
         fold(
             page,
             "Scores and tables",
-            lambda: [controls(page, "score"), download_button(page, partial(result_file, page, WORKBOOK))],
+            lambda: [
+                controls(page, "score"),
+                download_button(page, partial(result_file, page, WORKBOOK)),
+                controls(page, "n_plausible"),
+                [
+                    download_button(page, partial(result_file, page, label))
+                    for label in (PLAUSIBLE, SAVED_FITS)
+                ],
+            ],
         ),
     ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import param
 
-from irt_explorer.ui.settings import choice, choices, slider
+from irt_explorer.ui.settings import choice, choices, slider, switch
 from irtcore.data.coding.options import as_list
 from irtcore.data.files.source import Upload
 from irtcore.models.catalogue import CATALOGUE
@@ -156,6 +156,14 @@ OPTIONS = (
             "What every model does with a question that a person left blank.",
         ),
     ),
+    _simple(
+        "conditioned",
+        switch(
+            False,
+            "Condition on the covariates",
+            "Every model regresses on the columns with the role Covariate, as plausible values need.",
+        ),
+    ),
     ModelOption(
         "guessing",
         {
@@ -249,7 +257,7 @@ OPTIONS = (
         {
             "_bank": upload(
                 "Item bank",
-                "A table of items to hold fixed, with the columns item, difficulty and any other parameters.",
+                "Items to hold fixed: a saved fit, or a table with item, difficulty and other parameters.",
             )
         },
         SCALE,

@@ -8,7 +8,7 @@ import param
 from irt_explorer.pages.your_data.options import OPTIONS, ModelOption, model_choice
 from irt_explorer.report.analysis import with_file_names
 from irt_explorer.report.topics import TOPICS
-from irt_explorer.ui.settings import choice, choices
+from irt_explorer.ui.settings import choice, choices, slider
 from irtcore.models.catalogue import CATALOGUE, MAIN_RATING_MODELS, MAIN_TREATMENTS, RATING_MODELS, TREATMENTS
 
 EXAMPLES = {"booklet_test": "Booklet test", "questionnaire": "Questionnaire"}
@@ -54,6 +54,7 @@ class YourDataState(_Options):
         "How persons are scored in the CSV and Excel files. The tabs and the report use EAP.",
         "buttons",
     )
+    n_plausible = slider(10, 2, 50, 1, "Plausible values", "How many draws for each person the download has.")
 
     def models(self, kind: str) -> tuple[str, ...]:
         return tuple(getattr(self, MODELS[kind]))
