@@ -17,6 +17,7 @@ from .data.tetrachoric import indicator_structure as indicator_structure
 from .errors import Cancelled as Cancelled
 from .errors import DataError as DataError
 from .errors import ModelError as ModelError
+from .fitting.checks.dif import dif as dif
 from .fitting.estimates import derive as derive
 from .fitting.fit import Fit as Fit
 from .fitting.fitting import fit as fit

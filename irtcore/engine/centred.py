@@ -148,6 +148,9 @@ class CentredPosterior:
         starts = np.arange(0, mass.size + 1, len(mass))
         return Support(z.reshape(len(z), -1), point, mass.T.ravel(), starts)
 
+    def margins(self) -> list[Support]:
+        return [self.support()]
+
     def _nodes(self) -> tuple[Floats, Floats]:
         """Return z (dimension, node, person), and weights (node, person) that sum to 1 for each person."""
         return self._z, self._calibrated()[0]

@@ -182,6 +182,17 @@ class GridPosterior:
         starts = np.searchsorted(person, np.arange(len(margin) + 1))
         return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts, in_blocks)
 
+    def margins(self) -> list[Support]:
+        grid, margins = self._grid, []
+        for span in grid.spans:
+            mass = (self._mass[span] / self._total).T
+            starts = np.arange(0, mass.size + 1, mass.shape[1])
+            points = grid.prior.mean[:, None] + grid.frame.axes @ grid.nodes[:, span]
+            margins.append(
+                Support(points, np.tile(np.arange(mass.shape[1]), len(mass)), mass.ravel(), starts)
+            )
+        return margins
+
     def moments(self) -> tuple[Floats, Floats]:
         grid, nodes = self._grid, self._grid.nodes
         means = nodes @ self._mass / self._total

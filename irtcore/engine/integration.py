@@ -74,6 +74,9 @@ class Posterior(Protocol):
     def support(self) -> Support:
         """Return the nodes whose mass is not negligible."""
 
+    def margins(self) -> list[Support]:
+        """Return the support or, at far less cost, its margin on each side of the structure's split."""
+
     def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
         """Return E[T] and E[T²]: (2, person).
 

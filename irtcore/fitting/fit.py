@@ -28,6 +28,7 @@ from irtcore.models.options import check_choice
 from irtcore.models.specification import Specification, Unit
 
 if TYPE_CHECKING:
+    from irtcore.fitting.checks.fit_checks import FitChecks
     from irtcore.fitting.sampling_errors import SamplingErrors
 
 
@@ -171,6 +172,45 @@ class Fit:
     def information(self, ability: Floats) -> Floats:
         """Return (item, point) for the rows of `items`."""
         return item_curves.information(self._solution, np.ravel(ability))
+
+    # Checks
+
+    @cached_property
+    def checks(self) -> "FitChecks":
+        """All checks of fit but DIF. Printed, it says which have failed and which are not defined."""
+        from irtcore.fitting.checks.fit_checks import FitChecks  # SciPy's matrices are slow to import.
+
+        return FitChecks(self.data, self._solution, self.estimate)
+
+    def item_fit(self, *, by_group: bool = False) -> pd.DataFrame:
+        """Return each item's `infit`, `outfit` and `rmsd`, and the number `n` of answers behind them.
+
+        Infit and outfit are mean squares over each person's posterior, and are near 1 if the item fits. RMSD
+        is the distance between the observed and the fitted curve, in probabilities. With groups it is the
+        root mean square of the groups' own. `by_group` gives a row for each group and item.
+
+            fit.item_fit(by_group=True)["rmsd"].unstack("group")
+        """
+        return (self.checks.items_by_group if by_group else self.checks.items).copy()
+
+    def model_fit(self) -> pd.Series:
+        """Return the limited-information test `c2` with its `df` and `p`, and `rmsea` and `srmsr`.
+
+        What is not defined for this fit, or would cost too much, is NaN, and `.attrs["notes"]` says why.
+
+            fit.model_fit()["rmsea"]
+        """
+        return self.checks.model.copy()
+
+    def q3(self) -> pd.DataFrame:
+        """Return the correlations of the items' posterior residuals, by pair and the highest first.
+
+        `adjusted` is `q3` less its mean over the pairs. A high value means that two items share something
+        that the model lacks. Only pairs that 30 or more persons answered are listed, with that number as `n`.
+
+            fit.q3().head()
+        """
+        return self.checks.pairs.copy()
 
     # The latent distribution
 

@@ -136,6 +136,16 @@ class SamplingErrors:
         means = [np.average(values[persons], 0, self._weights[persons]) for persons in self._members]
         return self._of_units(np.array(means), self._by_group(influences, self._members))
 
+    @numerics
+    def design_effects(self, contrasts: Floats) -> Floats:
+        """Return the eigenvalues of the contrasts' design-based covariance, relative to that from H⁻¹.
+
+        `contrasts` is (contrast, free parameter). These are Rao and Scott's (1984) design effects.
+        """
+        scores = self._scores
+        deviations = np.linalg.qr(self._root @ contrasts.T)[0].T @ self._root @ scores
+        return np.linalg.eigvalsh(deviations @ deviations.T)
+
     # The persons
 
     @property

@@ -34,6 +34,10 @@ class ItemLayout:
         """(engine's item, outcome, point) -> (item, category, point)"""
         return by_row[self.rows]
 
+    def answers(self, by_row: Ints) -> Ints:
+        """(person, engine's item) -> (person, item): the category, or a negative number."""
+        return by_row[:, self.rows]
+
     def reached(self, by_row: Floats) -> Floats | float:
         """Return the probability that an answer gives `rows` an outcome: (item, point)."""
         return 1.0

@@ -44,6 +44,13 @@ class TreeLayout(ItemLayout):
         nodes = np.where(self.outcomes[..., None] >= 0, chosen, 1.0)
         return nodes.reshape(-1, len(self.rows), *nodes.shape[1:]).prod(axis=0)[self.rows]
 
+    def answers(self, by_row: Ints) -> Ints:
+        answers = np.full((len(by_row), len(self.rows)), -1, np.int8)
+        for category, outcomes in enumerate(self.outcomes.T):
+            agree = (by_row[:, : self.n_rows] == outcomes).reshape(len(by_row), -1, len(self.rows))
+            answers[agree.all(axis=1)] = category
+        return answers[:, self.rows]
+
     def reached(self, by_row: Floats) -> Floats:
         """The direction is seen only off the midpoint."""
         return self.probabilities(by_row)[:, self.outcomes[0] >= 0].sum(axis=1)

@@ -1,0 +1,1 @@
+"""Whether a model fits: its items, their pairs, the whole test, and the same items in every group."""

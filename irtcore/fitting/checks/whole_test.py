@@ -1,0 +1,189 @@
+"""The fit of the whole test: C2 (Cai & Monroe 2014), and the residual correlations of SRMSR.
+
+With e the residuals of each group's margins, Ξ their covariance and Δ their derivatives by the parameters,
+
+    C2 = eᵀΞ⁻¹e − eᵀΞ⁻¹Δ (ΔᵀΞ⁻¹Δ)⁻ ΔᵀΞ⁻¹e,    df = the number of margins − the rank of Δ.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import cholesky, solve_triangular
+
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.cancelling import checkpoint
+from irtcore.data.missingness import person_chunks
+from irtcore.engine.threads import numerics
+from irtcore.fitting.checks.margins import Margins, ModelMargins
+from irtcore.fitting.checks.pair_sums import PairSums, effective_size
+from irtcore.fitting.checks.populations import Band, bands_by_group, chances_in, normal_rule
+from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
+
+MOST_MARGINS = 3000
+"""In one group. Their covariance is a dense matrix."""
+_MOST_OPERATIONS = 1e11
+_STEP = 1e-6
+
+
+class _Observed(NamedTuple):
+    """What one band's persons answered."""
+
+    band: Band
+    shares: Floats
+    """(item, score): the weight of those who have the score."""
+    sums: PairSums
+    count: Floats
+    """(item, item): how many answered both."""
+    patterns: Bools
+    """(pattern, item): the sets of cells that the model describes."""
+    weights: Floats
+    squared_weights: Floats
+    """(pattern,)"""
+
+
+class WholeTest:
+    """Pairs that fewer than `FEWEST_ANSWERS` of a group answered are left out, and so are such items."""
+
+    @numerics
+    def __init__(self, items: ScoredItems, free: Floats) -> None:
+        self._items, self._free, specification = items, free, items.specification
+        self._mapping = specification.structure.parameters
+        self._values = self._mapping.values(free)
+        self._nodes, self._node_weights = normal_rule(specification, self._values)
+        self.bands = bands_by_group(specification, self._values)
+        self.n_margins = self.most_margins = self.n_pairs = 0
+        self.size = 0.0
+        """The effective number of persons behind a margin, on average, summed over the groups."""
+        self._groups: list[tuple[Margins, list[_Observed]]] = []
+        self._squares, self._operations = np.zeros(3), 0.0
+        for bands in filter(None, self.bands):
+            self._add_group([self._observed(band) for band in bands])
+
+    @property
+    def srmsr(self) -> float:
+        """The groups count by their weight."""
+        return float(np.sqrt(self._squares[1] / self._squares[0])) if self._squares[0] else np.nan
+
+    @property
+    def srmsr_by_chance(self) -> float:
+        """The most that sampling alone would give on average."""
+        return float(np.sqrt(self._squares[2] / self._squares[0])) if self._squares[0] else np.nan
+
+    @property
+    def is_affordable(self) -> bool:
+        return self.most_margins <= MOST_MARGINS and self._operations <= _MOST_OPERATIONS
+
+    def _observed(self, band: Band) -> _Observed:
+        specification = self._items.specification
+        n_items, weights = len(specification.items), specification.observations.weights[band.persons]
+        shares, sums, end = np.zeros((n_items, self._items.n_scores)), np.zeros((5, n_items, n_items)), 0
+        described = self._items.described[band.persons]
+        for scores in person_chunks(np.where(described, self._items.scores[band.persons], np.int8(-1))):
+            checkpoint()
+            own = weights[end : (end := end + len(scores))]
+            present, values = 1.0 * (scores.T >= 0), 1.0 * scores.T.clip(0)
+            shares += np.transpose([own @ (scores == score) for score in range(shares.shape[1])])
+            sums += [*PairSums.of(present, values, values**2, own), present @ present.T]
+        packed = np.ascontiguousarray(np.packbits(described, axis=1))
+        _, firsts, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
+        by_pattern = np.bincount(pattern, weights), np.bincount(pattern, weights**2)
+        return _Observed(band, shares, PairSums(*sums[:4]), sums[4], described[firsts], *by_pattern)
+
+    def _model(self, margins: Margins, band: Band) -> ModelMargins:
+        return ModelMargins(margins, *self._moved(band, self._free))
+
+    def _moved(self, band: Band, free: Floats) -> tuple[Floats, Floats]:
+        checkpoint()
+        values = self._mapping.values(free)
+        weights = np.outer(values.class_shares[band.population], self._node_weights).ravel()
+        return chances_in(self._items, values, band, self._nodes), weights
+
+    def _add_group(self, bands: list[_Observed]) -> None:
+        count = np.sum([each.count for each in bands], axis=0)
+        if not (pairs := np.triu(count >= FEWEST_ANSWERS, 1)).any():
+            return
+        possible = self._moved(bands[0].band, self._free)[0].any(axis=2)
+        shares = possible & (possible.cumsum(axis=1) > 1) & (count.diagonal() >= FEWEST_ANSWERS)[:, None]
+        (item, score), (first, second) = np.nonzero(shares), np.nonzero(pairs)
+        margins = Margins(item, score, first, second)
+        self._groups.append((margins, bands))
+        self.n_margins += margins.count
+        self.n_pairs += len(first)
+        self.most_margins = max(self.most_margins, margins.count)
+        n_points = len(self._node_weights) * self._items.specification.structure.n_classes
+        # Work on each element of a matrix costs as much as some hundred terms of a product.
+        terms = margins.count / 3 + sum(n_points + len(each.patterns) + 300 for each in bands)
+        self._operations += margins.count**2 * terms
+
+        expected = PairSums(
+            *sum(np.multiply(self._model(margins, each.band).sums, _given(each)) for each in bands)  # type: ignore[misc]
+        )
+        observed = PairSums(*np.sum([each.sums for each in bands], axis=0))
+        weight, squared = np.sum([(each.weights.sum(), each.squared_weights.sum()) for each in bands], axis=0)
+        sizes = count * effective_size(weight, squared) / sum(len(each.band.persons) for each in bands)
+        self.size += sizes[margins.items].mean()
+        residuals = (observed.correlations - expected.correlations)[pairs]
+        if (defined := np.isfinite(residuals)).any():
+            by_chance = (1 / sizes[pairs][defined]).mean()
+            self._squares += weight * np.array([1, (residuals[defined] ** 2).mean(), by_chance])
+
+    @numerics
+    def c2(self) -> tuple[float, int]:
+        """Return the statistic and its degrees of freedom."""
+        products = np.zeros((len(self._free) + 1,) * 2)
+        for margins, bands in self._groups:
+            covariance = np.zeros((margins.count, margins.count))
+            columns = np.zeros((margins.count, len(products)))
+            for each in bands:
+                model = self._model(margins, each.band)
+                covariance += model.covariance() * margins.overlaps(each.patterns, each.squared_weights)
+                columns[:, :-1] += (
+                    self._slopes(margins, model, each.band) * _given(each)[margins.items][:, None]
+                )
+                totals = margins.of(each.shares, each.sums.products)
+                columns[:, -1] += totals - model.means * each.sums.weight[margins.items]
+            covariance[np.diag_indices_from(covariance)] += 1e-9 * covariance.diagonal() + 1e-12
+            used = np.flatnonzero(columns.any(axis=0))
+            root = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
+            whitened = solve_triangular(root, columns[:, used], lower=True, check_finite=False)
+            products[np.ix_(used, used)] += whitened.T @ whitened
+
+        scale = (products.diagonal()[:-1] + 1e-3) ** -0.5
+        sizes, axes = np.linalg.eigh(products[:-1, :-1] * scale * scale[:, None])
+        rank = min(int((sizes > 1e-9).sum()), self._items.specification.n_parameters)
+        kept = slice(len(sizes) - rank, None)
+        explained = ((products[-1, :-1] * scale) @ axes[:, kept]) ** 2 @ (1 / sizes[kept])
+        return max(float(products[-1, -1] - explained), 0.0), self.n_margins - rank
+
+    def _slopes(self, margins: Margins, model: ModelMargins, band: Band) -> Floats:
+        """Return (margin, parameter). One parameter of every item is moved at once."""
+        slopes, every = np.zeros((margins.count, len(self._free))), np.arange(margins.count)
+        owner = np.append(self._items.item_of_row, -1)[self._mapping.item]
+        for parameters in _turns(owner):
+            step = _STEP * np.isin(np.arange(len(owner)), parameters)
+            changes = (self._moved(band, self._free + step)[0] - model.chances) / _STEP
+            of_item = np.full(len(changes), -1)
+            of_item[owner[parameters]] = parameters
+            for item, by_item in zip(margins.items, model.item_slopes(changes), strict=True):
+                moved = of_item[item] >= 0
+                slopes[every[moved], of_item[item[moved]]] += by_item[moved]
+        for parameter in np.flatnonzero(
+            (owner < 0) & np.isin(self._mapping.population, [-1, band.population])
+        ):
+            step = _STEP * (np.arange(len(owner)) == parameter)
+            slopes[:, parameter] = model.residuals(*self._moved(band, self._free + step)) / _STEP
+        return slopes
+
+
+def _given(observed: _Observed) -> Floats:
+    """Return the weight of the persons who were given both items: (item, item)."""
+    return (observed.patterns.T * observed.weights) @ (1.0 * observed.patterns)
+
+
+def _turns(owner: Ints) -> Iterator[Ints]:
+    """Yield the first parameter of each item, then the second, and so on."""
+    own = np.flatnonzero(owner >= 0)
+    turn = pd.Series(own).groupby(owner[own]).cumcount().to_numpy()
+    yield from (own[turn == each] for each in np.unique(turn))
