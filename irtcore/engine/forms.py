@@ -43,9 +43,12 @@ class Form(NamedTuple):
 
         (item, outcome, category, point)
         """
-        link, identity = self.at(coefficients, features), np.eye(self.rows.shape[1])
-        by_predictors = np.stack([link.gradient(each[None, :, None]) for each in identity], axis=1)
-        return self.contrasts.mT[:, None] @ by_predictors
+        n_items, n_outcomes = self.rows.shape
+        by_predictors = self.at(coefficients, features.repeat(n_outcomes, axis=1)).gradient(
+            np.eye(n_outcomes)[None]
+        )
+        by_logits = (self.contrasts.mT @ by_predictors).reshape(n_items, -1, features.shape[1], n_outcomes)
+        return by_logits.transpose(0, 3, 1, 2)
 
 
 def make_forms(possible: Bools, guessed: Ints, graded: Ints, first_row: int) -> tuple[Form, ...]:

@@ -37,7 +37,7 @@ def _linear(coefficients: Floats, features: Floats) -> Floats:
 def _logistic(coefficients: Floats, features: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the predictors η, σ(η), and −log σ(−η)."""
     logits = _linear(coefficients, features)
-    np.clip(logits, -_LARGEST_LOGIT, _LARGEST_LOGIT, out=logits)
+    np.minimum(np.maximum(logits, -_LARGEST_LOGIT, out=logits), _LARGEST_LOGIT, out=logits)
     chances = np.exp(logits)
     totals = chances + 1
     chances /= totals
@@ -83,7 +83,7 @@ class Cumulative:
 
     def __init__(self, coefficients: Floats, features: Floats) -> None:
         self._logits, self._chances, self._costs = _logistic(coefficients, features)
-        between = -np.diff(coefficients, axis=1)
+        between = coefficients[:, :-1] - coefficients[:, 1:]
         parallel = abs(between[..., :-1]).max(initial=0) < 1e-12
         gaps = _linear(between, features[:, :1] if parallel else features)
         self._gaps = gaps.clip(_LEAST_GAP, _LARGEST_LOGIT)

@@ -13,6 +13,10 @@ from irtcore.engine.kernel import category_probabilities, item_probabilities
 from irtcore.engine.steepness import steps
 from irtcore.engine.structure import Structure
 
+_NEAR_THE_CENTRE = np.sqrt(1.5) * np.array([1.0, -1.0]), np.full(2, 1 / 3)
+_INTO_THE_TAILS = np.delete(np.polynomial.hermite_e.hermegauss(7), 3, axis=1) / [[1], [np.sqrt(2 * np.pi)]]
+"""Nodes and weights for a standard normal, without the centre. Guessing shows only in the lower tail."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -64,22 +68,22 @@ class Probe:
         shares /= shares.sum()
         self.class_shares = shares.sum(axis=0)
 
-        # The centre, and two points on each axis, with the pooled distribution's mean and covariance.
+        # The centre, and some points on each axis, with the pooled distribution's mean and covariance.
         means = values.means.reshape(-1, d)
         centre = shares.ravel() @ means
         within = values.covariances + (values.regression @ values.regression.mT)[:, None]
         covariance = (shares.ravel() @ within.reshape(-1, d * d)).reshape(d, d)
         covariance += ((means - centre).T * shares.ravel()) @ (means - centre) + 1e-9 * np.eye(d)
-        reach = np.sqrt(1.5 * d) * np.linalg.cholesky(covariance)
-        self.features = structure.features(centre[:, None] + np.hstack([np.zeros((d, 1)), reach, -reach]))
-        self.point_weights = np.array([1 / 3] + [1 / (3 * d)] * (2 * d))
-        self.probabilities = category_probabilities(
-            values.slopes, values.intercepts, structure.possible, self.features
+        nodes, weights = _INTO_THE_TAILS if structure.guessed else _NEAR_THE_CENTRE
+        reach = np.sqrt(d) * (np.linalg.cholesky(covariance)[:, None] * nodes[:, None]).reshape(d, -1)
+        self.features = structure.features(centre[:, None] + np.hstack([np.zeros((d, 1)), reach]))
+        self.point_weights = np.append(1 - weights.sum(), weights.repeat(d) / d)
+        self.probabilities = (
+            item_probabilities(structure, values.slopes, values.intercepts[0], self.features)[None]
+            if structure.forms
+            else category_probabilities(values.slopes, values.intercepts, structure.possible, self.features)
         )
         """(class, item, category, point)"""
-        if structure.forms:
-            own = item_probabilities(structure, values.slopes, values.intercepts[0], self.features)
-            self.probabilities = own[None]
         self.general = [
             (form, form.outcome_slopes(np.dstack([values.slopes, values.intercepts[0]]), self.features))
             for form in structure.forms

@@ -34,7 +34,7 @@ CASES = {
     "levels": ("latent-class-factor", "equal"),
     "families of items": ("mpcm", "equal"),
     "an exponentiated dimension": ("threshold-dispersion", "free"),
-    "guessing beside partial credit": ("between", "free", "estimated"),
+    "guessing beside partial credit": ("ignore", "free", "estimated"),
     "guessing with fractions": ("partial", "equal", 0.2),
     "guessing with unseen answers": ("mislevy-wu", "free", "estimated"),
     "cumulative logits": ("grm", "free"),

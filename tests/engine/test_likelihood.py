@@ -20,7 +20,12 @@ def check_gradient(likelihood, free, tolerance):
     """Random directions move every parameter, so a few of them find any wrong entry."""
     directions = np.random.default_rng(2).normal(size=(4, len(free)))
     gradient = likelihood.value_and_gradient(free)[1]
-    expected = differences(lambda at: likelihood.value_and_gradient(at)[0], free, directions)
+    mapping, prior = likelihood.structure.parameters, likelihood.structure.guessing_prior
+    expected = differences(likelihood.value, free, directions)
+    if prior:
+        expected += differences(
+            lambda at: prior.log_density(mapping.values(at), mapping.zeros()), free, directions
+        )
     np.testing.assert_allclose(directions @ gradient, expected, atol=tolerance * np.linalg.norm(gradient))
 
 
