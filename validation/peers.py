@@ -25,6 +25,9 @@ def section() -> str:
         _fits_table("omissions"),
         "Against R's mirt, whose standard errors, like ours, are from the full information matrix:",
         _fits_table("mirt"),
+        "For `guessing/estimated`, mirt was given the three-parameter item as one of the user's own, with "
+        "the prior `beta`. Under its prior `expbeta`, version 1.46.1 takes the derivative by g for that by "
+        "logit g, which makes the prior about six times too strong.",
         "Rating models, by log-likelihood. For `ratings.csv` (500 persons, two traits of 25 items) no R "
         "package integrates accurately enough, so the reference is a separate program's adaptive "
         "quadrature:",

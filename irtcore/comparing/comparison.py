@@ -77,7 +77,11 @@ def compare(
     plan = {}
     for label, model in models.items():
         name, own = (model, {}) if isinstance(model, str | Model) else model
-        plan[label] = name, options_for(name, options) | dict(own)
+        shared = options_for(name, options)
+        if data.kind == "test" and np.any(options.get("guessing")):
+            # Without it a model would differ in more than its treatment, so one that has none must refuse.
+            shared["guessing"] = options["guessing"]
+        plan[label] = name, shared | dict(own)
 
     if anchor is not None and anchor not in plan:
         raise ModelError(

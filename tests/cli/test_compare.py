@@ -65,6 +65,13 @@ def test_json_and_files_hold_the_library_s_results(run, file, tmp_path):
     assert scores["id"][0] == "'@p0" and pd.read_csv(tmp_path / "out" / "items.csv")["item"][0] == "'=1+1"
 
 
+def test_guessing_by_item(run, file, tmp_path):
+    given = "--guessing q2=estimated,q3=0.2 --guessing-prior 500,500 --n-options q2=4"
+    run(file, f"--id id --group g --omitted 9 --models partial {given} --out", tmp_path / "out")
+    guessing = pd.read_csv(tmp_path / "out" / "items.csv", index_col="item")["guessing"]
+    assert guessing[["q2", "q3", "q4"]].tolist() == pytest.approx([0.5, 0.2, 0], abs=0.05)
+
+
 def test_text_stays_text_in_a_workbook():
     frame = pd.DataFrame({"=A1": ["=1+1", "{=SUM(A1)}", "007"], "x": [1.5, np.inf, np.nan]})
     sheet = openpyxl.load_workbook(io.BytesIO(exports.workbook_bytes({"s": frame})))["s"]

@@ -173,8 +173,23 @@ def test_an_item_that_is_solved_less_often_than_guessed_is_named():
 
 
 def test_a_comparison_says_which_model_has_no_guessing():
-    comparison = irtcore.compare(MIXED, ["ignore", "omission-category"], guessing=0.2)
-    assert "no guessing under omission-category" in " ".join(comparison.notes)
+    models = {
+        "ignore": "ignore",
+        "asked": "omission-category",
+        "plain": ("omission-category", {"guessing": None}),
+    }
+    comparison = irtcore.compare(MIXED, models, guessing="estimated")
+    assert "has no guessing" in comparison.refused["asked"]
+    assert "no guessing under plain" in " ".join(comparison.notes)
+
+
+def test_a_study_takes_guessing(tmp_path):
+    settings, biases = {"n_persons": 3000, "n_items": 10, "missing": 0, "guessing": 0.3}, []
+    for name, options in {"with": {"guessing": {"I*": 0.3}}, "without": {}}.items():
+        study = irtcore.Study(models=["ignore"], settings=settings, options=options, replications=2)
+        irtcore.run_study(study, tmp_path / name, workers=1)
+        biases.append(irtcore.read_study(tmp_path / name).fits["difficulty_bias"].mean())
+    assert abs(biases[0]) < 0.1 < 0.5 < -biases[1]
 
 
 @pytest.mark.parametrize(
