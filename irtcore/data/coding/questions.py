@@ -47,7 +47,7 @@ def unclear_code(
     label = f" ({item.column.labels[code]})" if code in item.column.labels else ""
     start = f"Item {item.name} is scored {describe_scores(item.scores)}, but"
     text = (
-        f"{start if item.scores and not item.recoded else f'On {item.name},'} "
+        f"{start if len(item.scores) > 1 and not item.recoded else f'On {item.name},'} "
         f"{counted(counts[item.name], 'person has', 'persons have')} the value {value}{label}"
         f"{place(item, code)}."
     )
