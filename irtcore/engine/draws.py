@@ -35,7 +35,7 @@ def posterior_draws(
     """Draw z in `classes` (draw, person), each draw by its own generator: (draw, person, dimension)."""
     structure, column = likelihood.structure, likelihood.chunks.column
     draws = np.empty((*classes.shape, structure.n_dimensions))
-    order = np.argsort(column)
+    order = np.argsort(column, kind="stable")
     ordered = column[order]
     for population, span in enumerate(likelihood.spans):
         if span.start == span.stop:
@@ -51,7 +51,9 @@ def posterior_draws(
                 wanted = classes[:, persons] == latent_class
                 if on_grid.any():
                     found = _from_grid(grids[latent_class], chunk[:], places, rngs)
-                    draws[:, persons] = np.where(wanted[..., None], found, draws[:, persons])
+                    if latent_class:
+                        found = np.where(wanted[..., None], found, draws[:, persons])
+                    draws[:, persons] = found
                 prior = normal_of(values, population, latent_class)
                 for draw, rng, own in zip(draws, rngs, wanted & ~on_grid, strict=True):
                     if own.any():

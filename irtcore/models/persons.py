@@ -55,7 +55,7 @@ def columns_of(data: Responses, values: Ints, items: tuple[str, ...]) -> Ints:
 def conditioning(data: Responses, conditioned: bool) -> tuple[Covariate, ...]:
     """Return the covariates on which the option `conditioned` regresses the latent means."""
     if conditioned and data.covariates is None:
-        text = "Conditioning needs covariates, and these data have none."
+        text = "Conditioning needs covariates, and no column of these data has that role."
         remedies = [
             Remedy("Name their columns when reading the data", {"covariates": ...}),
             Remedy("Fit without conditioning", {"conditioned": None}),

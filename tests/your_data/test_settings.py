@@ -220,8 +220,11 @@ def test_guessing_and_the_graded_model_are_those_of_the_library(user):
 def test_conditioning_plausible_values_and_saved_fits(user):
     frame = files.scored_test().assign(books=lambda frame: (frame["C1"] == 1) + frame.index % 7 / 3)
     user.code_test(frame)
+    user.set(tab="comparison", conditioned=True, n_plausible=3)
+    user.click("Fit without conditioning")
+    assert not user.page.state.conditioned
     user.call(lambda: user.page.editor.change(user.page.editor.coding.replace(covariates="books")))
-    user.set(tab="comparison", n_plausible=3)
+    user.set(tab="comparison")
     user.click("Condition on them")
     assert user.page.state.conditioned
     fit = irtcore.fit(irtcore.read_responses(frame, **CODING, covariates="books"), TWO[0], conditioned=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import irtcore
 from irt_explorer import exports
-from irt_explorer.cli.flags import reading_options, with_flags
+from irt_explorer.cli.flags import reading_options
 from irt_explorer.cli.outputs import Outputs
 from irt_explorer.cli.printing import questions_as_text
 from irtcore.data.coding.reading import OpenQuestions
@@ -41,5 +41,5 @@ def run_scoring(flags: Mapping[str, Any]) -> None:
         [] if saved.converged else ["The saved fit did not converge, so its scores are not to be trusted."]
     )
     for note in (*doubt, *data.notes):
-        print(with_flags(note))
+        print(note)
     print("Written:", out)

@@ -94,7 +94,9 @@ def read_others(source: Source, saved: Coding, options: Mapping[str, Any]) -> Re
         {name: present(own) for name, own in order.items()} if isinstance(order, Mapping) else present(order)
     )
     data = read_responses(table, coding.replace(items=present(coding.items), order=order, **kept))
-    return replace(data, notes=(*data.notes, *_notes(data, saved)))
+    # A note with remedies, such as reversing an item, is advice on fitting.
+    remarks = [note for note in data.notes if not (isinstance(note, Message) and note.remedies)]
+    return replace(data, notes=(*remarks, *_notes(data, saved)))
 
 
 def _notes(data: Responses, saved: Coding) -> Iterator[str]:

@@ -118,6 +118,8 @@ class YourDataState(_Options):
             return {MODELS["rating" if any(one in RATING_MODELS for one in value) else "test"]: value}
         if not (option := _BY_NAME.get(name)):
             raise ValueError(name)
+        if value is None:  # A remedy takes the option back.
+            return {control: self.param[control].default for control in option.controls}
         if option.held:
             return option.held(value)
         [control] = option.controls
