@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from irt_explorer.plots.palette import on_dark
@@ -30,7 +30,7 @@ class Chart:
         """Return the chart of series that may be nested in lists, with None for those that are absent."""
         return Chart(plot, tuple(flattened(drawn)), legend, message)
 
-    @property
+    @cached_property
     def layers(self) -> dict[str, Series]:
         """All that is drawn, with the marks for values beyond the axes, by keys that last between redraws."""
         layers: dict[str, Series] = {}

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from irt_explorer.components.charts import chart
 from irt_explorer.components.controls import controls
 from irt_explorer.components.layout import grid, html, named, stack, switch
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.pupil import Seat
+from irt_explorer.pages.missing.pupil import ScoredSheet, score_sheet
 from irt_explorer.pages.missing.sheet import press, sheet_view
 from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.page import SimulationPage
-from irt_explorer.pages.simulation.views import by_style, part, shown
+from irt_explorer.pages.simulation.views import shown, with_stale
 from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.of_differences import difference_rows
@@ -36,9 +36,10 @@ from irt_explorer.tables import number
 from irt_explorer.ui.markup import Content, tag
 from irtcore.arrays import Floats
 from irtcore.models.catalogue import TREATMENTS
-from irtcore.results.answer_sheet import AnswerSheet, Filling, filling, sheet_points
 from irtcore.results.verdicts import judge
 from irtcore.simulation.missing import MissingDesign
+
+T = TypeVar("T")
 
 _HEIGHT = 23
 
@@ -49,19 +50,11 @@ class Seen:
 
     items: ItemErrors
     curve: Floats
-    pupil: Floats | None
-    """The points of the sheet, and of the row as it was sampled."""
-    filling: Filling | None
 
 
-def seen_by(fitted: Fitted, item: int, seat: Seat | None, filled: str) -> Seen:
-    comparison, label, fit = fitted.comparison, fitted.model, fitted.fit
-    sheet = seat.sheet if seat and not fit.model.needs_truth else None
+def seen_by(fitted: Fitted, item: int) -> Seen:
     return Seen(
-        ItemErrors.of(comparison, label),
-        curve_of(comparison, label, item),
-        sheet_points(fit, sheet) if sheet else None,
-        filling(fit, sheet) if sheet and filled == label else None,
+        ItemErrors.of(fitted.comparison, fitted.model), curve_of(fitted.comparison, fitted.model, item)
     )
 
 
@@ -76,49 +69,75 @@ def choose_item(state: Any, position: int) -> None:
         state.item = position + 1
 
 
+def _remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """Most refreshes change one picture or none, and the others then cost nothing."""
+    return lru_cache(maxsize=1)(function)
+
+
 def _rows(
-    page: SimulationPage,
-    results: dict[str, Result[Outcome]],
-    of: Callable[[Outcome], Any],
-    draw: Callable[[dict[Style, Any]], Chart],
-) -> Chart:
-    return by_style(part(results, of), draw, page.once("styles", lambda: page.styles))
+    page: Any, draw: Callable[..., Chart], of: Callable[[Outcome], Any], yardstick: bool = False
+) -> Callable[..., Chart]:
+    """Return a view that calls `draw({style: of(outcome)}, *settings)` when any of these changes."""
 
+    @_remembered
+    def drawn(outcomes: tuple[tuple[Style, Outcome | None], ...], *settings: Any) -> Chart:
+        return draw({style: outcome and of(outcome) for style, outcome in outcomes}, *settings)
 
-def _sheet_of(seat: Seat) -> AnswerSheet:
-    return seat.sheet
+    def view(*settings: Any) -> Chart:
+        results, styles = (
+            page.outcomes if yardstick else treated(page),
+            page.once("styles", lambda: page.styles),
+        )
+        outcomes = tuple((styles[label], one.value) for label, one in results.items())
+        return with_stale(drawn(outcomes, *settings), results, styles)
+
+    return view
 
 
 def _pupil(page: Any) -> Any:
-    def sheet() -> Result[AnswerSheet]:
-        return page.compute("sheet", _sheet_of, page.seat, label="Answer sheet", pace="exact")
+    def scoring() -> Result[ScoredSheet]:
+        seat, filled = page.seat, page.state.filled
+        # The fits have scored the sampled row already, so that a slider's step needs no further job.
+        wanted = (
+            treated(page).items() if seat.shift or seat.answers else [(filled, page.outcomes.get(filled))]
+        )
+        given = seat, {label: one.current.fitted for label, one in wanted if one and one.current}, filled
+        return page.compute("pupil", score_sheet, *given, label="Answer sheet", pace="exact")
+
+    def scored() -> Result[ScoredSheet]:
+        return page.once("pupil", scoring)
+
+    @_remembered
+    def sheet_of(one: ScoredSheet, *_: Any) -> Content:
+        style = page.styles.get(page.state.filled)
+        return sheet_view(one.sheet, page.state, (style, one.filling) if style and one.filling else None)
 
     def tiles() -> Content:
-        outcome = page.outcomes.get(page.state.filled)
-        found = outcome and outcome.value and outcome.value.view.filling
-        filled = (page.styles[page.state.filled], found) if found else None
-        return sheet().show(lambda one: sheet_view(one, page.state, filled))
+        return scored().show(lambda one: sheet_of(one, page.state.uncover))
 
     def point_at(row: int) -> None:
         labels = list(treated(page))
         if 0 <= row < len(labels) and labels[row] in TREATMENTS:
             page.state.param.update(filled=labels[row], uncover=False)
 
+    def draw(fits: dict[Style, Fitted | None], one: ScoredSheet | None, most: int) -> Chart:
+        rows = {style: one.points_by(fitted) if one and fitted else None for style, fitted in fits.items()}
+        truth, twins = (one.sheet.true_points, one.sheet.differs) if one else (np.nan, False)
+        return ruler(rows, truth, most, twins, point_at)
+
+    rows = _rows(page, draw, attrgetter("fitted"))
+
     def pins() -> Chart:
-        one = sheet().value
-        truth, twins = (one.true_points, one.differs) if one else (np.nan, False)
-        draw = partial(ruler, truth=truth, most=page.state.most_points, twins=twins, choose=point_at)
-        return _rows(page, treated(page), attrgetter("view.pupil"), draw)
+        return rows(scored().value, page.state.most_points)
 
     def title() -> Content:
-        hint = "hollow: as sampled" if (one := sheet().value) and one.differs else "point at a pin"
-        return [
-            "The pupil's points",
-            tag("span", hint, class_="muted" if one and one.differs else "muted hint"),
-        ]
+        if (one := scored().value) and one.sheet.differs:
+            return ["The pupil's points", tag("span", "hollow: as sampled", class_="muted")]
+        return ["The pupil's points", tag("span", "point at a pin", class_="muted hint")]
 
     def act(action: str) -> None:
-        page.visit.act(press, page.state, page.result("sheet").value, action)
+        one = page.result("pupil").value
+        page.visit.act(press, page.state, one and one.sheet, action)
 
     sheet_pane = named(page, "answer-sheet", html(tiles, act, css="page-missing.css"))
     return named(page, "pupil", grid(sheet_pane, chart(page, pins, title)))
@@ -135,11 +154,21 @@ def _class(page: Any) -> Any:
             reaching = judge(sample.responses, sample.points, points=at).rates["pass_rate"]
             state.pass_best = float(np.clip(round(reaching, 2), *state.param.pass_best.bounds))
 
+    def draw(fits: dict[Style, Fitted | None], most: int, *_: Any) -> Chart:
+        mark = page.state.mark
+        return class_rows(
+            {style: one and one.verdicts(mark) for style, one in fits.items()}, most, "best" in mark, move
+        )
+
+    rows = _rows(page, draw, attrgetter("fitted"), yardstick=True)
+
     def dots() -> Chart:
-        state = page.state
-        draw = partial(class_rows, most=state.most_points, by_rank=state.pass_rule == "best", move=move)
-        drawn = _rows(page, page.outcomes, lambda outcome: outcome.fitted.verdicts(state.mark), draw)
-        return replace(drawn, message=drawn.message and (page.outcomes[YARDSTICK].error or drawn.message))
+        drawn = rows(page.state.most_points, *page.state.mark.items())
+        return (
+            replace(drawn, message=page.outcomes[YARDSTICK].error or drawn.message)
+            if drawn.message
+            else drawn
+        )
 
     def title() -> Content:
         state = page.state
@@ -154,68 +183,64 @@ def _class(page: Any) -> Any:
 
 
 def _errors(page: Any) -> Any:
-    def view() -> Chart:
-        state = page.state
-        reach = reach_for(TREATMENTS[model] for model in state.models)
-        draw = partial(error_cloud, reach=reach, item=state.item - 1, choose=partial(choose_item, state))
-        drawn = _rows(page, treated(page), attrgetter("view.items"), draw)
+    def draw(errors: dict[Style, ItemErrors | None], reach: float, item: int) -> Chart:
+        drawn = error_cloud(errors, reach, item, lambda position: choose_item(page.state, position))
         return replace(drawn.placed(height=_HEIGHT), legend=False)
 
-    return chart(page, view)
+    rows = _rows(page, draw, attrgetter("view.items"))
+    return chart(
+        page, lambda: rows(reach_for(TREATMENTS[one] for one in page.state.models), page.state.item - 1)
+    )
 
 
-def _true_item(design: MissingDesign, item: int) -> tuple[Floats, str]:
-    process = design.process
-    return true_curve(
-        design, item
-    ), f"β = {number(process.difficulty[item])}, {process.omitted[item]:.0%} omit it"
+@dataclass(frozen=True, eq=False)
+class TrueItem:
+    curve: Floats
+    facts: str
+
+
+def _true_item(design: MissingDesign, item: int) -> TrueItem:
+    difficulty, omitted = design.process.difficulty[item], design.process.omitted[item]
+    return TrueItem(true_curve(design, item), f"β = {number(difficulty)}, {omitted:.0%} omit it")
 
 
 def _curve(page: Any) -> Any:
-    def truth() -> Result[tuple[Floats, str]]:
-        state = page.state
-        return page.compute(
-            "item", _true_item, state.design, state.item - 1, label="Item curve", pace="exact"
-        )
+    def truth() -> Result[TrueItem]:
+        given = page.draw.design, page.state.item - 1
+        return page.compute("item", _true_item, *given, label="Item curve", pace="exact")
 
-    def view() -> Chart:
-        true = truth().value
-        draw = partial(curve_bundle, truth=true[0] if true else None, name=page.state.item_name)
-        drawn = _rows(page, treated(page), attrgetter("view.curve"), draw)
-        return replace(drawn.placed(height=_HEIGHT), legend=False, message=truth().error)
+    def draw(
+        curves: dict[Style, Floats | None], true: TrueItem | None, name: str, error: str | None
+    ) -> Chart:
+        drawn = curve_bundle(curves, true.curve if true else None, name)
+        return replace(drawn.placed(height=_HEIGHT), legend=False, message=error)
 
     def title() -> Content:
-        return ["One item's curve", tag("span", true[1] if (true := truth().value) else None, class_="muted")]
+        return ["One item's curve", tag("span", (true := truth().value) and true.facts, class_="muted")]
 
-    return chart(page, view, title, controls(page, "item", bare=True))
+    rows = _rows(page, draw, attrgetter("view.curve"))
+    beside = controls(page, "item", bare=True)
+    return chart(page, lambda: rows(truth().value, page.state.item_name, truth().error), title, beside)
 
 
 def _difference(page: Any) -> Any:
-    def view() -> Chart:
-        drawn = _rows(
-            page, treated(page), attrgetter("fitted.measures"), partial(difference_rows, what="ability")
-        )
-        alone = (
-            "There is one group. Add a second under Groups." if page.state.design.group_count == 1 else None
+    def draw(measures: dict[Style, Any], n_groups: int) -> Chart:
+        drawn = difference_rows(measures, "ability").placed(
+            name="group-difference", height=max(_HEIGHT, 7 + 2.2 * len(measures))
         )
         return replace(
-            drawn.placed(name="group-difference", height=max(_HEIGHT, 2.4 * len(page.plan))), message=alone
+            drawn, message="There is one group. Add a second under Groups." if n_groups == 1 else None
         )
 
-    return chart(page, view)
+    rows = _rows(page, draw, attrgetter("fitted.measures"))
+    return chart(page, lambda: rows(page.state.design.group_count))
 
 
 def _reliability(page: Any) -> Any:
-    def of(outcome: Outcome) -> float:
-        return outcome.fitted.measures["reliability_true"]
+    def draw(reliabilities: dict[Style, float | None]) -> Chart:
+        return reliability_rows(reliabilities, next(iter(reliabilities.values())) or 1.0)
 
-    def view() -> Chart:
-        complete = page.outcomes[YARDSTICK].value
-        return _rows(
-            page, page.outcomes, of, partial(reliability_rows, best=of(complete) if complete else 1.0)
-        )
-
-    return chart(page, view)
+    return chart(page, _rows(page, draw, lambda one: one.fitted.measures["reliability_true"], yardstick=True))
 
 
 def _sorted_answers(draw: Draw) -> Chart:

@@ -76,8 +76,7 @@ class MissingResponses(SimulationPage):
         return styles
 
     def first_view(self) -> tuple[Any, ...]:
-        state = self.state
-        return seen_by, state.item - 1, self.seat if state.tab == "summary" else None, state.filled
+        return seen_by, self.state.item - 1
 
     def headings(self) -> Mapping[str, str]:
         design = self.state.design

@@ -1,11 +1,20 @@
 """Which pupil the overview shows, and with which answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from irt_explorer.pages.simulation.work import Draw
+from irt_explorer.pages.simulation.work import Draw, Fitted
+from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.data.responses import NOT_ADMINISTERED, OMITTED
-from irtcore.results.answer_sheet import AnswerSheet, answer_sheet, typical_person
+from irtcore.results.answer_sheet import (
+    AnswerSheet,
+    Filling,
+    answer_sheet,
+    filling,
+    sheet_points,
+    typical_person,
+)
 
 AS_SAMPLED, BLANK = ".", "b"
 """In the setting `answers`, which has a character for each item. A digit is a score."""
@@ -46,6 +55,35 @@ class Seat:
     @cached_property
     def sheet(self) -> AnswerSheet:
         return answer_sheet(self.draw.sample, self.row.person, self.shift, self.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSheet:
+    sheet: AnswerSheet
+    points: Mapping[str, tuple[Fitted, AnswerSheet, Floats]]
+    """By treatment, the last fit and sheet that were scored, and their `sheet_points`."""
+    filling: Filling | None
+
+    def points_by(self, fitted: Fitted) -> Floats | None:
+        if self.sheet.differs:
+            return self.points[fitted.model][2] if fitted.model in self.points else None
+        own, person = fitted.verdicts({}).points, self.sheet.person
+        return own[[person, person]] if person < len(own) else None
+
+
+def score_sheet(
+    seat: Seat, fits: Mapping[str, Fitted], filled: str, previous: ScoredSheet | None
+) -> ScoredSheet:
+    """Score the sheet by the finished fits. `filled` names the one whose scores for the blanks are wanted."""
+    sheet, points = seat.sheet, dict(previous.points if previous else {})
+    done = {one for one, scored, _ in points.values() if scored is sheet}
+    if sheet.differs:
+        points |= {
+            label: (one, sheet, sheet_points(one.fit, sheet))
+            for label, one in fits.items()
+            if one not in done
+        }
+    return ScoredSheet(sheet, points, filling(fits[filled].fit, sheet) if filled in fits else None)
 
 
 def clicked(answers: str, sheet: AnswerSheet, item: int) -> str:

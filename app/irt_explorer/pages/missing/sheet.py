@@ -40,8 +40,6 @@ def sheet_view(sheet: AnswerSheet, state: Any, filled: tuple[Style, Filling] | N
         sheet.hidden.tolist(),
     )
     kinds = [_kind(score, top) for score, top in zip(values, tops, strict=True)]
-    if filled and len(filled[1].scores) != len(values):
-        filled = None
 
     def tile(item: int) -> Markup:
         kind, sign, more = kinds[item], _sign(values[item], tops[item]), ""

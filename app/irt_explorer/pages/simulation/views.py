@@ -80,8 +80,12 @@ def by_style(
     draw: Callable[[dict[Style, T | None]], Chart],
     styles: Mapping[str, Style],
 ) -> Chart:
-    """Return one chart of all models' values. A series that is no model's own is stale if any model is."""
-    drawn = draw({styles[model]: one.value for model, one in results.items()})
+    """Return one chart of all models' values."""
+    return with_stale(draw({styles[model]: one.value for model, one in results.items()}), results, styles)
+
+
+def with_stale(drawn: Chart, results: Mapping[str, Result[Any]], styles: Mapping[str, Style]) -> Chart:
+    """Dim each model's series while it is stale, and a series that is no model's own while any is."""
     stale = {styles[model].color: one.stale and one.value is not None for model, one in results.items()}
     if not any(stale.values()):
         return drawn
