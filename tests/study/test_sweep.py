@@ -1,3 +1,6 @@
+import contextlib
+import io
+
 import numpy as np
 import pytest
 
@@ -34,6 +37,13 @@ def test_a_sweep_draws_its_study_and_the_swept_slider_only_moves_the_marker(runs
         drawn = visitor.series("sweep")["Scatter Scored wrong (IAS)"].columns
         np.testing.assert_allclose([drawn["x"], drawn["y"]], [means.index, means])
         assert means.is_monotonic_increasing
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec(visitor.page.script(), {})
+        rows = [line.split() for line in printed.getvalue().splitlines() if " incorrect " in line]
+        np.testing.assert_allclose([float(row[2]) for row in rows], means, atol=0.00051)
+
+        visitor.set(sweep_measure="gap_bias")
+        assert "needs a second group" in visitor.chart("sweep").message
 
         visitor.set(missing=0.2, sweep_measure="ability_rmse")
         visitor.wait(background=True)
@@ -44,3 +54,11 @@ def test_a_sweep_draws_its_study_and_the_swept_slider_only_moves_the_marker(runs
         assert visitor.series("sweep")["Scatter Ignored"].stale
         visitor.wait(background=True)
         assert runs[-1].settings["correlation"] == 0.1
+
+
+def test_a_slider_without_effect_is_not_swept(runs):
+    with Visitor("missing", n_persons=100, n_items=6, tab="sweep", sweep_input="n_booklets") as visitor:
+        assert "has no effect" in visitor.text()
+        visitor.set(threshold_sd=0, sweep_input="parameter_correlation")
+        visitor.wait(background=True)
+        assert "has no effect" in visitor.text() and not runs
