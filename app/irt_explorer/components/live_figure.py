@@ -166,7 +166,10 @@ class LiveFigure:
                 changed = {
                     k: v for k, v in data.items() if k not in layer.sent or not _equal(v, layer.sent[k])
                 }
-                layer.renderer.data_source.data.update(changed)
+                if layer.sent.keys() <= data.keys():
+                    layer.renderer.data_source.data.update(changed)
+                else:  # A column that is left behind would have another length.
+                    layer.renderer.data_source.data = data
                 if told != layer.renderer.tags[0]["told"]:
                     layer.renderer.tags = [layer.renderer.tags[0] | {"told": told}]
             layer.given, layer.sent, layer.fresh = given, data, time.monotonic()
