@@ -212,7 +212,8 @@ STYLE_PRESETS = _by_name(
         "Strong extreme responding",
         "Most persons agree, and they differ widely in how strongly they say so. A model blind to that takes "
         "the emphatic ones for the highest in the trait.",
-        StyleDesign(n_persons=1000, location=-1.8, style_sd=2),
+        # With narrower thresholds, over a tenth would give only top answers, and no model could rank them.
+        StyleDesign(n_persons=1000, location=-1.8, style_sd=2.4, threshold_spread=2.5),
         MAIN_RATING_MODELS,
     ),
     Preset(

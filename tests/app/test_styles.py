@@ -4,23 +4,29 @@ import io
 import itertools
 import re
 import threading
+from pathlib import Path
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
+import panel as pn
 import param
 import pytest
 
 import irtcore
+from irt_explorer import ResponseStyles
+from irt_explorer.components.custom import Figure, Slider
 from irt_explorer.pages.styles import criteria
 from irt_explorer.pages.styles.state import TABS, StylesState
-from irt_explorer.ui.settings import setting_names
+from irt_explorer.ui.settings import setting_names, written
 from irtcore.models.catalogue import RATING_MODELS
-from irtcore.simulation.presets import STYLE_PRESETS
+from irtcore.simulation.presets import OPENING_STYLE_PRESET, STYLE_PRESETS
 from tests.app.visitor import Visitor
 
 SMALL = {"n_persons": 100, "items_per_trait": 5}
 QUICK_TABS = [tab for tab in TABS if tab != "sweep"]
 FIRST_SLIDERS = ["style_sd", "style_correlation", "reversed_share", "style_gap", "location"]
+HIGH = "Scatter High estimated trait"
 SLIDERS = [name for name in setting_names(StylesState()) if isinstance(StylesState.param[name], param.Number)]
 
 
@@ -34,34 +40,68 @@ def measures(visitor, model):
     return visitor.page.result(f"fit {model}").current.fitted.measures
 
 
+def slopes(visitor, model):
+    lines = [one.columns for key, one in visitor.series(f"error-{model}").items() if "Trend" in key]
+    return [np.diff(one["y"])[0] / np.diff(one["x"])[0] for one in lines]
+
+
 def assert_results_or_reasons(visitor):
     page, shown = visitor.page, visitor.text()
     assert not re.search(r"\b(nan|inf|None)\b|Fitting…|Computing…", shown), shown
     if page.problem:
         assert page.problem in shown
         return
-    assert page.sentence in shown
+    assert not visitor.text("notices")
     for model, outcome in page.outcomes.items():
         if outcome.error:
-            assert outcome.error in shown
+            assert outcome.error in shown or page.state.tab not in ("summary", "measures", "scores", "fit")
         else:
-            assert np.isfinite(
-                [measures(visitor, model)["ability_rmse"], page.criteria[model].current.bic]
-            ).all()
-    assert all(np.isfinite(one.columns["y"]).all() for one in visitor.series("expected-rating").values())
+            assert np.isfinite(measures(visitor, model)["ability_rmse"])
+    if page.state.tab == "measures":
+        assert page.sentence in shown and "…" not in shown
+    for figure in visitor.all(Figure):
+        assert figure.chart.message or len(figure.chart.table()), figure.filename
 
 
 def test_the_first_screen_shows_the_librarys_numbers():
     sample = irtcore.StyleDesign(style_sd=1.5).simulate(3)
-    fit = irtcore.fit(sample, "pcm")
-    error, high = fit.scores()["trait"] - sample.persons["trait"], sample.persons["trait"].rank() > 250
-    with Visitor("styles", style_sd=1.5, seed=3) as visitor:
-        drawn = visitor.series("error-pcm")["Scatter Persons high in the trait"].columns
-        assert drawn["x"] == pytest.approx(sample.persons["ers"][high].to_numpy())
-        assert drawn["y"] == pytest.approx(error[high].to_numpy())
+    fit, styles = irtcore.fit(sample, "pcm"), irtcore.fit(sample, "mpcm").scores()["ers"]
+    trait = fit.scores()["trait"]
+    error, high = trait - sample.persons["trait"], trait > trait.median()
+    with Visitor("styles", style_sd=1.5, seed=3, focus="weights") as visitor:
         truth = visitor.series("focus-weights")["Line Truth"].columns["y"]
         assert truth == pytest.approx([0.9, -0.6, -0.6, -0.6, 0.9])
+        for models in (["pcm", "mpcm"], ["pcm"]):  # The styles are estimated, ticked or not.
+            visitor.set(models=models)
+            drawn = visitor.series("error-pcm")[HIGH].columns
+            assert drawn["x"] == pytest.approx(styles[high].to_numpy())
+            assert drawn["y"] == pytest.approx(error[high].to_numpy())
+        visitor.set(tab="measures")
         assert f"{fit.aic:,.0f} {fit.bic:,.0f}" in visitor.text()
+
+
+def test_a_first_visit_opens_on_the_strong_style_and_a_link_starts_from_the_default():
+    assert ResponseStyles().state.preset == OPENING_STYLE_PRESET
+    assert ResponseStyles(style_sd=1.5).state.design == irtcore.StyleDesign(style_sd=1.5)
+    with Visitor("styles") as visitor:
+        top = visitor.chart("who-comes-top").table().set_index("series").iloc[:, 0]
+        assert top["Partial credit"] > 0.85
+        assert top["Multidimensional partial credit"] == pytest.approx(top["Truth"], abs=0.15)
+        visitor.follow("?page=styles&tab=model&n_persons=100")
+        assert visitor.state.design == irtcore.StyleDesign(n_persons=100)
+        visitor.press("Reset", wait=False)
+        assert visitor.state.design == STYLE_PRESETS[OPENING_STYLE_PRESET].design
+
+
+def test_the_released_links_open_as_they_did():
+    links = (Path(__file__).parents[1] / "released" / "links.txt").read_text().split()
+    with Visitor("styles", **SMALL) as visitor:
+        for link in (one for one in links if one.startswith("?page=styles")):
+            visitor.follow(link)
+            given = dict(parse_qsl(link.partition("&")[2]))
+            assert {name: written(getattr(visitor.state, name)) for name in given} == given
+            assert visitor.state.design == irtcore.StyleDesign(n_persons=int(given.get("n_persons", 500)))
+            assert_results_or_reasons(visitor)
 
 
 @pytest.mark.parametrize("name", STYLE_PRESETS)
@@ -86,11 +126,49 @@ def test_the_presets_show_what_they_promise():
         assert visitor.series("focus-correlation")["Scatter Partial credit"].columns["x"] > 0.2
         assert abs(measures(visitor, "mpcm")["trait_correlation"]) < 0.1
         visitor.set(preset="acquiescence", models=["pcm"])
-        unbalanced = visitor.page.result("fit pcm").value.view.errors
+        assert min(slopes(visitor, "pcm")) > 0.2
         visitor.set(preset="acquiescence-balanced", models=["pcm"])
-        balanced = visitor.page.result("fit pcm").value.view.errors
-        assert min(unbalanced.slope_low, unbalanced.slope_high) > 0.2
-        assert max(abs(balanced.slope_low), abs(balanced.slope_high)) < 0.1
+        assert np.abs(slopes(visitor, "pcm")).max() < 0.1
+
+
+def test_dont_know_shows_the_recoded_blanks_and_what_they_invent():
+    with Visitor("styles", preset="dont-know", models=["pcm", "mpcm"]) as visitor:
+        sample = visitor.page.draw.sample
+        blank = pd.Series((sample.responses.values < 0).mean(axis=1)).groupby(sample.responses.groups).mean()
+        recoded = visitor.series("category-shares")["VBar Blanks, recoded"].columns
+        assert recoded["top"] - recoded["bottom"] == pytest.approx(blank.to_numpy())
+        weights = visitor.series("invented-weights")
+        assert not weights["Line Truth"].columns["y"].any()
+        assert weights["Line Multidimensional partial credit"].columns["y"][2] > 0.5
+        assert visitor.series("focus-gap")["Scatter Partial credit"].columns["x"] < -0.2
+        assert len(visitor.all(Slider, disabled=False)) == 5
+        visitor.enter("Blanks are", "ignore")
+        assert abs(visitor.series("focus-gap")["Scatter Partial credit"].columns["x"]) < 0.1
+        assert "VBar Blanks, recoded" not in visitor.series("category-shares")
+        visitor.set(n_persons=200, omissions="between")
+        for tab in QUICK_TABS:
+            visitor.set(tab=tab)
+            assert_results_or_reasons(visitor)
+
+
+def test_the_controls_say_what_is_generated():
+    with Visitor("styles", **SMALL, style="ars", style_gap=1, models=["pcm"]) as visitor:
+        for model, said in (
+            ("mnrm", "The generating model's own"),
+            ("pcm", "None"),
+            ("mpcm", "Acquiescence"),
+        ):
+            visitor.set(model=model)
+            shown = visitor.one(pn.widgets.Select, label="Style")
+            assert shown.options[said] == shown.value
+        visitor.open("Persons and groups")
+        assert visitor.one(Slider, label="Groups").value == 2
+
+
+def test_no_bar_is_cut_off():
+    with Visitor("styles", **SMALL, style_sd=2.5, location=-2, reversed_share=0, models=["pcm"]) as visitor:
+        drawn = visitor.chart("category-shares")
+        assert 0.6 < max(one.columns["top"].max() for one in drawn.series) <= drawn.plot.y.high
 
 
 def test_each_style_has_its_own_sliders():
@@ -134,7 +212,7 @@ def test_a_model_that_is_not_identified_gives_its_reason_in_place(settings, reas
     with Visitor("styles", **SMALL, **settings) as visitor:
         why = visitor.page.result(f"fit {refused}").error
         assert reason in why
-        assert visitor.text().count(why) >= 2
+        assert visitor.chart(f"error-{refused}").message == why
         assert measures(visitor, "pcm")["ability_correlation"] > 0.5
         for tab in QUICK_TABS:
             visitor.set(tab=tab)
@@ -153,7 +231,7 @@ def test_a_model_that_is_not_identified_gives_its_reason_in_place(settings, reas
 )
 def test_impossible_settings_give_a_reason_and_keep_the_controls(settings, reason):
     with Visitor("styles", **settings) as visitor:
-        for tab in TABS:
+        for tab in TABS if visitor.page.problem else ["summary", "measures"]:
             visitor.set(tab=tab)
             assert reason in visitor.text()
         assert "Strength of the style" in visitor.text("sidebar")
@@ -167,6 +245,7 @@ def test_every_slider_gives_results_or_a_reason_at_both_ends():
         "n_classes": {"model": "mixture"},
         "class_share": {"model": "mixture"},
         "trait_correlation": {"n_traits": 2},
+        "propensity": {"skipped": 0.2},
     }
     tabs = itertools.cycle(QUICK_TABS)
     small = {**SMALL, "models": ["pcm", "mpcm"]}
@@ -174,7 +253,7 @@ def test_every_slider_gives_results_or_a_reason_at_both_ends():
         for name in SLIDERS:
             context = next((settings for start, settings in needs.items() if name.startswith(start)), {})
             for end in StylesState.param[name].bounds:
-                visitor.call(visitor.page.reset)
+                visitor.call(visitor.page.start_from, {})
                 visitor.set(**{**small, **context, name: end}, tab=next(tabs))
                 assert name not in visitor.state.idle
                 assert_results_or_reasons(visitor)
@@ -188,12 +267,12 @@ def test_every_corner_of_the_first_sliders_gives_results_or_a_reason():
             assert_results_or_reasons(visitor)
 
 
-def test_the_plots_do_not_wait_for_the_likelihood(monkeypatch):
+def test_the_fits_do_not_wait_for_the_likelihood(monkeypatch):
     released, real = threading.Event(), criteria.criteria_of
     monkeypatch.setattr(criteria, "criteria_of", lambda fitted: released.wait(60) and real(fitted))
     released.set()
     with Visitor("styles", **SMALL, tab="fit") as visitor:
-        before, page = visitor.series("error-mpcm"), visitor.page
+        page = visitor.page
         released.clear()
         visitor.set(style_sd=2, wait=False)
         visitor.until(
@@ -205,13 +284,12 @@ def test_the_plots_do_not_wait_for_the_likelihood(monkeypatch):
                 )
             )
         )
-        key = "Scatter Persons high in the trait"
-        assert visitor.series("error-mpcm")[key].columns["x"] == pytest.approx(2 * before[key].columns["x"])
-        assert all(one.stale for one in page.criteria.values())
+        visitor.refresh(wait=False)
+        assert all(one.stale for one in criteria.criteria(page).values())
         assert all(one.stale for one in visitor.series("criteria").values() if one.glyph == "Scatter")
         released.set()
         visitor.wait()
-        lowest = min(page.criteria, key=lambda model: page.criteria[model].current.bic)
+        lowest = min(page.outcomes, key=lambda model: page.outcomes[model].current.fitted.fit.bic)
         assert visitor.series("criteria")[f"Scatter BIC, {RATING_MODELS[lowest].label}"].columns["x"] == 0
 
 
@@ -222,10 +300,17 @@ def test_the_script_prints_the_numbers_in_the_tables(tab, capsys):
         exec(visitor.page.script(), {})
         cells = re.findall(r'<td class="number">([−\d.,]+\.\d\d)<', visitor.html())
         sentence = visitor.page.sentence
+        rows = [
+            visitor.chart(name).table() for name in ("who-comes-top", "focus-accuracy") if tab == "summary"
+        ]
+        trends = slopes(visitor, "pcm") if rows else []
     printed = capsys.readouterr().out
     numbers = {float(one) for one in re.findall(r"-?\d+\.\d+", printed)}
     assert sentence in printed
-    assert len(cells) >= 15
+    assert cells or tab in ("summary", "data", "curves")
+    if rows:
+        assert all(f"{share:.0%}" in printed for share in rows[0].iloc[:, 1])
+        assert {round(one, 2) for one in [*rows[1].iloc[:, 1], *trends]} <= numbers
     assert {float(cell.replace("−", "-").replace(",", "")) for cell in cells} <= numbers
 
 
@@ -249,7 +334,7 @@ def test_a_test_like_mine_is_adopted_and_stays_private(model, options):
         n_persons=150, n_traits=2, items_per_trait=5, styles=["ers", "ars"], trait_gap=0.5
     )
     design = irtcore.design_like(irtcore.fit(mine.simulate(1), model, **options))
-    with Visitor("styles") as visitor:
+    with Visitor("styles", **SMALL) as visitor:
         visitor.call(visitor.page.adopt, design)
         visitor.set(models=["pcm", model])
         assert visitor.state.design == design
@@ -264,5 +349,5 @@ def test_a_test_like_mine_is_adopted_and_stays_private(model, options):
         moved = visitor.state.design
         assert np.ravel(moved.style_sd).tolist() == [2, *np.ravel(design.style_sd)[1:]]
         assert moved.correlations == design.correlations
-        visitor.press("Reset")
-        assert visitor.state.design == irtcore.StyleDesign()
+        visitor.press("Reset", wait=False)
+        assert visitor.state.design == STYLE_PRESETS[OPENING_STYLE_PRESET].design

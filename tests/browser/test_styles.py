@@ -10,8 +10,9 @@ import pytest
 
 import irtcore
 from irt_explorer.pages.styles.state import TABS
+from irtcore.simulation.presets import OPENING_STYLE_PRESET, STYLE_PRESETS
 
-HIGH = "Scatter Persons high in the trait"
+HIGH = "Scatter High estimated trait"
 
 
 def scoreboard(visitor):
@@ -22,22 +23,21 @@ def test_the_first_screen_fits_and_follows_a_slider(dashboard):
     visitor = dashboard("styles")
     page = visitor.page
     assert page.get_by_role("slider").count() == 5
-    for part in (page.get_by_role("table", name="Scoreboard"), visitor.find("button", "New sample")):
+    for part in (page.locator("[data-chart=error-mpcm]"), visitor.find("button", "New sample")):
         box = part.bounding_box()
         assert box["y"] + box["height"] <= 768
 
-    visitor.slide("Strength of the style", 2)
-    persons = irtcore.StyleDesign(style_sd=2).simulate(1).persons
-    high = persons[persons["trait"] > persons["trait"].median()]
-    assert visitor.series("error-pcm")[HIGH]["x"] == pytest.approx(high["ers"].tolist(), abs=1e-5)
+    visitor.slide("Strength of the style", 2).choose("Third plot", "Scoring weights")
+    sample = STYLE_PRESETS[OPENING_STYLE_PRESET].design.replace(style_sd=2).simulate(1)
+    trait, styles = irtcore.fit(sample, "pcm").scores()["trait"], irtcore.fit(sample, "mpcm").scores()["ers"]
+    high = styles[:500][trait[:500] > trait.median()]
+    assert visitor.series("error-pcm")[HIGH]["x"] == pytest.approx(high.tolist(), abs=1e-5)
     saved = pd.read_csv(visitor.download("Save Scoring weights as CSV"))
     truth = saved.loc[saved["series"] == "Truth", "Weight at 1 SD (logits)"]
     assert truth.tolist()[:5] == pytest.approx([1.2, -0.8, -0.8, -0.8, 1.2])
 
     visitor.slide("Reversed items", 0).check("Category preference")
-    assert (
-        "reverse" in page.locator("[data-name=error-category-preference]").get_by_role("status").inner_text()
-    )
+    assert page.get_by_role("status").filter(has_text="reverse").count() == 1
 
 
 def test_a_link_and_the_script_give_the_same_numbers(dashboard):
@@ -51,6 +51,7 @@ def test_a_link_and_the_script_give_the_same_numbers(dashboard):
     assert second.text() == first.text()
     assert second.series("error-mpcm")[HIGH] == first.series("error-mpcm")[HIGH]
 
+    second.tab("Measures")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(second.script(), {})
     numbers = [float(one) for one in re.findall(r"-?\d+\.\d+", printed.getvalue())]
@@ -79,4 +80,4 @@ def test_every_tab_is_drawn(dashboard):
         assert any(key.startswith("Scatter") and columns["x"] for key, columns in drawn.items())
     visitor.tab("Model").choose("Model explained", "Response tree")
     assert visitor.page.get_by_role("img", name="Path diagram: Response tree").is_visible()
-    assert visitor.page.locator("[data-name=model-card] math").count()
+    assert visitor.page.locator("math").count()

@@ -37,7 +37,7 @@ def test_sliders_move_the_curves_and_both_views_of_the_shifts(dashboard):
 
 
 def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
-    page = dashboard("thresholds")
+    page = dashboard("thresholds", tab="weights", dragged="item")
     drag(page, "threshold-curves", (1.2, 0.2), (3, 0.2))  # The line is at 1.1, five pixels away.
     assert page.wait().value("Threshold 4") == pytest.approx(4, abs=0.03)
     page.page.mouse.up()
@@ -49,6 +49,21 @@ def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
     assert page.wait().value("Shift 1") == pytest.approx(1, abs=0.03)
     assert page.value("Threshold 1") == -2.1
     assert page.series("threshold-curves")["Span Threshold 1"]["x"] == pytest.approx([-3.1], abs=0.03)
+
+
+def test_dragging_a_boundary_changes_that_persons_ticks_and_estimate(dashboard):
+    page = dashboard("thresholds")
+    ticks = page.page.get_by_role("table", name="Person B's ticks").get_by_role(
+        "row", name="5 strongly agree"
+    )
+    assert ticks.inner_text().count("✓") == 1
+    drag(page, "ruler-b", (3.1, 0.6), (0.9, 0.6))
+    page.page.mouse.up()
+    assert page.wait().value("B's shift 4") == pytest.approx(1.2, abs=0.03)
+    assert ticks.inner_text().count("✓") > 4
+    assert page.series("ruler-b")["Scatter Style-blind estimate"]["x"][0] > 2
+    assert page.value("Extreme responding") == 1
+    assert not page.violations()
 
 
 def test_gallery_link_and_script(dashboard):
@@ -64,4 +79,4 @@ def test_gallery_link_and_script(dashboard):
         [sys.executable, "-c", page.script()], capture_output=True, text=True, check=True
     )
     inferred = printed.stdout.splitlines()[1].split()[-1]
-    assert f"infers {inferred}," in page.text()
+    assert f"puts A at {inferred} " in page.tab("Two people, one opinion").text()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from irt_explorer.plots.description import Chart, public_plot
-from irt_explorer.plots.palette import ACCENT, GUIDE, INK, TRUTH, Style, shades
+from irt_explorer.plots.palette import ACCENT, GUIDE, INK, MODEL_STYLES, TRUTH, Style, shades
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, bars, diagonal, handle, labels, line, points, rule, segments
 from irt_explorer.tables import number
@@ -25,7 +25,7 @@ Drag = Callable[[int, float], object]
 """It gets a threshold's position, and the place on the trait to which it was dragged."""
 
 _NEEDLE = Style("True opinion", INK, width=3)
-_BLIND = Style("Style-blind estimate", "#c2410c", marker="diamond", width=3)
+_BLIND = Style("Style-blind estimate", MODEL_STYLES["pcm"].color, marker="diamond", width=3)
 _ROOM_FOR_WORDS = 1.1
 
 
@@ -90,11 +90,11 @@ def answer_ruler(
     centred: dict[str, Any] = {"text_baseline": "middle", "y_offset": 0}
     # The figure stands on the side away from the needle, unless that is off the plot.
     inferred = float(TRAIT.clip(person.inferred))
-    right = inferred < -3 or (person.trait <= inferred < 3)
+    right = inferred < -2.5 or (person.trait <= inferred < 2.5)
     beside: dict[str, Any] = {"text_align": ["left" if right else "right"], "x_offset": [9 if right else -9]}
-    figure = [f"estimate {number(person.inferred)}"]
+    figure = [f"blind estimate {number(person.inferred)}"]
     return Chart.of(
-        Plot("ruler", f"{name}'s ruler", TRAIT, Axis(name, 0, 1, ((-9, ""),)), 14),
+        Plot("ruler", f"{name}'s ruler", TRAIT, Axis(name, 0, 1, ((-9, ""),)), 16.5),
         bars(
             middle,
             np.ones(count),

@@ -25,6 +25,7 @@ from irtcore.results.top_share import top_share
 from irtcore.simulation.style import StyleDesign
 
 NO_WEIGHTS = "A response tree generates these answers, and a tree has no threshold shifts or scoring weights."
+STRONGEST = "third highest in style"
 Rows = Mapping[Style, float | None]
 """Each model's figure. None stands for a fit that is not there."""
 
@@ -48,9 +49,9 @@ def _bars(
     return Chart.of(plot, drawn, legend=False, message=None if rows else "Choose a model to fit.")
 
 
-def top_rows(rows: Rows, truth: float | None, who: str = "strongest in the style") -> Chart:
-    x = Axis(f"Share of it taken by the third {who}", 0, 1.03, percent=True)
-    return _bars("who-comes-top", "Who comes top: the highest tenth", x, rows, truth, "{:.0%}".format)
+def top_rows(rows: Rows, truth: float | None, who: str = STRONGEST) -> Chart:
+    x = Axis(f"Share taken by the {who}", 0, 1.03, percent=True)
+    return _bars("who-comes-top", "Who comes top: the top tenth", x, rows, truth, "{:.0%}".format)
 
 
 @public_plot

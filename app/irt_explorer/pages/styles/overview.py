@@ -14,7 +14,7 @@ from irt_explorer.pages.simulation.work import Draw, Outcome
 from irt_explorer.pages.styles.view import CSS, StylesPage
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.of_style_fits import HALVES, error_cloud
-from irt_explorer.plots.of_style_models import top_rows
+from irt_explorer.plots.of_style_models import STRONGEST, top_rows
 from irt_explorer.plots.palette import swatch
 from irt_explorer.ui.markup import Content, tag
 from irtcore.results.style_effects import style_axes
@@ -22,7 +22,7 @@ from irtcore.results.style_recovery import error_by_estimated_style
 
 MEASURES = {"accuracy": "ability_rmse", "gap": "gap", "correlation": "trait_correlation"}
 _SHARES_HEIGHT, _ERROR_HEIGHT = 28, 30
-_WHO = {"ers": "who answer most extremely", "mrs": "fondest of the midpoint", "ars": "who agree most"}
+_WHO = {"ers": "most extreme third", "mrs": "third fondest of the midpoint", "ars": "most acquiescent third"}
 _ERROR_KEY = tag(
     "span",
     [
@@ -57,7 +57,7 @@ def _top(page: StylesPage) -> Chart:
         return page.weights_chart("invented-weights", 0, title=title)
     fitted = sorted((one for one in page.outcomes.values() if one.value), key=lambda one: one.stale)
     truth = next((one.value.view.top[1] for one in fitted if one.value), None)
-    who = _WHO.get(style_axes(design)[page.state.shown - 1], "strongest in the style")
+    who = _WHO.get(style_axes(design)[page.state.shown - 1], STRONGEST)
     shares = part(page.outcomes, lambda one: one.view.top[0])
     return by_style(shares, partial(top_rows, truth=truth, who=who), page.styles)
 

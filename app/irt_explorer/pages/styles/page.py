@@ -26,8 +26,8 @@ from irtcore.simulation.presets import OPENING_STYLE_PRESET
 _OF_STYLE = ("style_sd", "style_correlation", "reversed_share", "style_gap")
 _OF_SKIPPING = ("omissions", "skipped", "propensity_gap", "propensity_correlation", "propensity_sd")
 _FOLDS = {
-    "Generating model": "model n_styles n_classes class_share",
-    "More styles": "style_2 style_2_sd style_2_correlation style_2_gap "
+    "Generating model, more styles": "model n_styles n_classes class_share "
+    "style_2 style_2_sd style_2_correlation style_2_gap "
     "style_3 style_3_sd style_3_correlation style_3_gap",
     "Questionnaire": "n_traits trait_correlation items_per_trait n_categories threshold_spread location_sd "
     "discrimination_spread random_items",
