@@ -25,6 +25,7 @@ from tests.app.visitor import Visitor
 
 SMALL = {"n_persons": 100, "items_per_trait": 5}
 QUICK_TABS = [tab for tab in TABS if tab != "sweep"]
+TABS_OF_FITS = ("summary", "curves", "scores", "shifts", "fit", "measures")
 FIRST_SLIDERS = ["style_sd", "style_correlation", "reversed_share", "style_gap", "location"]
 HIGH = "Scatter High estimated trait"
 SLIDERS = [name for name in setting_names(StylesState()) if isinstance(StylesState.param[name], param.Number)]
@@ -52,9 +53,9 @@ def assert_results_or_reasons(visitor):
         assert page.problem in shown
         return
     assert not visitor.text("notices")
-    for model, outcome in page.outcomes.items():
+    for model, outcome in page.outcomes.items() if page.state.tab in TABS_OF_FITS else ():
         if outcome.error:
-            assert outcome.error in shown or page.state.tab not in ("summary", "measures", "scores", "fit")
+            assert outcome.error in shown
         else:
             assert np.isfinite(measures(visitor, model)["ability_rmse"])
     if page.state.tab == "measures":
@@ -139,7 +140,10 @@ def test_dont_know_shows_the_recoded_blanks_and_what_they_invent():
         assert recoded["top"] - recoded["bottom"] == pytest.approx(blank.to_numpy())
         weights = visitor.series("invented-weights")
         assert not weights["Line Truth"].columns["y"].any()
-        assert weights["Line Multidimensional partial credit"].columns["y"][2] > 0.5
+        found = irtcore.fit(sample, "mpcm", styles=["mrs"], omissions="midpoint").covariance.at["mrs", "mrs"]
+        drawn = weights["Line Multidimensional partial credit"].columns["y"]
+        assert found > 0.2
+        assert drawn == pytest.approx(np.array([-0.2, -0.2, 0.8, -0.2, -0.2]) * found**0.5)
         assert visitor.series("focus-gap")["Scatter Partial credit"].columns["x"] < -0.2
         assert len(visitor.all(Slider, disabled=False)) == 5
         visitor.enter("Blanks are", "ignore")
@@ -296,13 +300,12 @@ def test_the_fits_do_not_wait_for_the_likelihood(monkeypatch):
 @pytest.mark.parametrize("tab", QUICK_TABS)
 def test_the_script_prints_the_numbers_in_the_tables(tab, capsys):
     settings = {"n_traits": 2, "style_gap": 1, "models": ["pcm", "mpcm"], "score": "wml", "seed": 5}
-    with Visitor("styles", **SMALL, **settings, tab=tab) as visitor:
+    with Visitor("styles", **SMALL, **settings, focus="accuracy", tab=tab) as visitor:
         exec(visitor.page.script(), {})
         cells = re.findall(r'<td class="number">([−\d.,]+\.\d\d)<', visitor.html())
-        sentence = visitor.page.sentence
-        rows = [
-            visitor.chart(name).table() for name in ("who-comes-top", "focus-accuracy") if tab == "summary"
-        ]
+        visitor.set(tab="summary")
+        sentence, names = visitor.page.sentence, ("who-comes-top", "focus-accuracy")
+        rows = [visitor.chart(name).table() for name in names if tab == "summary"]
         trends = slopes(visitor, "pcm") if rows else []
     printed = capsys.readouterr().out
     numbers = {float(one) for one in re.findall(r"-?\d+\.\d+", printed)}

@@ -76,10 +76,9 @@ def test_no_threshold_leaves_its_axis():
 
 def test_the_cumulative_form_stands_beside_the_adjacent_one():
     with Visitor("thresholds", tab="cumulative") as visitor:
-        for form, key in (("cumulative", "Line Category 5"), ("adjacent", "Line Threshold 4")):
-            curve = visitor.series(f"{form}-{'categories' if form == 'cumulative' else 'thresholds'}")[
-                key
-            ].columns
+        tops = {"cumulative-categories": "Line Category 5", "adjacent-thresholds": "Line Threshold 4"}
+        for name, key in tops.items():
+            curve = visitor.series(name)[key].columns
             assert curve["y"] == pytest.approx(1 / (1 + np.exp(1.1 - curve["x"])))
         visitor.set(ers=2.0)
         assert "thresholds that cross" in visitor.chart("cumulative-categories").message
