@@ -44,7 +44,7 @@ def data_table(
     rows: Callable[[], Sequence[Row] | None],
     columns: Sequence[TableColumn[Row]],
     hidden: Callable[[], Collection[str]] = tuple,
-    height: str = "28rem",
+    height: str = "max(20rem, 64vh)",
 ) -> Any:
     """Return a table that follows `rows`. While that returns None, the table stays as the visitor left it.
 
