@@ -59,7 +59,9 @@ class YourData(Workspace):
         name = tag("strong", self.editor.name, " (simulated)" if self.example else None, class_="file")
         close = button(self, "Close", self.close_file, "Forgets this file.")
         return [
-            stack(html(name, css=CSS), close, classes="row", **{"justify-content": "space-between"}),
+            stack(
+                html(name, css=CSS), close, display="grid", **{"grid-template-columns": "minmax(0, 1fr) auto"}
+            ),
             switch(
                 wanted,
                 lambda kind: coding_controls(self) if kind == "coding" else model_controls(self, kind),
