@@ -20,6 +20,8 @@ from irtcore.errors import DataError
 USUAL_PORT = 5006
 KEPT_MINUTES = 5
 """How long a visit outlives a dropped connection. `page.html` tells the visitor."""
+GOING_AWAY = 1001
+"""The code with which a browser closes a websocket when its tab closes or goes elsewhere."""
 
 
 def is_loopback(address: str) -> bool:
@@ -77,6 +79,7 @@ def _preload(page: str) -> None:
     with suppress(Exception):  # The visit meets it again, and shows it.
         importlib.import_module(PAGES[page].module)
     gc.freeze()
+    gc.set_threshold(20_000)  # Building a page makes as many objects, and next to no garbage.
     gc.enable()
 
 
@@ -101,14 +104,21 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
         def new_connection(self, protocol: Any, socket: Any, *others: Any) -> Any:  # type: ignore[override]
             # Bokeh writes a message in parts, and TCP would hold the later ones back for up to 40 ms.
             socket.set_nodelay(True)
-            return super().new_connection(protocol, socket, *others)
+            sockets[connection := super().new_connection(protocol, socket, *others)] = socket
+            return connection
 
+        def client_lost(self, connection: Any) -> None:
+            if sockets.pop(connection).close_code == GOING_AWAY:
+                connection.session.request_expiration()
+            super().client_lost(connection)
+
+    sockets: dict[Any, Any] = {}
     settings.perform_document_validation = False  # It would go through every model for each visitor.
     application = PromptTornado(
         build_applications({"/": lambda: dashboard(options)}, title="IRT Explorer", location=False),
         extra_patterns=get_static_routes({}),
         extra_websocket_origins=[f"{host}:{port}" for host in hosts],
-        check_unused_sessions_milliseconds=1000,
+        check_unused_sessions_milliseconds=500,
         unused_session_lifetime_milliseconds=KEPT_MINUTES * 60_000,
         session_token_expiration=7 * 24 * 3600,  # A browser resumes with its session's first token.
     )

@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -19,6 +20,8 @@ from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.settings import written
 
+HEAD_START = 60
+"""In milliseconds."""
 _LOGO = Markup(
     '<svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6"/>'
     '<path d="M4 18c9 0 7-12 16-12"/></svg>'
@@ -131,5 +134,7 @@ def dashboard(options: Options | None = None) -> pn.Template:
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     template = pn.Template(stylesheet("page.html"), design=pn.theme.Native)
     template.add_panel("dashboard", holder := pn.Column(sizing_mode="stretch_width", design=pn.theme.Native))
-    holder.append(Shell(urlencode(arguments), options))  # Afterwards, as `add_panel` prints all that it gets.
+    # The browser first gets the empty page and its scripts, and runs those while the dashboard is built.
+    build = partial(Shell, urlencode(arguments), options)
+    pn.state.curdoc.add_timeout_callback(lambda: holder.append(build()), HEAD_START)
     return template

@@ -2,6 +2,8 @@ const REACH = {mouse: 12, pen: 16, touch: 24} // How far a press may miss a line
 const PNG_SCALE = 3
 const made = (type, properties) => Object.assign(document.createElement(type), properties)
 
+const plotIn = (view) => (view.frame ? view : view.children_views().map(plotIn).find(Boolean))
+
 function readable(value, percent) {
   if (typeof value !== "number") return value
   if (percent) return `${(100 * value).toFixed(1)}%`
@@ -56,7 +58,7 @@ export function render({model, el, view}) {
     <button>CSV</button></span></figcaption><div class="canvas" role="img"></div><div class="key"></div>
     <button class="unzoom" hidden>Reset zoom</button><p class="overlay" role="status"></p></figure>`
   const [title, canvas, key, unzoom, overlay] = [".title", ".canvas", ".key", ".unzoom", ".overlay"].map((one) => el.querySelector(one))
-  const plotView = () => view.child_views.find((one) => one.model === model.plot)
+  const plotView = () => plotIn(view)
   const act = (message) => el.dispatchEvent(new CustomEvent("act", {bubbles: true, composed: true, detail: {key: el, send: () => model.send_msg(message)}}))
   let [held, start, pointedAt] = [null, null, null]
   canvas.append(model.get_child("plot") ?? "")
@@ -82,9 +84,10 @@ export function render({model, el, view}) {
 
   // Return the nearest line that can be dragged, or point that can be clicked, within reach of the pointer.
   function nearest({clientX, clientY, pointerType}) {
+    if (!plotView()) return null
     const [{left, top}, {x_scale, y_scale}] = [canvas.getBoundingClientRect(), plotView().frame]
     let best = null
-    for (const {name, tags: [about], data_source: {data}} of model.plot.renderers) {
+    for (const {name, tags: [about], data_source: {data}} of plotView().model.renderers) {
       if (!about?.click && !about?.drag) continue
       data.x.forEach((x, at) => {
         const up = about.drag ? 0 : top + y_scale.compute((data.y ?? data.top)[at]) - clientY
@@ -100,12 +103,13 @@ export function render({model, el, view}) {
   }
   // Only a mouse zooms, so that a swipe scrolls.
   canvas.onpointerenter = ({pointerType}) => {
-    const [zoom, hover] = model.plot.toolbar.tools
-    if (model.plot.syncable) return
+    const plot = plotView()?.model
+    if (!plot || plot.syncable) return
+    const [zoom, hover] = plot.toolbar.tools
     zoom.active = pointerType === "mouse"
-    hover.tooltips = (source, at) => tooltip(model.plot, source, at)
+    hover.tooltips = (source, at) => tooltip(plot, source, at)
+    canvas.onpointerleave = () => (zoom.active = false)
   }
-  canvas.onpointerleave = () => model.plot.syncable || (model.plot.toolbar.tools[0].active = false)
   canvas.addEventListener("pointerdown", (event) => {
     ;[held, start] = [nearest(event), event]
     if (!held?.drag) return
@@ -125,7 +129,7 @@ export function render({model, el, view}) {
   canvas.addEventListener("pointerup", ({clientX, clientY}) => {
     if (held && !held.drag && Math.hypot(clientX - start.clientX, clientY - start.clientY) < 5) act({kind: "click", ...held})
     held = null
-    setTimeout(() => (unzoom.hidden = !plotView().state.can_undo))
+    setTimeout(() => (unzoom.hidden = !plotView()?.state.can_undo))
   }, true)
   canvas.onpointercancel = () => (held = null)
   canvas.ondblclick = unzoom.onclick = reset

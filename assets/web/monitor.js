@@ -83,9 +83,11 @@ export function render({model, view}) {
   on(window, "resize", ask)
   on(window, "pointerdown", () => (pressed = true))
   for (const type of ["pointerup", "pointercancel"]) on(window, type, () => rest((pressed = false)))
-  on(window, "beforeunload", (event) => model.status.unsaved && !document.body.dataset.resuming && event.preventDefault())
-  // A notebook's kernel outlives its tab, and shows the same page again.
-  if (model.served) on(window, "pagehide", () => model.send_msg("left"))
+  on(window, "beforeunload", (event) => {
+    if (!model.status.unsaved || document.body.dataset.resuming) return
+    event.preventDefault()
+    event.stopImmediatePropagation() // Or Bokeh would never again report a lost connection, though the visitor stays.
+  })
   on(window, "pageshow", ({persisted}) => persisted && location.reload())
   model.on("status", answered)
   model.on("remove", () => {

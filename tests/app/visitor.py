@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import panel as pn
 import panel_material_ui as pmui
 
-from irt_explorer.components.custom import Figure, Monitor, Region, Slider, Text
+from irt_explorer.components.custom import Figure, Fold, Monitor, Region, Slider, Text
 from irt_explorer.shell import Shell
 from irt_explorer.ui.settings import written
 
@@ -120,7 +120,7 @@ class Visitor:
 
     def open(self, title):
         """Open a fold."""
-        self.call(setattr, self.one(Region, summary=title), "open", True)
+        self.call(setattr, self.one(Fold, summary=title), "open", True)
         self.refresh()
 
     def press(self, label, wait=True):
@@ -171,8 +171,8 @@ class Visitor:
         def shown(part):
             if isinstance(part, Figure):
                 return f"{part.heading} {part.key * part.keyed} {html.escape(part.message)}"
-            if isinstance(part, Region):
-                return html.escape(part.summary)
+            if isinstance(part, Fold | Region):
+                return html.escape(getattr(part, "summary", ""))
             return part.html if isinstance(part, Text) else html.escape(getattr(part, "label", ""))
 
         return " ".join(map(shown, self._section(section)))

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,11 @@ SERVE = [
 ]
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def find_chromium():
     return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
@@ -34,7 +40,11 @@ def find_chromium():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
+        # No outside name resolves. Blocking through Playwright's routes would turn the browser's cache off.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=["--disable-quic", offline]
+        )
         yield browser
         browser.close()
 
@@ -77,7 +87,8 @@ def serving(*arguments, command=SERVE):
 
 
 _PLOT = """canvas => {
-  const view = [...Bokeh.index.all_views()].find((one) => one.el === canvas.firstElementChild)
+  const plotIn = (one) => (one.frame ? one : one.children_views().map(plotIn).find(Boolean))
+  const view = plotIn([...Bokeh.index.all_views()].find((one) => one.el === canvas.firstElementChild))
   const plot = view.model
   return (%s)
 }"""
@@ -112,16 +123,15 @@ class Dashboard:
             viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce", **context
         )
         self.context.set_default_timeout(PATIENCE)
-        outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(origin or url).netloc)}/|blob:|data:))")
-        self.context.route(outside, self._block)
+        outside = re.compile(rf"^(?!(http://{re.escape(urlsplit(origin or url).netloc)}/|blob:|data:|file:))")
+        self.context.on(
+            "request",
+            lambda asked: outside.match(asked.url) and self.problems.append(f"Outside: {asked.url}"),
+        )
         self.page = self.context.new_page()
         self.page.on("console", lambda entry: entry.type == "error" and self.problems.append(entry.text))
         self.page.on("pageerror", lambda error: self.problems.append(error.stack or str(error)))
         self.page.goto(url)
-
-    def _block(self, route):
-        self.problems.append(f"Request to the outside: {route.request.url}")
-        route.abort()
 
     def close(self):
         self.context.close()
@@ -194,16 +204,17 @@ class Dashboard:
         """The words of "main", "sidebar", "guide", "notices", "status" or "dialog"."""
         return " ".join(one.evaluate(_TEXT) for one in self.section(section).all())
 
-    def plot(self, chart, expression):
+    def plot(self, chart, expression, nth=0):
         """Evaluate JavaScript with a chart's Bokeh model as `plot`, its `view`, and its box as `canvas`."""
-        return self.page.locator(f'[data-chart="{chart}"]').evaluate(_PLOT % expression)
+        return self.page.locator(f'[data-chart="{chart}"]').nth(nth).evaluate(_PLOT % expression)
 
-    def series(self, chart):
+    def series(self, chart, nth=0):
         """The data that Bokeh holds for a plot: {key: {column: values}}. Ghosts' keys begin with "pinned"."""
         return self.plot(
             chart,
             """Object.fromEntries(plot.renderers.map(({name, data_source: {data}}) =>
                  [name, Object.fromEntries(Object.entries(data).map(([key, all]) => [key, [...all]]))]))""",
+            nth,
         )
 
     def point(self, chart, x, y):

@@ -2,7 +2,6 @@
 
 import contextlib
 import http.client
-import socket
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,15 +15,14 @@ from PIL import Image
 
 from irt_explorer.server import run
 from irtcore import DataError
-from tests.browser.driver import Dashboard, serving
+from tests.browser.driver import Dashboard, free_port, serving
 
 _KEEP_SOCKETS = """window.sockets = []
 window.WebSocket = class extends WebSocket { constructor(...all) { super(...all); sockets.push(this) } }"""
 
 
 def panel_serve(path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     return [sys.executable, "-m", "panel", "serve", str(path), "--address", "127.0.0.1", "--port", str(port)]
 
 

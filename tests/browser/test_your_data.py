@@ -23,7 +23,6 @@ def open_report(visitor):
     """Download the report and open it where the dashboard was, so that errors and requests are recorded."""
     path = visitor.download("Download the report")
     requests = []
-    visitor.context.unroute_all()
     visitor.page.goto("about:blank")
     visitor.page.on("request", lambda request: requests.append(request.url))
     visitor.page.goto(path.as_uri())

@@ -3,7 +3,7 @@
 import panel as pn
 from panel.models.tabulator import CellClickEvent, TableEditEvent
 
-from irt_explorer.components.custom import Region
+from irt_explorer.components.custom import Fold, Region
 from irt_explorer.pages.your_data.coding_controls import LOAD
 from irt_explorer.pages.your_data.opening import DROP
 from irt_explorer.pages.your_data.page import ANOTHER
@@ -32,7 +32,7 @@ class User(Visitor):
 
     def drop(self, name, content, agree=True):
         """Drop a file of answers, and agree to discard the last."""
-        if another := self.all(Region, summary=ANOTHER):
+        if another := self.all(Fold, summary=ANOTHER):
             self.open(ANOTHER)
         self.give(ANOTHER if another else DROP, name, content)
         if self.visit.dialog and agree:
@@ -43,7 +43,7 @@ class User(Visitor):
         self.give(LOAD, "coding.toml", content)
 
     def open_folds(self):
-        for fold in self.all(Region, open=False):
+        for fold in self.all(Fold, open=False):
             if fold.summary:
                 self.open(fold.summary)
 

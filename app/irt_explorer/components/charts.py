@@ -37,7 +37,7 @@ def chart(
     """
     drawing = None if static else LiveFigure()
     figure = Figure(objects=list(components(beside)), **look("figure.css"))
-    figure.plot = drawing and pn.pane.Bokeh(drawing.model, margin=0)
+    figure.plot = drawing and pn.pane.Bokeh(drawing.box, margin=0)
     figure.chart = None
 
     def described() -> tuple[Chart, Chart | None, Content]:

@@ -9,24 +9,15 @@ from typing import Any
 from urllib.parse import quote
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 
-from irt_explorer.components.custom import Slider, look
+from irt_explorer.components.custom import Slider, TabBar, look
 from irt_explorer.components.layout import bound, fold, named, region, stack, switch, update
 from irt_explorer.live.runner import call
 from irt_explorer.live.visit import live
 from irt_explorer.plots.palette import MODEL_STYLES, swatch
 from irt_explorer.ui.markup import tag
 from irt_explorer.ui.settings import options_of, parsed, written
-
-_TABS = {
-    "&": {"minHeight": 0, "boxShadow": "inset 0 -1px var(--line)"},
-    "& .MuiTab-root": {"minHeight": 0, "minWidth": 0, "p": "0.5rem 0.9rem", "color": "var(--muted)"}
-    | {"font": "500 0.93rem var(--sans)", "textTransform": "none", "letterSpacing": 0},
-    "& .MuiTab-root.Mui-selected": {"color": "var(--accent)"},
-    "& .MuiTabs-indicator": {"background": "var(--accent)"},
-}
 
 
 def field(
@@ -162,12 +153,14 @@ def tabs(page: Any, name: str, builders: Mapping[Any, Callable[[], Any]]) -> Any
         if values[event.new] != chosen():
             page.visit.act(setattr, page.state, name, values[event.new])
 
-    items = list(labels.values())
-    bar = pmui.TabMenu(items=items, active=values.index(chosen()), variant="scrollable", sx=_TABS, margin=0)
+    bar = TabBar(labels=list(labels.values()), active=values.index(chosen()), **look("tabs.css"))
     bar.param.watch(choose, "active")
-    panel = region(switch(chosen, lambda value: builders[value](), keep=True), role="tabpanel")
-    bound(bar, active=lambda: values.index(chosen()))
-    return named(page, name, stack(bar, bound(panel, label=lambda: labels[chosen()])))
+    panel = region(role="tabpanel", classes="stack")
+    switch(chosen, lambda value: builders[value](), keep=True, into=panel)
+    bound(panel, html_attributes=lambda: {"role": "tabpanel", "aria-label": labels[chosen()]})
+    whole = stack(bound(bar, active=lambda: values.index(chosen())), panel, classes="stack tabs")
+    bound(whole, styles=lambda: whole.styles | {"--tabs-height": "auto" if chosen() == values[0] else "100%"})
+    return named(page, name, whole)
 
 
 @dataclass(frozen=True)

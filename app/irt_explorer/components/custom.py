@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import panel as pn
 import param
 from panel.custom import Child, Children, JSComponent
 from panel.theme import Native
@@ -40,20 +41,33 @@ class Text(JSComponent):
     _esm = asset("web", "text.js")
 
 
-class Region(JSComponent):
-    """Components under a role, a name and a line of help, which Panel's layouts cannot have.
+class Region(pn.Column):
+    """A column with a role, a name or a line of help. Bokeh takes these, but Panel passes none on."""
 
-    With a `summary` it folds, and unlike the stock folds it does so by keyboard and says whether it is open.
-    """
+    html_attributes = param.Dict({})
+
+    @property
+    def label(self) -> str:
+        return self.html_attributes.get("aria-label", "")
+
+
+class Fold(JSComponent):
+    """Components that fold away. Unlike the stock folds, it works by keyboard and says if it is open."""
 
     objects = Children()
-    role = param.String()
-    label = param.String()
-    help = param.String()
     summary = param.String()
     open = param.Boolean()
 
-    _esm = asset("web", "region.js")
+    _esm = asset("web", "fold.js")
+
+
+class TabBar(JSComponent):
+    """A row of tabs. Panel's have no roles, and panel-material-ui's hold a page up until 1.4 MB have run."""
+
+    labels = param.List()
+    active = param.Integer()
+
+    _esm = asset("web", "tabs.js")
 
 
 class Figure(JSComponent):
@@ -81,7 +95,7 @@ class Monitor(JSComponent):
     """Asks for a refresh after each thing that the visitor does, and sets `<body data-state>`."""
 
     status = param.Dict({"answered": 0, "pending": True, "background": False, "unsaved": False})
-    served = param.Boolean(doc="Whether the visit ends with the browser's tab.")
+    served = param.Boolean(doc="False in a notebook.")
 
     _esm = asset("web", "monitor.js")
 

@@ -132,7 +132,6 @@ def framed(owner: Any, *parts: Any) -> Any:
         update(
             monitor, {"status": {"answered": visit.asked, "unsaved": unsaved, "highlights": marked, **work}}
         )
-        pn.io.push_notebook(root)  # A notebook sends the changes of Bokeh models only when told to.
 
     def notices() -> Any:
         words = html(lambda: note(tag("span", " ".join(visit.notices), role="alert"), "warning"))
@@ -144,7 +143,7 @@ def framed(owner: Any, *parts: Any) -> Any:
         lines = [_task(owner, *one) for one in tasks]
         return lines and region(lines, role="region", label="Work in progress", classes="status")
 
-    monitor.on_msg(lambda event: visit.close() if event.data == "left" else visit.answer(**event.data))
+    monitor.on_msg(lambda event: visit.answer(**event.data))
     root = stack(
         parts,
         switch(

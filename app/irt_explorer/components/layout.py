@@ -5,12 +5,13 @@ from typing import Any, TypeVar
 
 import panel as pn
 
-from irt_explorer.components.custom import Region, Text, look
+from irt_explorer.components.custom import Fold, Region, Text, look
 from irt_explorer.live.visit import Visit, live, restructuring
 from irt_explorer.ui.markup import Content, joined
 
 C = TypeVar("C")
 
+_STILL = (lambda: None, lambda _: None, False)
 _HIGHLIGHT = {"outline": "3px solid var(--mark)", "outline-offset": "3px", "border-radius": "0.2rem"}
 
 
@@ -31,7 +32,18 @@ def update(component: Any, values: dict[str, Any]) -> None:
 
 def bound(component: C, **views: Callable[[], Any]) -> C:
     """Make some parameters of any Panel component follow functions."""
-    return live(component, lambda: {k: view() for k, view in views.items()}, lambda v: update(component, v))
+    view, draw, nests = vars(component).get("live", _STILL)
+
+    def draw_both(value: Any) -> None:
+        draw(value)
+        update(component, values)
+
+    def view_both() -> Any:
+        values.update({name: one() for name, one in views.items()})
+        return view()
+
+    values: dict[str, Any] = {}
+    return live(component, view_both, draw_both, nests)
 
 
 def html(
@@ -67,9 +79,13 @@ def grid(*parts: Any, widths: str | None = None, least: float = 0) -> pn.Column:
     return stack(*parts, classes="grid fitted" if least else "grid", **{"--widths": widths})
 
 
-def region(*parts: Any, classes: str = "", **given: Any) -> Region:
+def region(*parts: Any, classes: str = "", role: str = "", label: str = "", help: str = "") -> Region:
     """Return parts under a `role` and `label` for screen readers, or with a line of `help`."""
-    return Region(objects=list(components(parts)), **given, **look("layout.css", classes=classes))
+    named = {"role": role, "aria-label": label, "data-help": help, "aria-description": help}
+    given = {name: value for name, value in named.items() if value}
+    return Region(
+        *components(parts), html_attributes=given, **look("layout.css", classes=f"region {classes}")
+    )
 
 
 def switch(key: Callable[[], Any], build: Callable[[Any], Any], keep: bool = False, into: Any = None) -> Any:
@@ -100,9 +116,10 @@ def when(condition: Callable[[], object], build: Callable[[], Any]) -> Any:
 
 def fold(
     page: Any, title: str, build: Callable[[], Any], open: bool = False, holds: Collection[str] = ()
-) -> Region:
+) -> Fold:
     """Return a group that is built when it is opened. A highlight on a name that it `holds` opens it."""
-    folded = region(when(lambda: folded.open, build), summary=title, open=open, classes="fold")
+    content = when(lambda: folded.open, build)
+    folded = Fold(objects=[content], summary=title, open=open, **look("layout.css", classes="fold"))
     marked: set[str] = set()
 
     def view() -> None:
@@ -117,7 +134,7 @@ def fold(
 def named(page: Any, name: str | Callable[[], str], component: C) -> C:
     """Give a component the name by which a lesson highlights it or shows it alone."""
     part: Any = component
-    view, draw, nests = vars(part).get("live", (lambda: None, lambda _: None, False))
+    view, draw, nests = vars(part).get("live", _STILL)
     part.known_as = name if callable(name) else lambda: name
 
     def draw_marked(value: Any) -> None:

@@ -22,6 +22,7 @@ FONT = "Inter, system-ui, Helvetica, Arial, sans-serif"
 USUAL_TYPE = 14
 DIM_SECONDS = 0.25
 """A stale series is dimmed once nothing has replaced it for so long."""
+_FILL = {"position": "absolute", "inset": "0"}
 _FEW = 8
 """Up to so many numbers travel as text, which saves the two websocket frames of a binary column."""
 
@@ -84,6 +85,7 @@ class LiveFigure:
         self.model = models.Plot(
             toolbar=models.Toolbar(tools=tools, active_drag=None, syncable=False),
             toolbar_location=None,
+            title=None,
             context_menu=None,
             sizing_mode="stretch_both",
             background_fill_color=None,
@@ -95,6 +97,8 @@ class LiveFigure:
             lod_threshold=None,
             syncable=False,
         )
+        # A Pane is no layout. Without it, Bokeh lays out every plot whenever any component changes size.
+        self.box = models.Column(models.Pane(elements=[self.model], styles=_FILL), sizing_mode="stretch_both")
         text = {"text_font": FONT, "text_color": MUTED, "text_font_style": "normal"}
         look = {f"{part}_{name}": one for part in ("axis_label", "major_label") for name, one in text.items()}
         for dimension, side in enumerate(("below", "left")):

@@ -120,9 +120,11 @@ class Visit:
         # What changes while a browser is still building the page would not reach it.
         unconnected = self._context and not (self._context.session and self._context.session.connection_count)
         if first or unconnected or (self._loaded and self.asked):
-            with pn.io.hold(), _DRAWING:
+            # A notebook's document is always held, and sends its changes when told to.
+            with pn.io.hold() if self._context else pn.io.block_comm(), _DRAWING:
                 for draw, value, _ in drawings:
                     self.attempt(draw, value)
+            pn.io.push_notebook(self.root)
         if self.pending:
             self.refresh_within(TICK_SECONDS)
 
@@ -146,7 +148,11 @@ class Visit:
         """Refresh, as the browser asks after each thing that the visitor does."""
         self.asked, self.runner.dragging, self.type_size = asked, dragging, min(max(type_size, 8), 60)
         self._document = pn.state.curdoc
-        self.refresh()
+        if self._document and not self._context:
+            # A notebook applies the widgets' values after this request, and drops what changes meanwhile.
+            self.refresh_within(0)
+        else:
+            self.refresh()
 
     def attempt(self, action: Callable[..., object], *args: Any) -> None:
         """Call a function, and show its error as a notice."""
@@ -168,8 +174,6 @@ class Visit:
             self.runner.forget()
             while self.pages:
                 self.pages.pop().end()
-            if self._context and self._context.session:
-                self._context.session.request_expiration()
 
     @property
     def _context(self) -> Any:

@@ -1,6 +1,5 @@
 """Tables of numbers and text."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
@@ -9,19 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
+from irt_explorer.tables import number
 from irt_explorer.ui.markup import Content, tag
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def number(value: float, digits: int = 2, sign: bool = False) -> str:
-    """Return a number with a true minus sign and no negative zero, or a dash where it is undefined."""
-    if math.isnan(value):
-        return "–"
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    return format(value, f"{'+' if sign and round(value, digits) else ''}z,.{digits}f").replace("-", "−")
 
 
 def _cell(value: Any, digits: int) -> str:
