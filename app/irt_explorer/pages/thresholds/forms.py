@@ -39,7 +39,8 @@ def forms_view(page: Page, adjacent: Found, cumulative: Found, drag: Callable[[i
             widths="repeat(2, minmax(0, 1fr))",
         ),
         text(
-            "Person A is in colour, and the item without shifts in grey. Both forms are given the same thresholds and shifts.",
+            "Person A is in colour, and the item without shifts in grey. "
+            "Both forms are given the same thresholds and shifts.",
             muted=True,
         ),
     ]
