@@ -28,8 +28,9 @@ SETTING = "setting"
 _NEED_ERRORS = ("difficulty_coverage", "gap_se", "gap_coverage")
 _MEASURES = [name for name in MEASURES if name not in _NEED_ERRORS]
 _OF_FIT = ("loglik", "n_parameters")
+_OF_PUPIL = ("pupil_points", "sampled_points")
 _OF_MODEL = {
-    "missing": (*_OF_FIT, "dependence", "person_estimate", "pupil_points"),
+    "missing": (*_OF_FIT, "dependence", "person_estimate", *_OF_PUPIL),
     "styles": (*_OF_FIT, "aic", "bic"),
 }
 
@@ -191,10 +192,10 @@ def model_numbers(fitted: Fitted, wanted: Collection[str], view: Viewpoint) -> N
     for name in set(wanted) - set(MEASURES):
         if name == "person_estimate":
             found[name] = expected_estimate(fitted.sample.design, fitted.fit, *view.person).mean
-        elif name == "pupil_points":
+        elif name in _OF_PUPIL:
             # The fit may still be of the last sample, whose items need not be the sheet's.
             seat = view.seat if view.seat and view.seat.draw == fitted.request.draw else None
-            found[name] = sheet_points(fitted.fit, seat.sheet)[0] if seat else math.nan
+            found[name] = sheet_points(fitted.fit, seat.sheet)[_OF_PUPIL.index(name)] if seat else math.nan
         else:
             value = getattr(fitted.fit, name)
             found[name] = math.nan if value is None else value
