@@ -16,7 +16,7 @@ _NUMBERS_AT_ONCE = 1_000_000
 
 def imputations(scores: PersonScores, data: Responses, n: int, seed: int) -> list[pd.DataFrame]:
     specification = scores.solution.specification
-    fitted = [data.items.index(item) for item in specification.items]
+    fitted = np.array([data.items.index(item) for item in specification.items])
     base = data.values.copy()
     for item, answer in usual_answers(data, specification.items).items():
         column = base[:, data.items.index(item)]

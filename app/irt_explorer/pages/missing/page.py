@@ -31,7 +31,7 @@ _FOLDS = {
     "Booklets, routing and time": "administration n_booklets covariate_correlation not_reached "
     "speed_correlation",
     "Options of the treatments": "slopes fitted_guessing score_not_reached credit propensities regress_on "
-    "degree n_strata estimate_dependence assumed_dependence",
+    "conditioned degree n_strata estimate_dependence assumed_dependence",
 }
 _SECOND_GROUPS = {
     "Equally able, but skips more": {"propensity_gap": -1.0},

@@ -199,6 +199,7 @@ class MissingState(MissingSweepState, SimulationState):
         "Whether the fitted items share one slope (Rasch) or each have their own (2PL).",
         "buttons",
     )
+    conditioned = switch(False, "Condition on the covariate", "Whether every treatment regresses on it.")
     fitted_guessing = choice(
         "generated",
         {
@@ -359,6 +360,8 @@ class MissingState(MissingSweepState, SimulationState):
         for name in ("slopes", "score_not_reached", "credit", "regress_on", "degree", "n_strata"):
             if getattr(self, name) != self.param[name].default:
                 options[name] = getattr(self, name)
+        if self.conditioned and self.administration in _WITH_COVARIATE:
+            options["conditioned"] = True
         if self.regress_on == self.param.regress_on.default:
             options.pop("regress_on", None)
         return options if self.estimate_dependence else options | {"dependence": self.assumed_dependence}
@@ -385,7 +388,7 @@ class MissingState(MissingSweepState, SimulationState):
         design: Any = self.chosen.design
         conditions = {
             "n_booklets": self.administration != "booklets" or design.booklets,
-            "covariate_correlation": self.administration not in _WITH_COVARIATE,
+            "covariate_correlation conditioned": self.administration not in _WITH_COVARIATE,
             "speed_correlation speed_gap score_not_reached scoring_rule": not self.not_reached,
             "correlation parameter_correlation dependence threshold_sd person_shift": not self.missing,
             "pass_mark": self.pass_rule != "points",
