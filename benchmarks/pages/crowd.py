@@ -2,13 +2,17 @@
 
 Thirty browsers would use up the cores that are being measured. So each visitor here speaks the browser's side
 of the websocket protocol, with the same rule of one message under way at a time.
+
+    python -m benchmarks.pages.crowd [VISITORS]
 """
 
 import asyncio
 import json
 import re
 import statistics
+import sys
 import time
+from collections.abc import Iterator
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -16,22 +20,50 @@ import psutil
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
+from benchmarks.targets import TARGETS
+from irt_explorer.components.custom import Text
+from irt_explorer.pages.missing.page import MissingResponses
+from irt_explorer.server import GOING_AWAY
 from tests.app.visitor import Visitor
 from tests.browser.driver import serving
 
 PAGE, SETTING = "missing", "correlation"
+SLIDER = MissingResponses.State.param[SETTING].label
 PATIENCE = 120
+LOADING_SECONDS = 0.2
+"""The least that a browser takes between the page and its websocket."""
+
+
+def _models(value: object) -> Iterator[dict]:
+    """Yield every model that a message defines."""
+    if isinstance(value, dict) and "id" in value and "attributes" in value:
+        yield value
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _models(part)
+
+
+def _map(**entries: object) -> dict:
+    return {"type": "map", "entries": list(entries.items())}
+
+
+def _event(name: str, **values: object) -> dict:
+    event = {"type": "event", "name": name, "values": _map(**values)}
+    return {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
 
 
 class Remote:
     """One visitor's connection."""
 
     def __init__(self) -> None:
-        self.number, self.main, self.last = 0, "", {}
+        self.asked, self.status = 0, {}
+        self.texts: dict[str, str] = {}
+        """The HTML of each text on the page, by its model's ID."""
 
     async def open(self, url: str, seed: int) -> "Remote":
         page = await AsyncHTTPClient().fetch(f"{url}?page={PAGE}&seed={seed}", request_timeout=PATIENCE)
         token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
+        await asyncio.sleep(LOADING_SECONDS)
         address = url.replace("http", "ws", 1) + "ws"
         self.socket = await websocket_connect(
             address, subprotocols=["bokeh", token], connect_timeout=PATIENCE
@@ -39,48 +71,68 @@ class Remote:
         self.socket.protocol.set_nodelay(True)
         await self._read()
         await self._write("PULL-DOC-REQ", {})
-        self.bridge = (await self._read())["doc"]["roots"][0]["id"]
-        await self.send([["hello", None]])
+        self.monitor = self.slider = None
+        await self._next()
+        await self._write("PATCH-DOC", {"events": [_event("document_ready")]})
+        while not self.monitor:
+            await self._next()
+        await self.send()
         await self.settle()
-        [self.key] = [key for key in self.last["values"] if key.endswith(f".{SETTING}")]
         return self
 
     async def _write(self, kind: str, content: dict) -> None:
-        for part in ({"msgid": str(self.number), "msgtype": kind}, {}, content):
+        for part in ({"msgid": str(self.asked), "msgtype": kind}, {}, content):
             await self.socket.write_message(json.dumps(part))
 
     async def _read(self) -> dict:
         async with asyncio.timeout(PATIENCE):
             header, _, content = [json.loads(await self.socket.read_message()) for _ in range(3)]
+            for _ in range(2 * header.get("num_buffers", 0)):
+                await self.socket.read_message()
         if header["msgtype"] == "ERROR":
             raise RuntimeError(content)
         return content
 
     async def _next(self) -> None:
-        for event in (await self._read()).get("events", ()):
-            self.last = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
-            self.main = self.last["sections"].get("main", self.main)
+        content = await self._read()
+        for event in content.get("events", [content]):
+            if event.get("attr") == "status":
+                self.status = dict(event["new"]["entries"])
+            elif event.get("attr") == "html":
+                self.texts[event["model"]["id"]] = event["new"]
+            elif event.get("kind") != "ColumnDataChanged":
+                for model in _models(event):
+                    self._note(model["id"], model["attributes"])
 
-    async def send(self, inputs: list, dragging: bool = False) -> None:
-        """Send inputs, and return when the server has answered them, which it does with the exact curves."""
-        self.number += 1
-        data = json.dumps({"number": self.number, "dragging": dragging, "inputs": inputs})
-        values = {"type": "map", "entries": [["model", {"id": self.bridge}], ["data", data]]}
-        event = {"type": "event", "name": "data_event", "values": values}
+    def _note(self, model: str, attributes: dict) -> None:
+        if attributes.get("class_name") == "Monitor":
+            self.monitor = model
+        elif attributes.get("label") == SLIDER:
+            self.slider = model
+        elif "html" in attributes:
+            self.texts[model] = attributes["html"]
+
+    async def send(self, value: float | None = None, dragging: bool = False) -> None:
+        """Move the slider, and return when the server has answered, which it does with the exact curves."""
+        self.asked += 1
+        if value is not None:
+            moved = {"kind": "ModelChanged", "model": {"id": self.slider}, "attr": "value"}
+            await self._write("PATCH-DOC", {"events": [moved | {"new": round(float(value), 4)}]})
+        request = _map(asked=self.asked, dragging=dragging, type_size=14)
         await self._write(
-            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]}
+            "PATCH-DOC", {"events": [_event("data_event", model={"id": self.monitor}, data=request)]}
         )
-        while self.last.get("received") != self.number:
+        while self.status.get("answered") != self.asked:
             await self._next()
 
     async def settle(self) -> None:
-        while self.last["pending"]:
+        while self.status["pending"]:
             await self._next()
 
     async def move(self, value: float) -> float:
         """Let go of the slider at a value, and return the seconds until all results are there."""
         began = time.perf_counter()
-        await self.send([[self.key, f"{value:.4f}"]])
+        await self.send(value)
         await self.settle()
         return time.perf_counter() - began
 
@@ -89,7 +141,7 @@ async def _drag(visitor: Remote, end: float, seconds: float, answers: list[float
     began = time.perf_counter()
     while (share := (time.perf_counter() - began) / seconds) < 1:
         sent = time.perf_counter()
-        await visitor.send([[visitor.key, f"{0.8 + share * (end - 0.8):.4f}"]], dragging=True)
+        await visitor.send(0.8 + share * (end - 0.8), dragging=True)
         answers.append(time.perf_counter() - sent)
         await asyncio.sleep(1 / 60 - answers[-1])
     await visitor.move(end)
@@ -107,20 +159,21 @@ async def _stroll(visitor: Remote, random: np.random.Generator, moves: int) -> l
 
 async def _class(
     url: str, n_visitors: int, moves: int
-) -> tuple[list[dict[str, object]], list[tuple[str, str]]]:
+) -> tuple[list[dict[str, object]], list[tuple[str, set[str]]]]:
     visitors = await asyncio.gather(*(Remote().open(url, seed) for seed in range(1, n_visitors + 1)))
     ends, answers = np.linspace(-0.5, 0.5, n_visitors), []
     finals = await asyncio.gather(
         *(_drag(one, end, 5, answers) for one, end in zip(visitors, ends, strict=True))
     )
     seen = [
-        (f"page={PAGE}&seed={n}&{SETTING}={ends[n - 1]:.4f}", one.main) for n, one in enumerate(visitors, 1)
+        (f"page={PAGE}&seed={n}&{SETTING}={ends[n - 1]:.4f}", {*one.texts.values()})
+        for n, one in enumerate(visitors, 1)
     ]
     waits = await asyncio.gather(
         *(_stroll(one, np.random.default_rng(n), moves) for n, one in enumerate(visitors))
     )
     for visitor in visitors:
-        visitor.socket.close()
+        visitor.socket.close(GOING_AWAY)
     rows = [
         {
             "work": f"{n_visitors} drag at once: median answer during the drag",
@@ -135,17 +188,17 @@ async def _class(
     return rows, seen
 
 
-def _alone(query: str) -> str:
+def _alone(query: str) -> set[str]:
     with Visitor(**dict(parse_qsl(query))) as visitor:
-        return visitor.html()
+        return {one.html for one in visitor.all(Text) if one.html}
 
 
 def class_load(n_visitors: int = 30, moves: int = 3) -> list[dict[str, object]]:
-    """Each final view is compared with that of a lone visitor in another process."""
+    """Each final view's sentences and tables are compared with those of a lone visitor in another process."""
     with serving() as server:
         rows, seen = asyncio.run(_class(server.url, n_visitors, moves))
         errors = len(server.new_errors())
-    wrong = sum(main != _alone(query) for query, main in seen)
+    wrong = sum(not _alone(query) <= texts for query, texts in seen)
     return [{**row, "errors": errors, "wrong_results": wrong} for row in rows]
 
 
@@ -153,7 +206,7 @@ async def _visits(url: str, seeds: range) -> None:
     for seed in seeds:
         visitor = await Remote().open(url, seed)
         await visitor.move(0.3)
-        visitor.socket.close()
+        visitor.socket.close(GOING_AWAY)
     await asyncio.sleep(12)  # The server takes a few seconds to drop a closed visit.
 
 
@@ -172,3 +225,10 @@ def memory_after_visits(n_visits: int = 200) -> list[dict[str, object]]:
             "ratio": last / first,
         }
     ]
+
+
+if __name__ == "__main__":
+    for row, target in zip(class_load(*map(int, sys.argv[1:2])), (None, "let-go", "stroll"), strict=True):
+        bound = f" (target: {TARGETS[target].wording})" if target else ""
+        print(f"{row['work']}: {row['seconds']:.2f} s{bound}")
+    print(f"{row['errors']} errors, {row['wrong_results']} wrong results")
