@@ -26,7 +26,7 @@ class Form(NamedTuple):
     def among(self, wanted: Bools) -> "Form":
         """Keep the items that are marked in `wanted`, which covers all of the structure's."""
         kept = wanted[self.items]
-        return Form(self.link, *(part[kept] for part in self[1:]))
+        return Form(self.link, self.items[kept], self.categories[kept], self.contrasts[kept], self.rows[kept])
 
     def at(self, coefficients: Floats, features: Floats) -> Link:
         """`coefficients` (item, category, dimension + 1) are all items' slopes and intercepts."""

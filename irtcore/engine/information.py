@@ -250,7 +250,7 @@ class _Sums:
 
     def _complete_information(self) -> sparse.csr_array:
         """Return E[−∇c], summed over the persons: (slot, slot)."""
-        parts = []
+        parts: list[tuple[Floats, Ints, Ints]] = []
         for cells, curvatures in zip(self._blocks, self._curvatures, strict=True):
             slots = self._item_slots[..., self._moved][:, cells]
             parts.append((curvatures, slots[:, :, :, None, :, None], slots[:, :, None, :, None, :]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.estimation import Maximum
-from irtcore.engine.kernel import category_probabilities
+from irtcore.engine.kernel import item_information
 from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.fitting.item_tables import FLAT_SLOPE, loadings
 from irtcore.fitting.latent_tables import class_thresholds
@@ -84,10 +84,9 @@ def _beyond_the_items(solution: Solution, mean: Floats) -> Bools:
     """(dimension,): where a group's mean is far from 0, and the items say almost nothing there."""
     if not (far := abs(mean) > _FAR_OFF).any():
         return far
-    possible, slopes = solution.specification.structure.possible, solution.slopes
-    shares = category_probabilities(slopes, solution.intercepts, possible, mean[:, None])
-    deviations = slopes - (shares * slopes).sum(axis=1, keepdims=True)
-    return far & ((shares * deviations**2).sum(axis=(0, 1)) < _LITTLE_INFORMATION)
+    items = solution.specification.structure, solution.slopes, solution.intercepts
+    information = [item_information(*items, mean[:, None], d)[0].sum() for d in range(len(mean))]
+    return far & (np.array(information) < _LITTLE_INFORMATION)
 
 
 def _class_notes(solution: Solution) -> list[str]:

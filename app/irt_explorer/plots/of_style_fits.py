@@ -208,7 +208,7 @@ def threshold_estimates(comparison: Comparison, model: str) -> Chart:
     if pairs.empty:
         why = (
             "Cumulative and adjacent thresholds mean different things, and do not compare."
-            if sample.has_thresholds and fit.model.has_thresholds
+            if sample.design.entry.has_thresholds and fit.model.has_thresholds
             else "A response tree has nodes in place of thresholds."
         )
         return Chart.of(plot, message=why)
