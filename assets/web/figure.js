@@ -134,7 +134,7 @@ export function render({model, el, view}) {
   canvas.onpointercancel = () => (held = null)
   canvas.ondblclick = unzoom.onclick = reset
   model.on("resets", reset)
-  model.on("msg:custom", (text) => save(`${model.filename}.csv`, new Blob([text], {type: "text/csv"})))
+  model.on("table", () => save(`${model.filename}.csv`, new Blob([model.table[1]], {type: "text/csv"})))
   el.querySelector(".tools").onclick = async ({target}) => {
     const kind = target.textContent.toLowerCase()
     if (kind === "csv") model.send_msg({kind: "table"})

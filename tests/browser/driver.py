@@ -92,7 +92,7 @@ _PLOT = """canvas => {
   const plot = view.model
   return (%s)
 }"""
-_TEXT = """element => {
+TEXT = """element => {
   const words = (node) => {
     if (node.nodeType === Node.TEXT_NODE) return node.data
     if (!(node instanceof Element) || node.matches("style, select")) return ""
@@ -202,7 +202,7 @@ class Dashboard:
 
     def text(self, section="main"):
         """The words of "main", "sidebar", "guide", "notices", "status" or "dialog"."""
-        return " ".join(one.evaluate(_TEXT) for one in self.section(section).all())
+        return " ".join(one.evaluate(TEXT) for one in self.section(section).all())
 
     def plot(self, chart, expression, nth=0):
         """Evaluate JavaScript with a chart's Bokeh model as `plot`, its `view`, and its box as `canvas`."""

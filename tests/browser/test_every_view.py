@@ -3,9 +3,12 @@
 import re
 from functools import reduce
 
-from irt_explorer.pages.listing import PAGES
+import pytest
 
-CONTROLS = "a[href], button, input, select, textarea, [data-press], [data-set]"
+from irt_explorer.pages.listing import PAGES
+from irt_explorer.pages.your_data.state import EXAMPLES
+
+CONTROLS = "a[href], button, input:not([type=file]), select, textarea, [data-value]"
 ROLES = ["button", "checkbox", "combobox", "link", "radio", "slider", "spinbutton", "tab", "textbox"]
 SMALL = {
     "missing": {"n_persons": 200, "n_items": 6, "ability_gap": 0.5, "sweep_samples": 5},
@@ -25,7 +28,10 @@ def unnamed_controls(page):
 
 def faults(visitor, view):
     page = visitor.page
-    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    closed = page.locator("details:not([open]) > summary").filter(visible=True)
+    while closed.count():
+        closed.evaluate_all("all => all.forEach((one) => one.click())")
+        visitor.wait()
     found = visitor.violations() + [f"no role or name: {control}" for control in unnamed_controls(page)]
     found += page.locator(".note.error").filter(visible=True).all_inner_texts()
     if not visitor.text().strip():
@@ -40,47 +46,35 @@ def faults_of_tabs(visitor, view):
     return [fault for tab in tabs for fault in faults(visitor.tab(tab), f"{view}, {tab}")]
 
 
-def test_every_page_and_tab_renders_and_is_accessible(dashboard):
-    visitor = dashboard("thresholds")
+@pytest.mark.parametrize("name", PAGES)
+def test_every_page_and_tab_renders_and_is_accessible(dashboard, name):
+    visitor = dashboard(name, **SMALL.get(name, {}))
     links = visitor.page.get_by_role("navigation", name="Pages").get_by_role("link")
-    pages = links.evaluate_all("links => links.map(link => link.dataset.page)")
-    assert pages == list(PAGES)
-    found = []
-    for name in pages:
-        opened = dashboard(name, **SMALL.get(name, {}))
-        found += faults_of_tabs(opened, name)
-        opened.close()
-    assert found == []
+    assert links.all_inner_texts() == [entry.title for entry in PAGES.values()]
+    assert faults_of_tabs(visitor, name) == []
 
 
-def test_every_tab_of_every_example_file_renders_and_is_accessible(dashboard):
-    visitor = dashboard("data")
-    examples = visitor.page.get_by_role("button", name=re.compile("^Open the ")).all_inner_texts()
-    assert examples
-    found = []
-    for example in examples:
-        visitor.press(example).page.get_by_role("tablist").wait_for()
-        found += faults_of_tabs(visitor, example)
-        visitor.press("Close the file")
-    assert found == []
+@pytest.mark.parametrize("example", EXAMPLES.values())
+def test_every_tab_of_every_example_file_renders_and_is_accessible(dashboard, example):
+    visitor = dashboard("data").press(f"Open the {example.lower()}")
+    visitor.page.get_by_role("tablist").wait_for()
+    assert faults_of_tabs(visitor.wait(), example) == []
 
 
 def test_every_dialog_is_accessible(dashboard):
     visitor = dashboard("thresholds")
-    openers = visitor.page.locator("[data-press=dialog]").all()
-    assert openers
-    for opener in openers:
-        opener.click()
-        assert visitor.wait().page.get_by_role("dialog").is_visible()
-        assert faults(visitor, opener.inner_text()) == []
-        visitor.press("Close")
+    for title in ("Link", "Code", "Download"):
+        visitor.press(title).section("dialog").wait_for()
+        assert visitor.violations() + unnamed_controls(visitor.section("dialog")) == []
+        visitor.close_dialog()
 
 
 def test_a_control_with_no_name_or_no_role_is_noticed(dashboard):
-    visitor = dashboard("data")
-    planted = ['<div data-press="x">Go</div>', '<input type="range">']
-    visitor.page.locator("#main").evaluate(
-        "(main, html) => main.insertAdjacentHTML('beforeend', html)", "".join(planted)
+    visitor = dashboard("lessons")
+    planted = ['<div data-value="x">Go</div>', '<input type="range">']
+    visitor.section("main").evaluate(
+        "(main, html) => main.shadowRoot.appendChild(document.createElement('p')).innerHTML = html",
+        "".join(planted),
     )
     assert unnamed_controls(visitor.page) == planted
     assert visitor.violations() == ['label: <input type="range">']

@@ -74,9 +74,11 @@ def test_uploads_arrive_whole_and_too_large_ones_are_refused(dashboard):
     page = dashboard("sandbox")
     page.upload("File", {"name": "<b>.csv", "mimeType": "text/csv", "buffer": bytes(7_000_000)})
     page.page.get_by_text("Maximum file size is 6 MB").first.wait_for()
-    content = np.random.default_rng(1).bytes(5_000_001)
-    page.upload("File", {"name": "a.csv", "mimeType": "text/csv", "buffer": content})
-    page.page.get_by_text(hashlib.sha1(content).hexdigest()).wait_for()
+    for size in (0, 5_000_001):
+        content = np.random.default_rng(1).bytes(size)
+        page.upload("File", {"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+        page.page.get_by_text(hashlib.sha1(content).hexdigest()).wait_for()
+    assert not page.violations()
     page.press("Pin")  # Browsers ask only after the visitor has done something.
     with page.page.expect_event("dialog") as asked:
         page.page.evaluate("setTimeout(() => location.reload())")

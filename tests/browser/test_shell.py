@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import re
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -49,8 +50,7 @@ def test_keyboard_typed_values_and_impossible_links(dashboard):
     assert page.wait().value("Trait") == -0.95
     assert not page.text("notices")
     assert page.type("Trait", 77).value("Trait") == 3
-    page.page.get_by_role("tab", name="Shifts and weights").press("ArrowRight")
-    page.page.keyboard.press("Enter")
+    page.page.get_by_role("tab", selected=True).press("ArrowLeft")
     assert "Respondent 6" in page.wait().text()
     assert page.page.locator(":focus").last.inner_text() == "Gallery"
 
@@ -58,9 +58,9 @@ def test_keyboard_typed_values_and_impossible_links(dashboard):
 def test_zoom_pin_hover_and_projector(dashboard):
     page = dashboard("thresholds")
     mouse = page.page.mouse
-    mouse.move(*page.point("expected-score", -2, 3.5))
+    mouse.move(*page.point("expected-score", -2, 4.5))
     mouse.down()
-    mouse.move(*page.point("expected-score", 3, 1), steps=4)
+    mouse.move(*page.point("expected-score", 3, 2), steps=4)
     mouse.up()
     before = page.series("expected-score")["Line This person"]["y"]
     page.press("Pin").slide("Extreme responding", -2)
@@ -81,16 +81,23 @@ def test_zoom_pin_hover_and_projector(dashboard):
     assert page.wait().plot(*type_size) > 1.25 * usual
 
 
+def test_the_tabs_stay_under_the_pointer(dashboard):
+    page = dashboard("styles", n_persons=200, items_per_trait=4, models="pcm")
+    bar = page.page.get_by_role("tablist")
+    tops = [page.tab(tab) and bar.bounding_box()["y"] for tab in ("Data", "Groups", "Model")]
+    assert tops == pytest.approx([tops[0]] * 3, abs=1)
+
+
 def test_a_plot_saves_as_images_and_data(dashboard):
     page = dashboard("thresholds")
-    texts = [node.text for node in ElementTree.parse(page.download("Save Expected score as SVG")).iter()]
-    assert {"Expected score", "Trait θ (logits)", "Without the shifts", "This person"} <= set(texts)
-    pixels = np.asarray(Image.open(page.download("Save Expected score as PNG")).convert("RGB"))
+    texts = [node.text for node in ElementTree.parse(page.download("Save Expected answer as SVG")).iter()]
+    assert {"Expected answer", "Trait θ (logits)", "Without the shifts", "This person"} <= set(texts)
+    pixels = np.asarray(Image.open(page.download("Save Expected answer as PNG")).convert("RGB"))
     assert (pixels == (0x1F, 0x5F, 0xA8)).all(axis=-1).sum() > 2000
 
-    saved = pd.read_csv(page.download("Save Expected score as CSV")).query("series == 'This person'")
+    saved = pd.read_csv(page.download("Save Expected answer as CSV")).query("series == 'This person'")
     drawn = page.series("expected-score")["Line This person"]["y"]
-    assert saved["Category"][:-1].tolist() == pytest.approx(drawn, abs=1e-6)
+    assert saved["Answer"][:-1].tolist() == pytest.approx(drawn, abs=1e-6)
     assert pd.read_csv(page.download("All the curves"))["expected"].tolist() == pytest.approx(drawn, abs=1e-6)
 
 
@@ -108,7 +115,7 @@ def test_pages_keep_their_settings_and_back_returns(dashboard):
 
 def test_both_spellings_of_loopback_work(dashboard, server):
     page = dashboard(url=server.url.replace("127.0.0.1", "localhost") + "?page=thresholds")
-    assert "logits too high" in page.text()
+    assert "too high" in page.text()
 
 
 def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
@@ -122,7 +129,7 @@ def test_the_server_listens_on_loopback_only_and_names_a_port_in_use(server):
 def test_panel_serve_runs_the_app_folder(dashboard):
     with serving(command=panel_serve(Path(__file__).parents[2] / "app")) as server:
         page = dashboard(url=f"{server.url}?page=thresholds")
-        assert page.slide("Trait", 0).series("expected-score")["Scatter This person"]["y"] == [2]
+        assert page.slide("Trait", 0).series("expected-score")["Scatter This person"]["y"] == [3]
         assert not server.new_errors()
     page.page.get_by_text("The connection to the server is lost").wait_for()
     page.page.close()
@@ -156,21 +163,30 @@ def test_a_dropped_connection_resumes_the_visit(browser, server):
     page.close()
 
 
+def test_a_first_connection_that_fails_says_so(browser, server):
+    page = Dashboard(browser, "about:blank", origin=server.url)
+    page.page.route_web_socket(re.compile("/ws"), lambda socket: socket.close())
+    page.page.goto(f"{server.url}?page=thresholds")
+    page.page.get_by_text("The page has not connected to its server").wait_for()
+    assert page.find("link", "try again").is_visible()
+    page.close()
+
+
 def test_a_phone_has_the_text_first_a_drawer_and_scrolls_over_plots(dashboard):
     phone = {"has_touch": True, "is_mobile": True, "color_scheme": "dark"}
     page = dashboard("thresholds", size=(390, 844), context=phone)
-    sentence = page.page.get_by_text("At a trait of")
+    sentence = page.page.get_by_text("Both have a trait of")
     top = sentence.bounding_box()["y"]
     assert top < 150 and not page.page.get_by_role("slider").count()
     assert not page.violations()
-    x, y = page.point("expected-score", 3, 1)
+    x, y = page.point("expected-score", 3, 2)
     screen = page.context.new_cdp_session(page.page)
     for kind, up in (("touchStart", 0), ("touchMove", 60), ("touchMove", 120), ("touchMove", 180)):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - up}]})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.page.wait_for_timeout(300)
     assert sentence.bounding_box()["y"] < top - 100
-    assert page.plot("expected-score", "plot.y_range.end") == 4
+    assert page.plot("expected-score", "plot.y_range.end") == 5
     assert "trait of −1.00" in page.press("Controls").slide("Trait", -1).text()
 
 
@@ -183,7 +199,10 @@ def test_two_pages_in_an_app_of_ones_own_keep_separate_states(dashboard, tmp_pat
     with serving(command=panel_serve(script)) as server:
         page = dashboard(url=server.url, size=(1900, 900))
         page.page.get_by_role("slider", name="Trait").first.fill("-2")
-        said = [one.split(",")[0] for one in page.wait().page.get_by_text("At a trait of").all_inner_texts()]
-        assert said == ["At a trait of −2.00", "At a trait of 1.00"]
+        said = [
+            one.split(". ")[0]
+            for one in page.wait().page.get_by_text("Both have a trait of").all_inner_texts()
+        ]
+        assert said == ["Both have a trait of −2.00", "Both have a trait of 1.00"]
         assert not server.new_errors()
         page.page.close()

@@ -1,6 +1,7 @@
 """Charts on a page, each with its title, key and save buttons."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import panel as pn
@@ -38,7 +39,7 @@ def chart(
     drawing = None if static else LiveFigure()
     figure = Figure(objects=list(components(beside)), **look("figure.css"))
     figure.plot = drawing and pn.pane.Bokeh(drawing.box, margin=0)
-    figure.chart = None
+    figure.chart, saves = None, count()
 
     def described() -> tuple[Chart, Chart | None, Content]:
         now = view()
@@ -70,7 +71,7 @@ def chart(
         if message["kind"] == "table":
             from irt_explorer.exports import csv_bytes
 
-            figure.save_table(csv_bytes(figure.chart.table()).decode())
+            figure.table = [next(saves), csv_bytes(figure.chart.table()).decode()]
         elif one and one.on_drag:
             one.on_drag(float(figure.chart.plot.x.clip(float(message["at"]))))
         elif one and one.on_click:

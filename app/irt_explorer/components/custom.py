@@ -84,11 +84,9 @@ class Figure(JSComponent):
     size = param.Number(30, doc="The plot's height, as a percentage of the window's.")
     pinned = param.Boolean()
     resets = param.Integer(doc="A change ends the zoom.")
+    table = param.List(doc="A count and a CSV text. A change saves the text.")
 
     _esm = asset("web", "figure.js")
-
-    def save_table(self, text: str) -> None:
-        self._send_msg(text)
 
 
 class Monitor(JSComponent):

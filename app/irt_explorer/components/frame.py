@@ -98,31 +98,54 @@ def _dialog(visit: Visit, wanted: Any) -> Any:
     return dialog
 
 
-def _task(owner: Any, name: str, task: Task, cancelled: bool) -> Any:
+def _status(owner: Any) -> Any:
+    """Return the progress of slow work. Its rows are kept, as new ones would slow a busy server down."""
     runner = owner.visit.runner
+    slow: dict[int, tuple[str, Task]] = {}
+    rows: list[Any] = []
 
-    def state() -> Content:
-        fraction, step = task.request.fraction, task.request.step
-        done = (
-            f"{fraction:.0%}" if fraction is not None else f"step {step}" if step else f"{task.waited:.0f} s"
-        )
-        return [f"{task.label}: {done if task.running else 'waiting'}", progress_bar(fraction, task.label)]
+    def line(at: int) -> Any:
+        def words() -> Content:
+            if at not in slow:
+                return None
+            task = slow[at][1]
+            if task.result.cancelled:
+                return f"{task.label}: cancelled"
+            share, step = task.request.fraction, task.request.step
+            done = f"{share:.0%}" if share is not None else f"step {step}" if step else f"{task.waited:.0f} s"
+            return [f"{task.label}: {done if task.running else 'waiting'}", progress_bar(share, task.label)]
 
-    if cancelled:
-        return row(
-            f"{task.label}: cancelled",
-            button(owner, f"Run {task.label} again", partial(runner.restart, name)),
-        )
-    return row(html(state), button(owner, f"Cancel {task.label}", partial(runner.cancel, name)))
+        def label() -> str:
+            task = slow[at][1] if at in slow else None
+            return (
+                ("Run {} again" if task.result.cancelled else "Cancel {}").format(task.label) if task else ""
+            )
+
+        def act() -> None:
+            if at in slow:
+                name, task = slow[at]
+                (runner.restart if task.result.cancelled else runner.cancel)(name)
+
+        return bound(row(html(words), bound(button(owner, "", act), label=label)), visible=lambda: at in slow)
+
+    def view() -> list[Any]:
+        found = [
+            (name, task)
+            for name, task in runner.in_use.items()
+            if task.waited >= SLOW_SECONDS or (task.result.cancelled and not task.kept)
+        ]
+        slow.clear()
+        slow.update(enumerate(found[:4]))
+        rows.extend(map(line, range(len(rows), len(slow))))
+        return [*rows]
+
+    box = region(role="region", label="Work in progress", classes="status")
+    return live(box, view, lambda _: update(box, {"objects": [*rows], "visible": bool(slow)}), nests=True)
 
 
 def framed(owner: Any, *parts: Any) -> Any:
     """Return the root of a visit: these parts, and after them all that depends on what their views did."""
     visit, monitor = owner.visit, Monitor(margin=0, served=pn.state.curdoc is not None)
-
-    def slow() -> list[tuple[str, Task, bool]]:
-        tasks = [(k, one, one.result.cancelled and not one.kept) for k, one in visit.runner.in_use.items()]
-        return [one for one in tasks if one[2] or one[1].waited >= SLOW_SECONDS][:4]
 
     def report(_: None) -> None:
         paces = {task.pace for task in visit.pending}
@@ -139,17 +162,11 @@ def framed(owner: Any, *parts: Any) -> Any:
             row(words, button(owner, "Dismiss", bool)), role="region", label="Notices", classes="notices"
         )
 
-    def status(tasks: list[tuple[str, Task, bool]]) -> Any:
-        lines = [_task(owner, *one) for one in tasks]
-        return lines and region(lines, role="region", label="Work in progress", classes="status")
-
     monitor.on_msg(lambda event: visit.answer(**event.data))
     root = stack(
         parts,
-        switch(
-            lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted), into=stack(classes="over")
-        ),
-        switch(slow, status, into=stack(classes="over")),
+        switch(lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted)),
+        _status(owner),
         stack(when(lambda: visit.notices, notices), classes="stack told"),
         live(monitor, lambda: None, report),
         classes="frame",

@@ -34,6 +34,7 @@ class Layer:
     given: dict[Any, Any] = field(default_factory=dict)
     sent: dict[str, Any] = field(default_factory=dict)
     fresh: float = 0.0
+    dim: bool = False
 
 
 def _equal(first: Any, second: Any) -> bool:
@@ -180,8 +181,8 @@ class LiveFigure:
         if not one.stale:
             layer.fresh = 0.0
         layer.fresh = layer.fresh or time.monotonic() * one.stale
-        if (dim := one.stale and time.monotonic() - layer.fresh > DIM_SECONDS) != layer.renderer.muted:
-            layer.renderer.muted = dim or (one.stale and layer.renderer.muted)
+        if (dim := one.stale and (layer.dim or time.monotonic() - layer.fresh > DIM_SECONDS)) != layer.dim:
+            layer.dim = layer.renderer.muted = dim
         return layer
 
     @staticmethod

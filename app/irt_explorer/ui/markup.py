@@ -51,14 +51,14 @@ def columns(*children: Content, widths: str | None = None, least: float | None =
     return tag("div", children, class_="columns", style=widths and f"--widths: {widths}")
 
 
-def card(title: str | None, *children: Content, name: str | None = None) -> Markup:
-    return tag("section", title and tag("h2", title), children, class_="card", data_name=name)
+def card(title: str | None, *children: Content) -> Markup:
+    return tag("section", title and tag("h2", title), children, class_="card")
 
 
 def fold(title: str, *children: Content, open: bool = False) -> Markup:
     """Return a group that folds away. Whether it is open is the browser's business."""
     body = tag("div", children, class_="stack")
-    return tag("details", tag("summary", title), body, class_="fold", open=open, data_key=title)
+    return tag("details", tag("summary", title), body, class_="fold", open=open)
 
 
 def headline(*sentence: Content) -> Markup:
