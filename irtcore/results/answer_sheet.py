@@ -77,9 +77,10 @@ def typical_person(sample: Sample, ability: float = 0.0, rank: int = 1) -> int:
     expected, variance = score_moments(process.answer_probabilities(process.logits(latent)[0]))
     assert sample.responses.complete is not None
     residuals = sample.responses.complete[near] - expected.T
-    counted = [np.ones_like(residuals), *(_twins(sample, near, shift) >= 0 for shift in (-1, 0, 1))]
+    counted = [np.ones_like(residuals), *(_twins(sample, near, shift) >= 0 for shift in (0, -1, 1))]
     luck = sum(
-        (cells * residuals).sum(axis=1) ** 2 / (0.1 + (cells * variance.T).sum(axis=1)) for cells in counted
+        weight * (cells * residuals).sum(axis=1) ** 2 / (0.1 + (cells * variance.T).sum(axis=1))
+        for cells, weight in zip(counted, (2, 6, 1, 1), strict=True)
     )
     usual = process.sds[:, :1] * process.root[:, :1] * ability / process.sds[0, 0]
     answer, response = process.logits(usual)
@@ -92,6 +93,8 @@ def typical_person(sample: Sample, ability: float = 0.0, rank: int = 1) -> int:
         (presented * cells) @ loads for cells in ((values >= 0) - answering, answering * (1 - answering))
     )
     luck += (excess**2 / (0.1 + spread)).sum(axis=1)
+    n_presented = presented.sum(axis=1)
+    luck += 2 * (n_presented - n_presented.mean()) ** 2 / (1 + n_presented.var())
     oddity = ((latent - usual) ** 2).sum(axis=0) + 10 * (latent[0] - ability) ** 2
     return int(near[np.argsort(luck + 4 * oddity)[rank - 1]])
 

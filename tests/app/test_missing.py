@@ -30,7 +30,8 @@ OFFERED = [name for name in TREATMENTS if name != "complete"]
 SLIDERS = [
     name
     for name in setting_names(MissingState)
-    if isinstance(MissingState.param[name], param.Number) and name not in ("seed", "pass_mark")
+    if isinstance(MissingState.param[name], param.Number)
+    and name not in ("seed", "pupil", "pass_mark", "pass_best")
 ]
 SMALL = {"n_persons": 300, "n_items": 10}
 LINKS = (Path(__file__).parents[1] / "released" / "links.txt").read_text().split()
@@ -343,7 +344,9 @@ def assert_finite_or_explained(visitor):
     if visitor.page.problem:
         assert visitor.page.problem in visitor.text()
         return
-    for model, result in visitor.page.outcomes.items():
+    fitting = visitor.state.tab not in ("data", "model", "sensitivity")
+    fitting &= visitor.state.tab != "groups" or visitor.state.design.group_count > 1
+    for model, result in visitor.page.outcomes.items() if fitting else ():
         if result.error:
             assert visitor.state.tab != "measures" or result.error in html.unescape(visitor.html())
             assert visitor.state.tab != "summary" or result.error in visitor.text()
@@ -351,7 +354,7 @@ def assert_finite_or_explained(visitor):
         fitted = result.current.fitted
         shown = [fitted.measures[name] for name in visitor.page.headings()]
         assert np.isfinite(shown).all() or fitted.notes, (model, visitor.state.changes(), fitted.measures)
-    assert visitor.page.sentence in visitor.text() or visitor.state.tab not in ("summary", "measures")
+    assert visitor.state.tab not in ("summary", "measures") or visitor.page.sentence in visitor.text()
     assert not visitor.text("notices")
     assert all(one.chart.series or one.message for one in visitor.all(Figure))
     assert not re.search(r"\bnan\b|\binf\b|could not be computed", visitor.text(), re.IGNORECASE)

@@ -105,7 +105,13 @@ def class_rows(
 
     def row(place: int, style: Style, values: Floats) -> Drawn:
         return points(
-            values, np.full(drawn, place), style, 5.5, dodge_y=_JITTER[:drawn], fill_alpha=0.5, legend=False
+            values,
+            np.full(drawn, place),
+            style,
+            5.5,
+            dodge_y=_JITTER[:drawn],
+            fill_alpha=0.5 if place else 0.8,
+            legend=False,
         )
 
     true = first.rates

@@ -1,5 +1,6 @@
 """Plots with a row for each model. The names stand inside the plot, so that it also suits a phone."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,9 @@ from numpy.typing import ArrayLike
 
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series, labels
+
+_CHARACTER = 0.018
+"""About the width of a character, as a share of a narrow plot's."""
 
 
 def row_axis(label: str, names: Sequence[str], first: int = 0) -> Axis:
@@ -24,7 +28,11 @@ def row_labels(plot: Plot, words: Sequence[str], ends: ArrayLike, first: int = 0
     start, end = plot.x.low or 0, plot.x.high or 1
     places = np.atleast_2d(np.asarray(ends, float))
     low, high = (plot.x.clip(np.nan_to_num(side.reduce(places), nan=start)) for side in (np.fmin, np.fmax))
-    after = end - high > np.minimum(low - start, 0.37 * (end - start))
+    words = [
+        re.sub(r" \(\w+\)", "", one) for one in words
+    ]  # A model's abbreviation would not fit on a phone.
+    needed = _CHARACTER * (end - start) * np.array([len(one) + 2 for one in words])
+    after = end - high > np.minimum(low - start, needed)
     look: dict[str, Any] = {
         "text_align": np.where(after, "left", "right"),
         "x_offset": np.where(after, 11, -11),

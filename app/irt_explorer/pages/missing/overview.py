@@ -31,13 +31,14 @@ from irt_explorer.plots.of_item_recovery import (
 )
 from irt_explorer.plots.of_score_recovery import reliability_rows
 from irt_explorer.plots.of_verdicts import class_rows, ruler
-from irt_explorer.plots.palette import Style
+from irt_explorer.plots.palette import Style, label_of
 from irt_explorer.tables import number
-from irt_explorer.ui.markup import Content, tag
+from irt_explorer.ui.markup import Content, note, tag
 from irtcore.arrays import Floats
 from irtcore.models.catalogue import TREATMENTS
 from irtcore.results.verdicts import judge
 from irtcore.simulation.missing import MissingDesign
+from irtcore.wording import listing
 
 T = TypeVar("T")
 
@@ -254,10 +255,19 @@ def _answers(page: Any) -> Any:
 _FOCUS = {"curve": _curve, "difference": _difference, "reliability": _reliability, "answers": _answers}
 
 
+def _refusals(page: SimulationPage) -> Content:
+    refused: dict[str, list[str]] = {}
+    for label, outcome in page.outcomes.items():
+        if outcome.error:
+            refused.setdefault(outcome.error, []).append(label_of(label))
+    return [note(f"{listing(labels)}: {why}", "warning") for why, labels in refused.items()]
+
+
 def overview(page: Any) -> Any:
     focus = switch(lambda: page.state.picture, lambda name: _FOCUS[name](page), keep=True)
     return stack(
         page.headline(),
+        html(lambda: _refusals(page)),
         _pupil(page),
         grid(
             _class(page), stack(_errors(page), focus, gap="0.2rem"), widths="minmax(0, 11fr) minmax(0, 9fr)"
