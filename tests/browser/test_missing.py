@@ -53,7 +53,7 @@ def test_an_item_and_a_tile_are_clicked_a_pin_is_pointed_at_and_the_mark_is_drag
     page = dashboard(n_items=8, n_persons=500)
     drawn, before = errors(page, "incorrect"), pins(page)
     page.page.mouse.click(*page.point("difficulty-errors", drawn["x"][1], drawn["y"][1]))
-    assert page.wait().find("combobox", "Item in view").input_value() == "2"
+    assert page.wait().find("combobox", "Item in view").input_value() == "I02"
     assert errors(page.slide("Item's threshold", 2), "incorrect")["x"][1] == pytest.approx(drawn["x"][1] + 2)
 
     page.slide("Item's threshold", 0).press("I01: right").press("I01: wrong")

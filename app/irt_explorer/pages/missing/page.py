@@ -24,12 +24,11 @@ from irtcore.simulation.missing import MissingDesign
 
 _FOLDS = {
     "Pupil and pass mark": "person_ability pupil filled pass_mark pass_best focus",
-    "Why items are skipped": "dependence threshold_sd",
     "Test and persons": "n_persons n_items difficulty_mean difficulty_sd discrimination_mean "
     "discrimination_spread three_category_share guessing seed",
     "Groups": "ability_gap propensity_gap speed_gap",
-    "Booklets, routing and time": "administration n_booklets covariate_correlation not_reached "
-    "speed_correlation",
+    "Skipping, booklets and time": "dependence threshold_sd administration n_booklets "
+    "covariate_correlation not_reached speed_correlation",
     "Options of the treatments": "slopes fitted_guessing score_not_reached credit propensities regress_on "
     "conditioned degree n_strata estimate_dependence assumed_dependence",
 }
