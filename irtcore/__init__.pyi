@@ -1,5 +1,6 @@
 from .cancelling import cancellable as cancellable
 from .comparing.advice import advise as advise
+from .comparing.checks import compare_dif as compare_dif
 from .comparing.comparison import Comparison as Comparison
 from .comparing.comparison import compare as compare
 from .comparing.group_comparison import compare_groups as compare_groups

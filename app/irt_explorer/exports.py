@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from irtcore.comparing.checks import checked_model
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from irtcore import Fit, Responses
 
 EXCEL_ROWS = 1_048_576
+_MOST_PAIRS = 20_000
+"""Those of 200 items. A longer test has its highest listed."""
 _FORMULA = re.compile(r"\s*(?![+-]?\d+(\.\d+)?$)[=+\-@]|[\t\r]")
 
 
@@ -26,12 +29,30 @@ def result_tables(
     reference: str | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Return the scores with a row for each person in input order, and the items and groups by model."""
+    """Return the scores with a row for each person in input order, the items, the groups and the checks."""
     return {
         "scores": score_table(comparison.data, comparison.fits, method),
         "items": item_table(comparison.fits),
         **group_tables(comparison, reference, progress),
+        **check_tables(comparison, checked_model(comparison, reference)),
     }
+
+
+def check_tables(comparison: Comparison, model: str) -> dict[str, pd.DataFrame]:
+    """Return one model's fit of the whole test, of each item in each group, and of the pairs of items."""
+    fit = comparison[model]
+    whole = {"model": model, **fit.model_fit(), "note": " ".join(fit.checks.notes)}
+    items = fit.item_fit(by_group=True)
+    return {
+        "model_fit": pd.DataFrame([whole]),
+        "item_fit": of_model(model, items[items["n"] > 0]),
+        "q3": of_model(model, fit.q3().head(_MOST_PAIRS)),
+    }
+
+
+def of_model(model: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with the model's label and its own index as the first columns."""
+    return pd.concat({model: table}, names=["model"]).reset_index()
 
 
 def score_table(data: "Responses", fits: Mapping[str, "Fit"], method: str = "eap") -> pd.DataFrame:

@@ -17,6 +17,9 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     report: Annotated[Path | None, valued("OUT.html", "Write a self-contained report.")] = None,
     out: Annotated[Path | None, valued("DIR", "Write scores, items, groups and the coding here.")] = None,
+    dif: Annotated[
+        bool, typer.Option("--dif", help="Test each item for DIF, which fits a model again for every item.")
+    ] = False,
     excel: Annotated[
         bool, typer.Option("--excel", help="Make --out a workbook instead of CSV files.")
     ] = False,

@@ -10,7 +10,10 @@ from irt_explorer import exports
 from irt_explorer.cli.flags import as_flags, entries, model_options, reading_options
 from irt_explorer.cli.outputs import Outputs
 from irt_explorer.cli.printing import as_json, as_text, questions_as_text
+from irt_explorer.report.checks import section_of_dif
+from irt_explorer.report.groups import has_groups
 from irtcore.comparing.advice import advise
+from irtcore.comparing.checks import DifComparison
 from irtcore.comparing.comparison import options_for
 from irtcore.data.coding.reading import OpenQuestions
 from irtcore.data.coding.storage import coding_to_toml, load_coding, load_settings
@@ -19,7 +22,7 @@ from irtcore.fitting.person_scores import MOST_DRAWS
 from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
 from irtcore.models.options import check_whole
 
-_TABLES = ("scores", "items", "groups", "gaps")
+_TABLES = ("scores", "items", "groups", "gaps", "model_fit", "item_fit", "q3", "dif")
 _PLAUSIBLE = "plausible_values"
 _WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
@@ -41,18 +44,22 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
         data = irtcore.read_responses(flags["file"], coding)
     except OpenQuestions as error:
         raise DataError(questions_as_text(error.reading)) from error
+    if flags["dif"] and not has_groups(data):
+        raise DataError("--dif compares groups, and the file was read with only one. Add --group COLUMN.")
     comparison = irtcore.compare(data, models or None, **options)
     if not comparison.fits:
         raise ModelError(" ".join(dict.fromkeys(comparison.refused.values())))
     groups = irtcore.compare_groups(comparison) if len(comparison.groups) > 1 else None
-    text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison))
+    dif = irtcore.compare_dif(comparison) if flags["dif"] else None
+    text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison), dif)
 
     settings = {"models": models or None, **options}
-    files = _result_files(flags, comparison, coding_to_toml(coding, settings)) if flags["out"] else {}
+    files = _result_files(flags, comparison, dif, coding_to_toml(coding, settings)) if flags["out"] else {}
     if flags["report"]:
         from irt_explorer.report.document import report_html
 
-        html = report_html(comparison, flags["file"].name, coding, options=options)
+        ready = {"dif": section_of_dif(dif)} if dif else {}
+        html = report_html(comparison, flags["file"].name, coding, options=options, ready=ready)
         files[flags["report"]] = html.encode()
     outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in (*_TABLES, _PLAUSIBLE))])
     print(text)
@@ -96,9 +103,11 @@ def _coding_path(flags: Mapping[str, Any]) -> Iterator[Path]:
 
 
 def _result_files(
-    flags: Mapping[str, Any], comparison: irtcore.Comparison, coding_file: str
+    flags: Mapping[str, Any], comparison: irtcore.Comparison, dif: DifComparison | None, coding_file: str
 ) -> dict[Path, bytes]:
     tables = exports.result_tables(comparison, flags["scores"])
+    if dif:
+        tables["dif"] = exports.of_model(dif.model, dif.items)
     if n := flags[_PLAUSIBLE]:
         tables[_PLAUSIBLE] = exports.plausible_table(comparison.data, comparison.fits, n, flags["seed"] or 0)
     paths = _table_paths(flags)

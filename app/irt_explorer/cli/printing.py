@@ -11,12 +11,14 @@ import pandas as pd
 from irt_explorer.cli.flags import as_flags, with_flags
 from irt_explorer.exports import group_table
 from irt_explorer.plots.palette import label_of
+from irt_explorer.report.checks import LISTED_PAIRS, checks_sentence, dif_sentence, dif_table, model_fit_table
 from irt_explorer.report.description import categories_by_group, missing_by_group
 from irt_explorer.report.groups import group_tables, means_table
 from irt_explorer.report.models import item_table, latent_tables, model_table
 from irt_explorer.tables import TableView, number_rows
 from irtcore import Coding, Comparison
 from irtcore.comparing.advice import Advice
+from irtcore.comparing.checks import DifComparison, checked_model
 from irtcore.comparing.group_comparison import GroupComparison
 from irtcore.comparing.overview import Overview
 from irtcore.data.category_use import category_use
@@ -26,7 +28,9 @@ from irtcore.data.missingness import describe_missingness
 _WIDTH = 100
 
 
-def as_json(comparison: Comparison, groups: GroupComparison | None, advice: Advice) -> str:
+def as_json(
+    comparison: Comparison, groups: GroupComparison | None, advice: Advice, dif: DifComparison | None = None
+) -> str:
     models = {}
     for label, fit in comparison.fits.items():
         table = fit.groups if groups is None else group_table(groups).loc[label]
@@ -42,9 +46,32 @@ def as_json(comparison: Comparison, groups: GroupComparison | None, advice: Advi
         }
     on_groups = () if groups is None else (groups.summary, groups.method, *groups.notes)
     notes = [*comparison.notes, *on_groups, advice.headline]
-    return json.dumps(
-        _strict({"models": models, "notes": [*map(with_flags, notes)]}), indent=2, allow_nan=False
-    )
+    result = {"models": models, "checks": _check_records(comparison, dif), "notes": [*map(with_flags, notes)]}
+    return json.dumps(_strict(result), indent=2, allow_nan=False)
+
+
+def _check_records(comparison: Comparison, dif: DifComparison | None) -> dict[str, Any]:
+    fit = comparison[model := checked_model(comparison)]
+    failures = [*fit.checks.failures, *filter(None, [dif and dif.failure])]
+    records = {
+        "model": model,
+        **fit.model_fit(),
+        "items": fit.item_fit().reset_index().to_dict("records"),
+        "q3": fit.q3().head(LISTED_PAIRS).reset_index().to_dict("records"),
+        "failures": [{"kind": failure.kind, "text": with_flags(failure)} for failure in failures],
+        "notes": [*map(with_flags, fit.checks.notes)],
+    }
+    if dif:
+        items = dif.items.reset_index().to_dict("records")
+        records["dif"] = {"items": items, "models": dif.models.to_dict(), "summary": with_flags(dif.summary)}
+    return records
+
+
+def _check_sections(comparison: Comparison, dif: DifComparison | None) -> dict[str, str]:
+    fit = comparison[model := checked_model(comparison)]
+    sections = _tables(model_fit_table(model, fit), dif and dif_table(dif))
+    sections["Checks"] = f"{checks_sentence(model, fit)}\n{_bullets(*fit.checks.failures)}".rstrip()
+    return sections | ({"DIF": _prose(dif_sentence(dif))} if dif else {})
 
 
 def _strict(value: Any) -> Any:
@@ -57,7 +84,9 @@ def _strict(value: Any) -> Any:
     return None if value is pd.NA else value
 
 
-def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advice) -> str:
+def as_text(
+    comparison: Comparison, groups: GroupComparison | None, advice: Advice, dif: DifComparison | None = None
+) -> str:
     data = comparison.data
     sections = {"How the file was read": str(data.reading)}
     missing = describe_missingness(data)
@@ -79,6 +108,7 @@ def as_text(comparison: Comparison, groups: GroupComparison | None, advice: Advi
     else:
         sections |= _tables(*group_tables(groups), means_table(comparison, of_abilities=True))
         sections["Standard errors"] = _prose(" ".join([groups.method, *groups.notes]))
+    sections |= _check_sections(comparison, dif)
     # The groups' summary has standard errors, but is of one scale. The sentence covers them all.
     has_scales = any(len(fit.abilities) > 1 for fit in comparison.fits.values())
     results = [comparison.sentence] if groups is None or has_scales else []

@@ -63,6 +63,7 @@ def report_html(
     )
     kind = "rating" if comparison.of_ratings else "test"
     topics = [topic for topic in topics_for(kind) if not topic.lacking(analysis)]
+    topics = [topic for topic in topics if not topic.on_request or topic.name in (ready or {})]
     sections, shown = _sections(analysis, topics, ready or {}, progress or (lambda *_: None))
     # A coding file can name only the catalogue's models.
     named = {"models": models} if models_given(analysis) == models else {}

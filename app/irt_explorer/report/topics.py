@@ -8,6 +8,7 @@ from typing import Any, Literal
 from irt_explorer.report import script
 from irt_explorer.report.advice import advice_section
 from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.checks import checks_section, checks_source, dif_section, dif_source
 from irt_explorer.report.description import description_section
 from irt_explorer.report.groups import groups_section, has_groups, has_means
 from irt_explorer.report.models import models_section
@@ -36,6 +37,8 @@ class Topic:
     """Whether it is about all scales at once, the chosen one, or in a report each in turn."""
     most_cells: int | None = None
     """Past so many, a report has it only if it was made beforehand."""
+    on_request: bool = False
+    """Whether a report leaves it out unless it was made beforehand."""
 
     @property
     def needs_fits(self) -> bool:
@@ -49,12 +52,15 @@ class Topic:
         return self.make(*inputs, progress=progress) if reports else self.make(*inputs)
 
 
+_NO_GROUPS = "There are no groups to compare. Choose a column as the group, under Coding."
+
+
 def _no_means(analysis: FileAnalysis) -> str | None:
     if analysis.comparison:
         found = has_means(analysis.comparison)
     else:
         found = has_groups(analysis.data) or bool(analysis.options.keys() & {"fixed_items", "anchor"})
-    return None if found else "There are no groups to compare. Choose a column as the group, under Coding."
+    return None if found else _NO_GROUPS
 
 
 def _no_other(analysis: FileAnalysis) -> str | None:
@@ -118,6 +124,17 @@ TOPICS = (
         script.of_sensitivity,
         kinds=("test",),
         most_cells=1_000_000,
+    ),
+    Topic("checks", "Checks", "Checking the fit", checks_section, ("comparison", "reference"), checks_source),
+    Topic(
+        "dif",
+        "DIF",
+        "Freeing each item in turn",
+        dif_section,
+        ("comparison", "reference"),
+        dif_source,
+        lacking=lambda analysis: None if has_groups(analysis.data) else _NO_GROUPS,
+        on_request=True,
     ),
     Topic(
         "advice",

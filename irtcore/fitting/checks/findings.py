@@ -18,8 +18,8 @@ LEVEL = 0.01
 MOST_RMSEA = 0.06
 MOST_SRMSR = 0.08
 """Hu & Bentler (1999)."""
-INFIT_RANGE = 0.8, 1.2
-"""Wright & Linacre (1994)."""
+INFIT_RANGE = 0.85, 1.15
+"""Pohl & Carstensen (2012). In a short test, an item that measures nothing can stay below 1.2."""
 MOST_RMSD = 0.12
 """As in PISA since 2015."""
 MOST_Q3 = 0.2
@@ -125,3 +125,27 @@ def of_dif(table: pd.DataFrame) -> Message | None:
         f"{failed['gap_change'].iloc[0]:.3f} total SDs{', the most of these' * (len(failed) > 1)}."
     )
     return Message("dif", text, items=list(failed.index), gap_change=failed["gap_change"].tolist())
+
+
+def dif_beside_models(table: pd.DataFrame, models: pd.Series, of_ratings: bool) -> Message:
+    """`models` holds each other model's largest change of a difference between groups."""
+    if table["statistic"].isna().all():
+        text = f"DIF is not tested, because no item was answered by {FEWEST_ANSWERS} persons in two groups."
+        return Message("dif-not-tested", text)
+    if failure := of_dif(table):
+        text, of_item = failure.text, failure.facts["gap_change"][0]
+    else:
+        of_item = table["gap_change"].max()
+        text = (
+            "DIF has no p-values, because the sampling design gives some groups no standard errors."
+            if table["p"].isna().all()
+            else "No item shows DIF beyond chance."
+        )
+        text += f" Freeing one item changes a difference between groups by at most {of_item:.3f} total SDs."
+    if len(models):
+        size = "more" if round(models.max(), 3) > round(of_item, 3) else "no more"
+        text += (
+            f" The choice of {'model' if of_ratings else 'treatment'} matters {size} than that: "
+            f"{models.idxmax()} changes a difference by {models.max():.3f}."
+        )
+    return Message("dif-beside-models", text, item_effect=of_item, model_effect=models.max())
