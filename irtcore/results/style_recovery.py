@@ -128,6 +128,13 @@ def _rotated(factors: Floats, targets: Floats) -> Floats:
     return left @ right @ factors
 
 
+def _leading(factors: Floats) -> Floats:
+    """Return the main direction of the shifts, turned so that its largest weight is positive."""
+    direction = np.linalg.svd(factors)[2][:1]
+    weights = centred_weights(direction)[0]
+    return direction * np.sign(weights[abs(weights).argmax()])
+
+
 def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
     """Return the fit's scoring weights at one SD of each of `style_axes`, summing to 0: (style, category).
 
@@ -150,7 +157,9 @@ def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
             shifts[axes.index(name)] = factor
     unmatched, spare = [axis not in names for axis in axes], [name not in axes for name in names]
     if any(unmatched) and any(spare):
-        shifts[unmatched] = _rotated(factors[spare], targets[unmatched])
+        shifts[unmatched] = _rotated(
+            factors[spare], targets[unmatched] if targets.any() else _leading(factors[spare])
+        )
     return centred_weights(shifts)
 
 

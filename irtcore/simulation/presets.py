@@ -214,7 +214,7 @@ STYLE_PRESETS = _by_name(
         "the emphatic ones for the highest in the trait.",
         # With narrower thresholds, over a tenth would give only top answers, and no model could rank them.
         StyleDesign(n_persons=1000, location=-1.8, style_sd=2.4, threshold_spread=2.5),
-        ("pcm", "mpcm"),
+        MAIN_RATING_MODELS,
     ),
     Preset(
         "henninger-meiser",

@@ -9,7 +9,12 @@ from irtcore.errors import ModelError
 from irtcore.results.answer_shares import answer_shares
 from irtcore.results.respondent import respondent
 from irtcore.results.style_effects import true_styles
-from irtcore.results.style_recovery import error_by_estimated_style, error_by_style, estimated_style
+from irtcore.results.style_recovery import (
+    error_by_estimated_style,
+    error_by_style,
+    estimated_style,
+    estimated_weights,
+)
 from irtcore.results.top_share import top_share
 from irtcore.simulation.presets import OPENING_STYLE_PRESET, STYLE_PRESETS
 
@@ -94,3 +99,11 @@ def test_a_respondents_ruler_and_ticks_follow_the_probabilities(seed):
     assert ((start <= along) & (along <= end)).all()
     counts = np.bincount(person.answers - 1, minlength=len(shifts) + 1)
     assert counts == pytest.approx(10 * chances[12_000], abs=1)
+
+
+def test_an_invented_style_points_the_same_way_under_every_model():
+    preset = STYLE_PRESETS["dont-know"]
+    sample = preset.design.replace(n_persons=500).simulate(1)
+    for fit in irtcore.compare(sample, ["mnrm", "mpcm"], **preset.options).fits.values():
+        [weights] = estimated_weights(sample, fit)
+        assert weights.argmax() == 2 and weights[2] > 0.2

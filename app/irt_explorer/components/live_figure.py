@@ -23,6 +23,7 @@ USUAL_TYPE = 14
 DIM_SECONDS = 0.25
 """A stale series is dimmed once nothing has replaced it for so long."""
 _FILL = {"position": "absolute", "inset": "0"}
+_SIDES = ("below", "left")
 _FEW = 8
 """Up to so many numbers travel as text, which saves the two websocket frames of a binary column."""
 
@@ -75,6 +76,14 @@ def ghosts(chart: Chart) -> dict[str, Series]:
     return faint
 
 
+def _new_axis() -> Any:
+    text = {"text_font": FONT, "text_color": MUTED, "text_font_style": "normal"}
+    look = {f"{part}_{name}": one for part in ("axis_label", "major_label") for name, one in text.items()}
+    return models.LinearAxis(
+        axis_line_color=None, major_tick_line_color=None, major_tick_out=0, axis_label_standoff=4, **look
+    )
+
+
 class LiveFigure:
     """The browser's zoom and hover stay in the browser, so no model here is `syncable`."""
 
@@ -100,17 +109,8 @@ class LiveFigure:
         )
         # A Pane is no layout. Without it, Bokeh lays out every plot whenever any component changes size.
         self.box = models.Column(models.Pane(elements=[self.model], styles=_FILL), sizing_mode="stretch_both")
-        text = {"text_font": FONT, "text_color": MUTED, "text_font_style": "normal"}
-        look = {f"{part}_{name}": one for part in ("axis_label", "major_label") for name, one in text.items()}
-        for dimension, side in enumerate(("below", "left")):
-            axis = models.LinearAxis(
-                axis_line_color=None,
-                major_tick_line_color=None,
-                major_tick_out=0,
-                axis_label_standoff=4,
-                **look,
-            )
-            self.model.add_layout(axis, side)
+        for dimension, side in enumerate(_SIDES):
+            self.model.add_layout(axis := _new_axis(), side)
             self.model.add_layout(models.Grid(dimension=dimension, axis=axis, grid_line_color=GRID))
 
     def draw(self, plot: Plot, series: dict[str, Series], type_size: int) -> None:
@@ -125,7 +125,10 @@ class LiveFigure:
         self.layers = layers
 
     def _lay_out(self, at: int, axis: Axis, size: int) -> None:
-        drawn = (self.model.below, self.model.left)[at][0]
+        [drawn] = getattr(self.model, _SIDES[at])
+        if drawn.major_label_overrides and not axis.ticks:  # The browser would keep the old labels.
+            setattr(self.model, _SIDES[at], [drawn := _new_axis()])
+            self.model.center[at].axis = drawn
         drawn.update(
             axis_label_text_font_size=f"{0.85 * size}px", major_label_text_font_size=f"{0.8 * size}px"
         )

@@ -92,9 +92,9 @@ def answer_ruler(
     inferred = float(TRAIT.clip(person.inferred))
     right = inferred < -2.5 or (person.trait <= inferred < 2.5)
     beside: dict[str, Any] = {"text_align": ["left" if right else "right"], "x_offset": [9 if right else -9]}
-    figure = [f"blind estimate {number(person.inferred)}"]
+    figure = [f"estimate {number(person.inferred)}"]
     return Chart.of(
-        Plot("ruler", f"{name}'s ruler", TRAIT, Axis(name, 0, 1, ((-9, ""),)), 16.5),
+        Plot("ruler", f"{name}'s ruler and style-blind estimate", TRAIT, Axis(name, 0, 1, ((-9, ""),)), 15.5),
         bars(
             middle,
             np.ones(count),

@@ -44,7 +44,7 @@ def _parts(comparison: Comparison, model: str) -> tuple[Sample, Fit, Style]:
 
 
 def error_cloud(errors: ErrorByStyle | None, look: Style, room: float) -> Chart:
-    x, y = around_zero("Estimated style η", 3.4 * room), error_axis(room, "Error of θ")
+    x, y = around_zero("Estimated style", 3.4 * room), error_axis(room, "Error of θ")
     plot, zero = Plot("error", look.label, x, y), rule(y=0, style=TRUTH)
     if errors is None:
         return Chart.of(plot, zero)

@@ -11,7 +11,7 @@ from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_RATING_MODELS, RATING_MODELS
 from irtcore.models.styles import STYLES
 from irtcore.results.style_effects import style_axes, true_shifts
-from irtcore.simulation.presets import STYLE_PRESETS, Preset
+from irtcore.simulation.presets import OPENING_STYLE_PRESET, STYLE_PRESETS, Preset
 from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_dimensions import given_styles
 
@@ -51,7 +51,8 @@ _STYLE_LABELS = {name: style.label for name, style in STYLES.items()}
 _PRESETS = {
     name: replace(preset, models=OPENING_MODELS) if preset.models == MAIN_RATING_MODELS else preset
     for name, preset in STYLE_PRESETS.items()
-}
+} | {OPENING_STYLE_PRESET: STYLE_PRESETS[OPENING_STYLE_PRESET]}
+"""A first visit meets only the blind model and the true one."""
 _OPENING: Any = next(iter(_PRESETS.values())).design
 _input = partial(design_setting, _OPENING)
 

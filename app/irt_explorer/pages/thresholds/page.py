@@ -118,9 +118,9 @@ class Thresholds(Page):
             self._headline(),
             two_people(self, self.person, partial(self.person, other=True)),
             grid(
-                self._curves(28),
-                chart(self, drawn(self.person, "expected-score", plots.expected_answer.chart, height=28)),
-                chart(self, drawn(self.person, "inferred-trait", plots.blind_estimate.chart, height=28)),
+                self._curves(25),
+                chart(self, drawn(self.person, "expected-score", plots.expected_answer.chart, height=25)),
+                chart(self, drawn(self.person, "inferred-trait", plots.blind_estimate.chart, height=25)),
                 widths="repeat(2, minmax(0, 3fr)) repeat(2, minmax(0, 2fr))",
             ),
             _LEGEND,

@@ -23,7 +23,7 @@ _ITEM = tag(
     tag("q", "I enjoy meeting new people."),
     tag(
         "span",
-        "The black needle is the opinion of both. Drag it, or a person's dashed boundaries.",
+        "The solid needle is the opinion of both. Drag it, or a person's dashed boundaries.",
         class_="muted",
     ),
     class_="item",
