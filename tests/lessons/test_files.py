@@ -6,7 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from irt_explorer.cli import app
-from irt_explorer.lessons.formulas import Blank, Claim, Formula
+from irt_explorer.lessons.answers import typed_number
+from irt_explorer.lessons.formulas import Blank, Claim, Formula, Run, Text
 from irt_explorer.lessons.library import load_library, read_lesson
 from irtcore.errors import DataError
 from tests.lessons.samples import LESSON, edited, saved, with_exercise
@@ -42,6 +43,32 @@ def test_looks(look, shown):
     assert Blank.of("|c.y|", look).filled(NUMBERS) == shown
 
 
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("2,000", 2000),
+        ("1,234,567.5", 1234567.5),
+        ("0,250", 0.25),
+        ("2,5", 2.5),
+        ("−1,20", -1.2),
+        ("25 %", 0.25),
+        ("2 000", 2000),
+    ],
+)
+def test_typed_numbers(typed, value):
+    assert typed_number(typed) == value
+
+
+@pytest.mark.parametrize("typed", ["", "1,2,3", "1.234,5", "half"])
+def test_what_is_no_number(typed):
+    assert math.isnan(typed_number(typed))
+
+
+@pytest.mark.parametrize("words", ["Is {a, b} a set?", "A lone { brace", "Twice {{so}}"])
+def test_braces_in_a_question_stay_as_format_1_had_them(words):
+    assert Text.line(words).paragraphs == ((Run((words,)),),)
+
+
 MISTAKES = [
     ("format = 1\n", "", "format: The file must begin"),
     ("format = 1", "format = 2", "format: This version reads format 1, not 2"),
@@ -75,6 +102,11 @@ MISTAKES = [
     ('may_change = ["missing"]', "", "exercise, may_change: .*go together"),
     ("{ missing = 0.35 }", "{ correlation = 0 }", "exercise, solution: .*not listed in may_change"),
     ("{ missing = 0.35 }", "{ missing = 35 }", "exercise, solution: .*from 0 to 0.9"),
+    ("answer = 2", 'answer = 2\nsliders = ["mising"]', "step 1, sliders: .*Did you mean “missing”"),
+    ("answer = 2", 'answer = 2\nsliders = ["a", "b", "c"]', "step 1, sliders: Name at most 2"),
+    ("hint =", 'sliders = ["correlation"]\nhint =', "exercise, sliders: .*every setting of the solution"),
+    ("look…", "look {ignore.gapp}", "step 1, question: .*Did you mean “ignore.gap”"),
+    ('"Easier"', '"{between.gap}"', "step 1, options: .*not among the models"),
     ("hint =", 'number = "1"\nhint =', "exercise: Give exactly one"),
     ("summary =", f"# {'x' * 100_000}\nsummary =", "larger than the limit"),
 ]
@@ -103,8 +135,12 @@ def test_one_bad_file_leaves_the_others_and_an_edit_is_seen(tmp_path):
     saved(tmp_path, "not a lesson", "bad.toml")
     saved(tmp_path, b"\x00\x05", "._01-mechanisms.toml")
     library = load_library(tmp_path)
-    assert (len(library.bundled), len(library.own)) == (9, 2)
-    assert library.find("01-mechanisms").title != library.find("own-01-mechanisms").title
+    assert (len(library.bundled), len(library.own)) == (12, 2)
+    assert [library.named(name) for name in ("01-mechanisms", "own-01-mechanisms", "mechanism")] == [
+        "04-mechanisms",
+        "own-01-mechanisms",
+        None,
+    ]
     assert [mistake.partition(":")[0] for mistake in library.mistakes] == ["bad.toml"]
     saved(tmp_path, name="bad.toml")
     assert load_library(tmp_path).mistakes == []

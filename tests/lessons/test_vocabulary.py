@@ -8,8 +8,9 @@ import pytest
 from irt_explorer.lessons.glossary import glossary
 from irt_explorer.lessons.lesson import Scene
 from irt_explorer.lessons.numbers import SOURCES, computed, known_names
-from irt_explorer.lessons.stages import STAGES, staged
-from irt_explorer.ui.settings import setting_names
+from irt_explorer.lessons.stages import STAGES, picture_of, staged
+from irt_explorer.live.visit import Visit
+from irt_explorer.pages.lessons.picture import new_guest
 from irtcore.models.catalogue import CATALOGUE
 from irtcore.results.classical_recovery import classical_recovery
 from irtcore.simulation.missing import MissingDesign
@@ -19,23 +20,21 @@ from tests.lessons.samples import MANUAL
 SMALL = {
     "missing": {"n_persons": 300, "n_items": 8, "n_groups": 2, "models": ["ignore"]},
     "thresholds": {},
+    "example": {},
     "styles": {"n_persons": 200, "n_traits": 2, "items_per_trait": 5, "n_groups": 2, "models": ["pcm"]},
 }
+NEEDS = {"invented-weights": {"preset": "dont-know", "models": ["mnrm"]}}
 
 
 @pytest.mark.parametrize("page", STAGES)
 def test_every_highlight_is_on_its_page(page):
-    with Visitor(page, **SMALL[page]) as v:
-        for name in STAGES[page].tabs_of_views(SMALL[page].get("models", [])):
-            state = staged(Scene(page, SMALL[page], name))
-            v.set(
-                **{
-                    key: getattr(state, key)
-                    for key in setting_names(state)
-                    if key in ("tab", "focus", "model_view")
-                }
-            )
-            assert f'data-name="{name}"' in v.html()
+    stage = STAGES[page]
+    with Visitor(new_guest(Visit(), page, "test")) as v:
+        for name in [*stage.tabs_of_views(SMALL[page].get("models", [])), *stage.successors]:
+            scene = Scene(page, SMALL[page] | NEEDS.get(name, {}), name)
+            v.call(setattr, v.page, "state", staged(scene))
+            v.refresh()
+            assert picture_of(scene) in [part.known_as() for part in v.all() if "known_as" in vars(part)]
     assert all(
         f"`{name.strip('*')}`" in MANUAL
         for names in STAGES[page].views.values()
@@ -44,7 +43,7 @@ def test_every_highlight_is_on_its_page(page):
     )
 
 
-@pytest.mark.parametrize("page", ["missing", "thresholds"])
+@pytest.mark.parametrize("page", STAGES)
 def test_every_number_that_needs_no_fit_is_computed_and_documented(page):
     state = staged(Scene(page, SMALL[page], None))
     names = {name for name in known_names(page, state) if name.partition(".")[0] in SOURCES[page]}

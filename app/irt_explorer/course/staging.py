@@ -80,6 +80,6 @@ class Studio:
         elif isinstance(part, Text) and part.html:
             self.stylesheets |= dict.fromkeys(part.stylesheets)
             yield part.html
-        elif getattr(part, "role", "") not in ("group", "radiogroup"):  # Those hold the labels of controls.
+        elif "control" not in part.css_classes:
             for child in getattr(part, "objects", ()):
                 yield from self._blocks(child)
