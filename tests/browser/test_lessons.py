@@ -13,7 +13,8 @@ from tests.lessons.samples import QUICK, SMALL, edited, saved
 LESSONS = bundled_lessons()
 PHONE = {"size": (390, 844), "context": {"has_touch": True, "is_mobile": True}}
 SEEN = """guide => {
-  const under = (root) => [...root.querySelectorAll("*")].flatMap((one) => [one, ...(one.shadowRoot ? under(one.shadowRoot) : [])])
+  const under = (root) => [...root.querySelectorAll("*")].flatMap((one) =>
+    [one, ...(one.shadowRoot ? under(one.shadowRoot) : [])])
   const [step, results] = [guide.getRootNode().host, guide.getRootNode().host.getRootNode().host]
   const all = (selector) => under(step.shadowRoot).filter((one) => one.matches(selector))
   const top = results.shadowRoot.querySelector(".way").getBoundingClientRect().bottom
