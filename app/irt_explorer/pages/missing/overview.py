@@ -158,7 +158,10 @@ def _class(page: Any) -> Any:
     def draw(fits: dict[Style, Fitted | None], most: int, *_: Any) -> Chart:
         mark = page.state.mark
         return class_rows(
-            {style: one and one.verdicts(mark) for style, one in fits.items()}, most, "best" in mark, move
+            {style: one.verdicts(mark) if one else None for style, one in fits.items()},
+            most,
+            "best" in mark,
+            move,
         )
 
     rows = _rows(page, draw, attrgetter("fitted"), yardstick=True)
@@ -217,7 +220,10 @@ def _curve(page: Any) -> Any:
         return replace(drawn.placed(height=_HEIGHT), legend=False, message=error)
 
     def title() -> Content:
-        return ["One item's curve", tag("span", (true := truth().value) and true.facts, class_="muted")]
+        return [
+            "One item's curve",
+            tag("span", true.facts if (true := truth().value) else None, class_="muted"),
+        ]
 
     rows = _rows(page, draw, attrgetter("view.curve"))
     beside = controls(page, "item", bare=True)

@@ -95,7 +95,7 @@ class MissingResponses(SimulationPage):
         }
 
     def results(self) -> Any:
-        builders = {
+        builders: dict[str, Any] = {
             "summary": partial(overview, self),
             "curves": partial(curves_tab, self),
             "scores": partial(scores_tab, self),
