@@ -117,6 +117,7 @@ def test_unused_settings_are_exactly_those_without_effect(model):
         "style_gap": 1,
     }
     others |= {"style_correlation": 0.5, "trait_correlation": 0.7, "discrimination_spread": 0.7}
+    others |= {f"propensity_{name}": 0.4 for name in ("sd", "correlation", "gap", "style_correlation")}
     before = design.simulate(1).responses.values
     idle = {
         name
