@@ -63,6 +63,10 @@ export function render({model, el, view}) {
   let [held, start, pointedAt] = [null, null, null]
   canvas.append(model.get_child("plot") ?? "")
   title.after(...model.get_child("objects"))
+  // Bokeh restyles an empty element for each series and axis as it paints them, so the browser would work out the
+  // page's styles again for each. A live plot draws nothing in them, and they cost nothing outside the page.
+  const first = plotView()
+  if (first && !first.model.syncable) first.repainted.connect(() => first.computed_renderer_views.forEach((one) => one.el.remove()))
 
   const shows = {
     heading: () => (title.innerHTML = model.heading),

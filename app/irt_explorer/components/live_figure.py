@@ -90,6 +90,9 @@ class LiveFigure:
     def __init__(self) -> None:
         self.layers: dict[str, Layer] = {}
         self._axes: list[Any] = [None, None]
+        # Nothing is ever selected or filtered, so all series share these. Each model costs a visitor 2 ms.
+        self._unselected = {"selected": models.Selection(), "selection_policy": models.UnionRenderers()}
+        self._unfiltered = models.AllIndices()
         self._hover = models.HoverTool(renderers=[], tooltips="", limit=1, syncable=False)
         tools = [models.BoxZoomTool(syncable=False), self._hover]
         self.model = models.Plot(
@@ -169,7 +172,9 @@ class LiveFigure:
         if layer.renderer is None or not all(_equal(given[name], layer.given[name]) for name in given):
             data, told = self._data(plot, one)
             if layer.renderer is None:
-                layer.renderer = _renderer(key, one, size, data, told)
+                source = models.ColumnDataSource(data, syncable=False, **self._unselected)
+                view = models.CDSView(filter=self._unfiltered)
+                layer.renderer = _renderer(key, one, size, told, data_source=source, view=view)
             else:
                 changed = {
                     k: v for k, v in data.items() if k not in layer.sent or not _equal(v, layer.sent[k])
@@ -204,7 +209,7 @@ class LiveFigure:
         return data, told
 
 
-def _renderer(key: str, one: Series, size: int, data: dict[str, Any], told: list[list[Any]]) -> Any:
+def _renderer(key: str, one: Series, size: int, told: list[list[Any]], **given: Any) -> Any:
     look, scale = dict(one.properties), size / USUAL_TYPE
     look |= {name: look[name] * scale for name in ("size", "line_width") if name in look}
     if isinstance(look.get("line_dash"), list | tuple):
@@ -216,5 +221,5 @@ def _renderer(key: str, one: Series, size: int, data: dict[str, Any], told: list
         name=key,
         tags=[about | {"pointed": one.pointed}],
         glyph=getattr(models, one.glyph)(**look | {name: column_named(name) for name in one.columns}),
-        data_source=models.ColumnDataSource(data, syncable=False),
+        **given,
     )
