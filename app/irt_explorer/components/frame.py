@@ -13,6 +13,7 @@ from irt_explorer.components.controls import Download, button, download_button
 from irt_explorer.components.custom import Monitor, look
 from irt_explorer.components.layout import bound, html, region, row, stack, switch, update, when
 from irt_explorer.live.runner import Task
+from irt_explorer.live.scheduler import HURRIED
 from irt_explorer.live.visit import Visit, live
 from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, code, note, progress_bar, tag, text
@@ -98,6 +99,11 @@ def _dialog(visit: Visit, wanted: Any) -> Any:
     return dialog
 
 
+def _is_slow(task: Task) -> bool:
+    """Quick work that waits for its turn in a class is only dimmed."""
+    return task.waited >= SLOW_SECONDS and (task.job.lane if task.job else task.pace) not in HURRIED
+
+
 def _status(owner: Any) -> Any:
     """Return the progress of slow work. Its rows are kept, as new ones would slow a busy server down."""
     runner = owner.visit.runner
@@ -132,7 +138,7 @@ def _status(owner: Any) -> Any:
         found = [
             (name, task)
             for name, task in runner.in_use.items()
-            if task.waited >= SLOW_SECONDS or (task.result.cancelled and not task.kept)
+            if _is_slow(task) or (task.result.cancelled and not task.kept)
         ]
         slow.clear()
         slow.update(enumerate(found[:4]))
