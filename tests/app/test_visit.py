@@ -40,7 +40,7 @@ def test_an_impossible_value_in_a_link_is_named_and_the_rest_is_used(setting):
 
 def test_a_change_sets_only_the_columns_that_differ_and_hidden_tabs_compute_nothing():
     with Visitor("sandbox") as visitor:
-        plot = visitor.one(Figure).plot.object
+        plot = visitor.plot("points")
         before = [(one, dict(one.data_source.data)) for one in plot.renderers]
         visitor.enter("Size", 3)
         assert [one for one, _ in before] == plot.renderers
@@ -68,7 +68,7 @@ def test_a_page_can_show_one_plot_of_another():
     with Visitor("sandbox", tab="guest") as visitor:
         assert [one.filename for one in visitor.all(Figure)] == ["points", "expected-score"]
         visitor.enter("Trait", 0)
-        assert visitor.series("expected-score")["Scatter This person"].columns["y"] == pytest.approx(2)
+        assert visitor.series("expected-score")["Scatter This person"].columns["y"] == pytest.approx(3)
 
 
 def test_nothing_is_discarded_before_the_answer():
@@ -84,7 +84,7 @@ def test_nothing_is_discarded_before_the_answer():
 
 def test_pinned_ghosts_outlast_another_tab_and_an_unticked_model():
     def ghosts():
-        renderers = visitor.one(Figure, filename="item-curve").plot.object.renderers
+        renderers = visitor.plot("item-curve").renderers
         return {one.name for one in renderers if one.name.startswith("pinned")}
 
     with Visitor("missing", models="ignore,incorrect", n_persons=200, n_items=6) as visitor:
@@ -103,7 +103,7 @@ def test_pages_alone_take_settings_and_keep_separate_states():
         irt_explorer.Thresholds(trait=9)
     with Visitor(first) as visitor:
         visitor.call(setattr, first.state, "trait", -1.0)
-        visitor.until(lambda: "At a trait of −1.00" in visitor.text())
+        visitor.until(lambda: "Both have a trait of −1.00" in visitor.text())
 
 
 def test_the_manuals_page_works():

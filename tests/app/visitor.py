@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import panel as pn
 import panel_material_ui as pmui
+from bokeh.models import Plot
 
 from irt_explorer.components.custom import Figure, Fold, Monitor, Region, Slider, Text
 from irt_explorer.shell import Shell
@@ -184,6 +185,10 @@ class Visitor:
     def chart(self, name):
         """The `Chart` that is drawn under this name."""
         return self.one(Figure, filename=name).chart
+
+    def plot(self, name):
+        """The Bokeh plot on which that chart is drawn."""
+        return self.one(Figure, filename=name).plot.object.select_one({"type": Plot})
 
     def series(self, chart):
         return {one.key: one for one in self.chart(chart).series}

@@ -25,7 +25,7 @@ def test_slow_work_is_dimmed_holds_nothing_up_and_can_be_cancelled(dashboard):
     page.find("slider", "Size").fill("3")
     page.page.get_by_text("Doubled: 6").wait_for()
     expect(page.page.locator("[data-stale]", has_text="Negated: -2")).to_have_css("opacity", "0.45")
-    page.find("button", "Cancel Slow work").wait_for()
+    page.section("status").get_by_role("button", name="Cancel Slow work").wait_for()
     assert page.plot("points", MUTED) == ["Line Ignored"]
     assert page.page.evaluate("document.body.dataset.state") == "pending"
 
@@ -89,7 +89,7 @@ def test_uploads_arrive_whole_and_too_large_ones_are_refused(dashboard):
 def test_work_stops_when_the_tab_is_closed(dashboard, server):
     page = dashboard("sandbox")
     page.find("checkbox", "Endless").check()
-    page.find("button", "Cancel Slow work").wait_for()
+    page.section("status").get_by_role("button", name="Cancel Slow work").wait_for()
     before = server.log.read_text().count("Stopped")
     page.page.close(run_before_unload=True)
     deadline = time.monotonic() + 60  # Far less than the minutes for which a dropped visit is kept.
