@@ -36,6 +36,7 @@ _LIMITATIONS = {
     "depend strongly on their ability, and the model does not say how.",
     "too-costly": "C2 and RMSEA are not given, because so many pairs of items would take too long. SRMSR "
     "answers the same question.",
+    "too-many-items": "C2, RMSEA and SRMSR are not given, because so many items would take too much memory.",
     "too-few-items": "C2 and RMSEA are not defined, because so few items leave no degrees of freedom.",
     "complex-sample": "C2 has no p-value, because the sample has weights or clusters. RMSEA allows for "
     "unequal weights, and clusters can raise it.",

@@ -148,6 +148,8 @@ class FitChecks:
         if (specification.observations.answers == FRACTION).any():
             return "fractional-scores"
         test = self._whole_test
+        if test.is_too_large:
+            return "too-many-items"
         if not test.n_pairs:
             return "too-few-persons"
         selection = self._selection()

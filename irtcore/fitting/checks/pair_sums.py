@@ -3,8 +3,21 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from irtcore.arrays import Floats
+
+_SPARSE = 0.05
+"""Below this share of cells, as in a large bank, sparse products are the faster."""
+
+
+def products(weights: Floats, other: Floats, *several: Floats) -> list[Floats]:
+    """Return Σ_case weight · one · other for each of `several`: (item, case) -> (item, item)."""
+    weighted = (other * weights).T
+    if np.count_nonzero(weighted) > _SPARSE * weighted.size:
+        return [one @ weighted for one in several]
+    right = sparse.csr_array(weighted)
+    return [(sparse.csr_array(one) @ right).toarray() for one in several]
 
 
 class PairSums(NamedTuple):
@@ -19,8 +32,7 @@ class PairSums(NamedTuple):
     @classmethod
     def of(cls, present: Floats, values: Floats, squares: Floats, weights: Floats) -> "PairSums":
         """The first three are (item, case), with 0 where an item has no value."""
-        weighted = (present * weights).T
-        return cls(present @ weighted, values @ weighted, squares @ weighted, values @ (values * weights).T)
+        return cls(*products(weights, present, present, values, squares), *products(weights, values, values))
 
     @property
     def correlations(self) -> Floats:

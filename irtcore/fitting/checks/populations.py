@@ -13,7 +13,6 @@ from irtcore.engine.steepness import steepness
 from irtcore.fitting.checks.scored_items import ScoredItems
 from irtcore.models.specification import Specification
 
-_MOST_NODES = 4096
 _RADIUS = 5.5
 _N_BANDS = 5
 
@@ -49,14 +48,17 @@ def bands_by_group(specification: Specification, values: Values) -> list[list[Ba
     return bands
 
 
-def normal_rule(specification: Specification, values: Values) -> tuple[Floats, Floats]:
-    """Return nodes (dimension, node) and weights for N(0, I): a grid that suits the items, or Sobol's."""
+def normal_rule(specification: Specification, values: Values, n_nodes: int) -> tuple[Floats, Floats]:
+    """Return nodes (dimension, node) and weights for N(0, I).
+
+    They are a grid that suits the items, or else, if that had too many, `n_nodes` of Sobol's points.
+    """
     d = specification.structure.n_dimensions
     steepest = steepness(specification.structure, values).max() * np.sqrt(specification.n_scores - 1)
     spacing = float(np.clip(1.8 / max(steepest, 1e-9), 0.1, 0.7))
     reach = int(_RADIUS / spacing)
-    if (2 * reach + 1) ** d > 2 * _MOST_NODES:
-        return _sobol_points(d), np.full(_MOST_NODES, 1 / _MOST_NODES)
+    if (2 * reach + 1) ** d > 2 * n_nodes:
+        return _sobol_points(d, n_nodes), np.full(n_nodes, 1 / n_nodes)
     nodes = product_nodes([spacing * np.arange(-reach, reach + 1)] * d)
     nodes = nodes[:, np.linalg.norm(nodes, axis=0) <= _RADIUS]
     weights = np.exp(-0.5 * (nodes**2).sum(axis=0))
@@ -64,11 +66,11 @@ def normal_rule(specification: Specification, values: Values) -> tuple[Floats, F
 
 
 @cache
-def _sobol_points(d: int) -> Floats:
+def _sobol_points(d: int, n_nodes: int) -> Floats:
     """They come in opposite pairs, and have exactly the normal's covariance."""
     from scipy.stats import qmc  # Slow to import, and few fits need it.
 
-    half = ndtri(qmc.Sobol(d, seed=1).random(_MOST_NODES // 2).T)
+    half = ndtri(qmc.Sobol(d, seed=1).random(n_nodes // 2).T)
     half = np.linalg.solve(np.linalg.cholesky(half @ half.T / half.shape[1]), half)
     return np.hstack([half, -half])
 

@@ -14,7 +14,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.engine.integration import Posterior, Support
 from irtcore.engine.likelihood import ChunkPosteriors, Likelihood
 from irtcore.engine.threads import numerics
-from irtcore.fitting.checks.pair_sums import PairSums
+from irtcore.fitting.checks.pair_sums import PairSums, products
 from irtcore.fitting.checks.scored_items import ScoredItems
 from irtcore.fitting.solution import Solution
 
@@ -42,7 +42,7 @@ class Residuals:
         """(group, ability, level): of all persons, whichever items they have."""
         self.pairs = PairSums(*np.zeros((4, shape[1], shape[1])))
         """Of the residuals."""
-        self.pair_count = np.zeros((shape[1], shape[1]), np.float32)
+        self.pair_count = np.zeros((shape[1], shape[1]))
         self.abilities = np.zeros((len(items.scores), len(specification.abilities)))
         """(person, ability): posterior means, in the engine's units."""
 
@@ -93,8 +93,7 @@ class Residuals:
             self.pairs, PairSums.of(present, residuals, residuals**2, weights), strict=True
         ):
             total[block] += part
-        counted = np.asarray(present * (weights > 0), np.float32)
-        self.pair_count[block] += counted @ counted.T
+        self.pair_count[block] += products(1.0 * (weights > 0), present, present)[0]
 
     def _sides(self, posterior: Posterior, used: Ints) -> Iterator[tuple[Support, Ints, Ints]]:
         """Yield nodes, the places in `used` of the items that need no others, and the abilities on them."""

@@ -17,13 +17,17 @@ from irtcore.cancelling import checkpoint
 from irtcore.data.missingness import person_chunks
 from irtcore.engine.threads import numerics
 from irtcore.fitting.checks.margins import Margins, ModelMargins
-from irtcore.fitting.checks.pair_sums import PairSums, effective_size
+from irtcore.fitting.checks.pair_sums import PairSums, effective_size, products
 from irtcore.fitting.checks.populations import Band, bands_by_group, chances_in, normal_rule
 from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
 
 MOST_MARGINS = 3000
 """In one group. Their covariance is a dense matrix."""
 _MOST_OPERATIONS = 1e11
+_MOST_SUMS = 5_000_000
+"""Of items² times bands. It bounds the memory that SRMSR takes."""
+_NODES_FOR_MEANS, _NODES_FOR_THE_REST = 4096, 512
+"""The residuals are small differences, so their means need finer integration than Ξ and Δ do."""
 _STEP = 1e-6
 
 
@@ -51,14 +55,16 @@ class WholeTest:
         self._items, self._free, specification = items, free, items.specification
         self._mapping = specification.structure.parameters
         self._values = self._mapping.values(free)
-        self._nodes, self._node_weights = normal_rule(specification, self._values)
+        self._fine = normal_rule(specification, self._values, _NODES_FOR_MEANS)
+        self._coarse = normal_rule(specification, self._values, _NODES_FOR_THE_REST)
         self.bands = bands_by_group(specification, self._values)
         self.n_margins = self.most_margins = self.n_pairs = 0
         self.size = 0.0
         """The effective number of persons behind a margin, on average, summed over the groups."""
-        self._groups: list[tuple[Margins, list[_Observed]]] = []
+        self._groups: list[tuple[Margins, list[_Observed], Floats]] = []
         self._squares, self._operations = np.zeros(3), 0.0
-        for bands in filter(None, self.bands):
+        self.is_too_large = len(specification.items) ** 2 * sum(map(len, self.bands)) > _MOST_SUMS
+        for bands in filter(None, [] if self.is_too_large else self.bands):
             self._add_group([self._observed(band) for band in bands])
 
     @property
@@ -85,20 +91,22 @@ class WholeTest:
             own = weights[end : (end := end + len(scores))]
             present, values = 1.0 * (scores.T >= 0), 1.0 * scores.T.clip(0)
             shares += np.transpose([own @ (scores == score) for score in range(shares.shape[1])])
-            sums += [*PairSums.of(present, values, values**2, own), present @ present.T]
+            sums += [
+                *PairSums.of(present, values, values**2, own),
+                *products(np.ones(len(own)), present, present),
+            ]
         packed = np.ascontiguousarray(np.packbits(described, axis=1))
         _, firsts, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
         by_pattern = np.bincount(pattern, weights), np.bincount(pattern, weights**2)
         return _Observed(band, shares, PairSums(*sums[:4]), sums[4], described[firsts], *by_pattern)
 
-    def _model(self, margins: Margins, band: Band) -> ModelMargins:
-        return ModelMargins(margins, *self._moved(band, self._free))
-
-    def _moved(self, band: Band, free: Floats) -> tuple[Floats, Floats]:
+    def _moved(self, band: Band, free: Floats, *, fine: bool = False) -> tuple[Floats, Floats]:
+        """Return the chances (item, score, point) and the points' weights under some parameters."""
         checkpoint()
+        nodes, node_weights = self._fine if fine else self._coarse
         values = self._mapping.values(free)
-        weights = np.outer(values.class_shares[band.population], self._node_weights).ravel()
-        return chances_in(self._items, values, band, self._nodes), weights
+        weights = np.outer(values.class_shares[band.population], node_weights).ravel()
+        return chances_in(self._items, values, band, nodes), weights
 
     def _add_group(self, bands: list[_Observed]) -> None:
         count = np.sum([each.count for each in bands], axis=0)
@@ -108,23 +116,32 @@ class WholeTest:
         shares = possible & (possible.cumsum(axis=1) > 1) & (count.diagonal() >= FEWEST_ANSWERS)[:, None]
         (item, score), (first, second) = np.nonzero(shares), np.nonzero(pairs)
         margins = Margins(item, score, first, second)
-        self._groups.append((margins, bands))
         self.n_margins += margins.count
         self.n_pairs += len(first)
         self.most_margins = max(self.most_margins, margins.count)
-        n_points = len(self._node_weights) * self._items.specification.structure.n_classes
+        n_points = len(self._coarse[1]) * self._items.specification.structure.n_classes
         # Work on each element of a matrix costs as much as some hundred terms of a product.
         terms = margins.count / 3 + sum(n_points + len(each.patterns) + 300 for each in bands)
         self._operations += margins.count**2 * terms
+        # A derivative takes all items' chances anew, at some hundred terms for each.
+        n_moved = np.isin(
+            self._mapping.population[self._mapping.item < 0], [-1, bands[0].band.population]
+        ).sum()
+        self._operations += 200.0 * len(bands) * n_moved * n_points * possible.size
 
-        expected = PairSums(
-            *sum(np.multiply(self._model(margins, each.band).sums, _given(each)) for each in bands)  # type: ignore[misc]
-        )
+        sums, totals = np.zeros((4, *count.shape)), np.zeros(margins.count)
+        for each in bands:
+            model = ModelMargins(margins, *self._moved(each.band, self._free, fine=True))
+            sums += np.multiply(model.sums, _given(each))
+            totals += (
+                margins.of(each.shares, each.sums.products) - model.means * each.sums.weight[margins.items]
+            )
+        self._groups.append((margins, bands, totals))
         observed = PairSums(*np.sum([each.sums for each in bands], axis=0))
         weight, squared = np.sum([(each.weights.sum(), each.squared_weights.sum()) for each in bands], axis=0)
         sizes = count * effective_size(weight, squared) / sum(len(each.band.persons) for each in bands)
         self.size += sizes[margins.items].mean()
-        residuals = (observed.correlations - expected.correlations)[pairs]
+        residuals = (observed.correlations - PairSums(*sums).correlations)[pairs]
         if (defined := np.isfinite(residuals)).any():
             by_chance = (1 / sizes[pairs][defined]).mean()
             self._squares += weight * np.array([1, (residuals[defined] ** 2).mean(), by_chance])
@@ -132,30 +149,29 @@ class WholeTest:
     @numerics
     def c2(self) -> tuple[float, int]:
         """Return the statistic and its degrees of freedom."""
-        products = np.zeros((len(self._free) + 1,) * 2)
-        for margins, bands in self._groups:
+        gram = np.zeros((len(self._free) + 1,) * 2)
+        for margins, bands, residuals in self._groups:
             covariance = np.zeros((margins.count, margins.count))
-            columns = np.zeros((margins.count, len(products)))
+            columns = np.zeros((margins.count, len(gram)))
+            columns[:, -1] = residuals
             for each in bands:
-                model = self._model(margins, each.band)
+                model = ModelMargins(margins, *self._moved(each.band, self._free))
                 covariance += model.covariance() * margins.overlaps(each.patterns, each.squared_weights)
                 columns[:, :-1] += (
                     self._slopes(margins, model, each.band) * _given(each)[margins.items][:, None]
                 )
-                totals = margins.of(each.shares, each.sums.products)
-                columns[:, -1] += totals - model.means * each.sums.weight[margins.items]
             covariance[np.diag_indices_from(covariance)] += 1e-9 * covariance.diagonal() + 1e-12
             used = np.flatnonzero(columns.any(axis=0))
             root = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
             whitened = solve_triangular(root, columns[:, used], lower=True, check_finite=False)
-            products[np.ix_(used, used)] += whitened.T @ whitened
+            gram[np.ix_(used, used)] += whitened.T @ whitened
 
-        scale = (products.diagonal()[:-1] + 1e-3) ** -0.5
-        sizes, axes = np.linalg.eigh(products[:-1, :-1] * scale * scale[:, None])
+        scale = (gram.diagonal()[:-1] + 1e-3) ** -0.5
+        sizes, axes = np.linalg.eigh(gram[:-1, :-1] * scale * scale[:, None])
         rank = min(int((sizes > 1e-9).sum()), self._items.specification.n_parameters)
         kept = slice(len(sizes) - rank, None)
-        explained = ((products[-1, :-1] * scale) @ axes[:, kept]) ** 2 @ (1 / sizes[kept])
-        return max(float(products[-1, -1] - explained), 0.0), self.n_margins - rank
+        explained = ((gram[-1, :-1] * scale) @ axes[:, kept]) ** 2 @ (1 / sizes[kept])
+        return max(float(gram[-1, -1] - explained), 0.0), self.n_margins - rank
 
     def _slopes(self, margins: Margins, model: ModelMargins, band: Band) -> Floats:
         """Return (margin, parameter). One parameter of every item is moved at once."""
@@ -179,7 +195,8 @@ class WholeTest:
 
 def _given(observed: _Observed) -> Floats:
     """Return the weight of the persons who were given both items: (item, item)."""
-    return (observed.patterns.T * observed.weights) @ (1.0 * observed.patterns)
+    given = 1.0 * observed.patterns.T
+    return products(observed.weights, given, given)[0]
 
 
 def _turns(owner: Ints) -> Iterator[Ints]:
