@@ -1,11 +1,15 @@
 from .cancelling import cancellable as cancellable
 from .comparing.advice import advise as advise
+from .comparing.answer import answer as answer
 from .comparing.checks import compare_dif as compare_dif
 from .comparing.comparison import Comparison as Comparison
 from .comparing.comparison import compare as compare
+from .comparing.correlations import compare_correlations as compare_correlations
+from .comparing.correlations import group_differences as group_differences
 from .comparing.group_comparison import compare_groups as compare_groups
 from .comparing.like_mine import design_like as design_like
 from .comparing.movers import movers as movers
+from .comparing.on_scale import on_scale as on_scale
 from .comparing.sensitivity import sensitivity as sensitivity
 from .data.category_use import category_use as category_use
 from .data.coding.options import Coding as Coding

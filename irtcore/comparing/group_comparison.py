@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,17 +11,17 @@ import pandas as pd
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.cancelling import cancellable
-from irtcore.comparing.common_scale import fixed_items_of, share_scale
+from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
-from irtcore.errors import ModelError
+from irtcore.comparing.pairing import given_its_items, paired_fits, paired_method, paired_notes
+from irtcore.display import Displayed
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
-from irtcore.fitting.fitting import fit as refit
-from irtcore.wording import listing, signed
+from irtcore.wording import signed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupComparison:
+class GroupComparison(Displayed):
     """Standardised means are distances from the mean of all groups, in total SDs.
 
     Mean and SD are each model's own; or the reference's, if fixed items put the fits on one scale.
@@ -112,11 +111,9 @@ class GroupComparison:
             text += f" The new difference itself is within sampling noise (standard error {row['se']:.3f})."
         return text
 
-    def __repr__(self) -> str:
-        table = self.table.join(self.differences[["difference", "se"]]).round(3)
-        return "\n\n".join(
-            [self.summary, table.to_string(na_rep=""), self.standardisation, self.method, *self.notes]
-        )
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        table = self.table.join(self.differences[["difference", "se"]])
+        return [self.summary, ("Groups", table), self.standardisation, self.method, *self.notes]
 
 
 def compare_groups(
@@ -135,25 +132,16 @@ def compare_groups(
         groups = irtcore.compare_groups(irtcore.compare(data, ["incorrect", "ignore"]))
         groups.differences.loc["ignore"]
     """
-    fits = fits.fits if isinstance(fits, Comparison) else fits
-    if not fits:
-        raise ModelError("There is no fit whose groups could be compared.")
-    reference = next(iter(fits)) if reference is None else reference
-    if reference not in fits:
-        raise ModelError(f"The reference {reference!r} is not among the fits: {listing(fits)}.")
+    fits, reference = paired_fits(fits, reference)
     first = fits[reference]
     data, groups = first.data, first.groups.index
-    if any(
-        fit.data.n_persons != data.n_persons or not fit.groups.index.equals(groups) for fit in fits.values()
-    ):
-        raise ModelError("Groups can be compared only across fits of the same persons and groups.")
 
     own_groups = {label: fit.groups_on(dimension) for label, fit in fits.items()}
     shared = len(fits) > 1 and share_scale(fits.values(), dimension)
     paired, alone = {}, {}
     for done, (label, fit) in enumerate(fits.items()):
         with nullcontext() if progress is None else cancellable(partial(progress, done)):
-            given = _given_its_items(fit, dimension) if shared else fit
+            given = given_its_items(fit, dimension) if shared else fit
             paired[label] = given.group_estimates(dimension, paired=True)
             reused = given is fit and not fit.sampling.from_information
             alone[label] = paired[label] if reused else fit.group_estimates(dimension)
@@ -193,10 +181,6 @@ def compare_groups(
         pd.Index(list(fits), name="model"),
         ["difference", "se"],
     )
-    unsure = [label for label, fit in fits.items() if not fit.converged or fit.at_boundary]
-    notes = [f"Standard errors are rough for {listing(unsure)}, at a boundary or not converged."] * bool(
-        unsure
-    )
     table, difference, gap_table = (
         pd.concat(parts, names=["model"]) for parts in (tables, differences, gaps)
     )
@@ -206,30 +190,12 @@ def compare_groups(
         difference,
         gap_table,
         reference,
-        _method(first, shared),
-        (*notes, *first.sampling.units.notes),
+        paired_method(first, shared),
+        paired_notes(fits, reference),
         overall=of_all if shared else None,
         scale=(dimension or first.abilities[0]) if named else None,
         small_groups=tuple(group for group in data.small_groups if group in groups),
     )
-
-
-def _given_its_items(fit: Fit, dimension: str | None) -> Fit:
-    """Return a fit with its items fixed, as they are in the fits that took them from it."""
-    if len(fixed_items_of(fit, dimension)):
-        return fit
-    options: dict[str, Any] = {**fit.options, "fixed_items": fit, "scaling_constant": None}
-    return refit(fit.data, fit.model, **options)
-
-
-def _method(fit: Fit, shared: bool) -> str:
-    source = fit.sampling.units.label
-    sentences = [f"Standard errors are from {source}, the same for every model, so differences are paired."]
-    if fit.data.replicates is None and fit.data.clusters is None:
-        sentences.append("They ignore any clustering, such as of pupils in schools, and are then too small.")
-    if shared:
-        sentences.append("The fixed items are taken as known.")
-    return " ".join(sentences)
 
 
 def _standardised(groups: Floats, scale: Floats, shares: Floats) -> Floats:

@@ -8,6 +8,7 @@ import pandas as pd
 from irtcore.arrays import Floats
 from irtcore.comparing.common_scale import share_scale
 from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.display import Displayed
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 
@@ -15,8 +16,8 @@ FAR = 10
 """The change of percentile rank that counts as a move."""
 
 
-@dataclass(frozen=True, eq=False)
-class Movers:
+@dataclass(frozen=True, eq=False, repr=False)
+class Movers(Displayed):
     """Both tables begin with the largest change, which is the second fit's value less the first's."""
 
     persons: pd.DataFrame
@@ -31,6 +32,15 @@ class Movers:
     shared_scale: bool = False
     """Whether fixed items put both fits on one scale, so that everyone can move the same way."""
     mean_change: float = 0.0
+
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        scale = "the first fit's SDs, as both share a scale" if self.shared_scale else "each fit's own SDs"
+        return [
+            f"{self.share_moved:.1%} of the persons move by more than {FAR} percentile points. The scores "
+            f"correlate {self.correlation:.3f}, and are in {scale}.",
+            ("Persons who move most", self.persons.head(10)),
+            ("Items that move most", self.items.head(10)),
+        ]
 
     def change_by(self, share: str) -> pd.DataFrame:
         """Return the persons' means at 0, and in each tenth, of the share "missing" or "extreme".

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from html import escape
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
 from irtcore.simulation.sample import Sample
 from irtcore.wording import signed
+
+if TYPE_CHECKING:
+    from irtcore.comparing.sensitivity_scale import ScaledCurve
 
 DEPENDENCES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)
 
@@ -138,39 +141,64 @@ class Sensitivity:
         by_default = "score_not_reached" not in self.incorrect.options
         return by_default and bool((self.incorrect.data.values == NOT_REACHED).any())
 
-    @property
-    def _course(self) -> str:
+    def on_scale(
+        self,
+        mean: float = 500,
+        sd: float = 100,
+        cuts: Sequence[float] = (),
+        *,
+        baseline: Fit | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> "ScaledCurve":
+        """Return the curve on a reporting scale, as `irtcore.on_scale` has it, with its tipping points.
+
+        Changes are from the fit `baseline`, by default blanks scored wrong. If the fits share fixed items,
+        it also sets the scale.
+
+            irtcore.sensitivity(data).on_scale(mean=500, sd=100).tipping_points
+        """
+        from irtcore.comparing.sensitivity_scale import curve_on_scale  # It imports this module.
+
+        return curve_on_scale(self, mean, sd, cuts, baseline, progress)
+
+    def _course(self, persons: pd.Series, digits: int, unit: str) -> str:
         """With fixed items the persons move, and otherwise the items do."""
-        name, means = "mean difficulty", self.mean_difficulty
-        if self.shared_scale:
-            name, means = "persons' mean", self.overall_means
-        (low, high), (start, end) = map(_worded, self._index[[0, -1]]), means.iloc[[0, -1]]
-        return f"From λ = {low} to {high}, the {name} goes from {signed(start)} to {signed(end)}."
+        name, means = "persons' mean", persons
+        if not self.shared_scale:
+            name, means, digits, unit = "mean difficulty", self.mean_difficulty, 2, ""
+        low, high = map(_worded, self._index[[0, -1]])
+        start, end = (signed(mean, digits) for mean in means.iloc[[0, -1]])
+        return f"From λ = {low} to {high}, the {name} goes from {start} to {end}{unit}."
 
     @property
     def sentence(self) -> str:
         """The first place at which two groups that are not small change places, or else what moves."""
+        return self.worded("", self.overall_means)
+
+    def worded(self, interval: str, means: pd.Series, digits: int = 2, unit: str = "") -> str:
+        """Return the sentence with any `interval` of that place, and with all persons' `means` in a unit."""
+        course, interval = self._course(means, digits, unit), interval and f" (95% interval: {interval})"
         low, high = map(_worded, self._index[[0, -1]])
         small = list(self.incorrect.data.small_groups)
         crossings = self.crossings[~self.crossings[["rises", "falls"]].isin(small).any(axis=1)]
         several = (~self.means.columns.isin(small)).sum() > 1
         if not several:
-            text = self._course
+            text = course
         elif crossings.empty:
             which = "The larger groups" if self.means.columns.isin(small).any() else "The groups"
             text = f"{which} keep their order from λ = {low} to scoring blanks wrong."
         else:
             where, rises, falls = crossings.iloc[0]
             text = (
-                f"{rises} passes {falls} at λ = {signed(where, 1)}, where the odds of giving a right answer "
-                f"are {np.exp(where):.1f} times those of giving a wrong one."
+                f"{rises} passes {falls} at λ = {signed(where, 1)}{interval}, where the odds of giving a "
+                f"right answer are {np.exp(where):.1f} times those of giving a wrong one."
                 if np.isfinite(where)
-                else f"{rises} passes {falls} only beyond λ = {high}, when blanks are scored wrong."
+                else f"{rises} passes {falls} only beyond λ = {high}{interval}, when blanks are scored wrong."
             )
         if self.differ_on_not_reached:
             text += " Scoring blanks wrong also counts the items not reached as wrong, which no λ does."
         if several and self.shared_scale:
-            text = f"{self._course} {text}"
+            text = f"{course} {text}"
         if len(self.incorrect.abilities) > 1:
             text = f"{self.incorrect.abilities[0]}: {text}"
         if not (self.converged.all() and self.incorrect.converged):

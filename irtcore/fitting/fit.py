@@ -12,6 +12,7 @@ import pandas as pd
 from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
+from irtcore.display import LabelledArray
 from irtcore.engine.estimation import Maximum
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
@@ -166,12 +167,20 @@ class Fit:
         return float(right - wrong)
 
     def probabilities(self, ability: Floats) -> Floats:
-        """Return (item, category, point) for the rows of `items`. An omission category is the last."""
-        return item_curves.probabilities(self._solution, np.ravel(ability))
+        """Return (item, category, point) for the rows of `items`. An omission category is the last.
+
+        A notebook shows the array with its labels, and its `.table` is that DataFrame.
+        """
+        points = np.ravel(ability)
+        values = item_curves.probabilities(self._solution, points)
+        categories = range(values.shape[1])
+        return LabelledArray.of(values, item=self.specification.items, category=categories, ability=[*points])
 
     def information(self, ability: Floats) -> Floats:
-        """Return (item, point) for the rows of `items`."""
-        return item_curves.information(self._solution, np.ravel(ability))
+        """Return (item, point) for the rows of `items`, with labels as in `probabilities`."""
+        points = np.ravel(ability)
+        values = item_curves.information(self._solution, points)
+        return LabelledArray.of(values, item=self.specification.items, ability=[*points])
 
     # Checks
 

@@ -1,0 +1,230 @@
+"""What changes from one model to another, for whom and how surely, in a few plain sentences."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from irtcore.comparing.advice import advise
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.correlations import CorrelationComparison, compare_correlations
+from irtcore.comparing.on_scale import ScaleResults, on_scale
+from irtcore.comparing.pairing import EVERYONE, paired_fits
+from irtcore.comparing.reporting_scale import Z_95, with_interval, with_sign
+from irtcore.display import Displayed
+from irtcore.messages import Message
+from irtcore.models.catalogue import CATALOGUE
+from irtcore.models.options import check_choice
+from irtcore.wording import counted, listing, signed
+
+_FEWEST_IN_A_BAND = 10
+_MOST_CUTS = 3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answer(Displayed):
+    question: str
+    findings: tuple[str, ...]
+    """The most important first."""
+    doubts: tuple[str, ...]
+    """What could overturn them."""
+    failures: tuple[Message, ...]
+    """The checks of fit that `model` fails."""
+    model: str
+    """The one that is held against the reference, or the only one."""
+    results: ScaleResults
+    """On the scale that the findings are about."""
+    correlations: CorrelationComparison | None
+    """If the first finding is about them."""
+
+    @property
+    def verdict(self) -> str:
+        """Whether the model passes its checks, in a sentence."""
+        count = len(self.failures)
+        outcome = (
+            counted(count, "check of fit fails", "checks of fit fail") if count else "no check of fit fails"
+        )
+        return f"Under {self.model}, {outcome}."
+
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return [self.question, *self.findings, self.results.case, *self.doubts, self.verdict, *self.failures]
+
+
+def answer(
+    comparison: Comparison,
+    mean: float = 500,
+    sd: float = 100,
+    cuts: Sequence[float] = (),
+    *,
+    reference: str | None = None,
+    model: str | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Answer:
+    """Say what changes from the `reference` to `model`, on a scale as in `on_scale`, and what is in doubt.
+
+    The `reference` is by default the first model. `model` is by default the recommended one, or else the
+    next. Of several scales, that on which a mean moves most is told.
+
+        comparison = irtcore.compare(data, ["incorrect", "between"], anchor="incorrect")
+        print(irtcore.answer(comparison, mean=500, sd=100, cuts=[400]))
+    """
+    fits, reference = paired_fits(comparison, reference)
+    recommended = advise(comparison.data, comparison).recommended
+    others = [label for label in fits if label != reference]
+    if model is None:
+        model = min(others or [reference], key=lambda label: fits[label].model.name != recommended)
+    check_choice("model", model, tuple(others or [reference]))
+    scales = fits[reference].abilities
+
+    def on(scale: str, cuts: Sequence[float] = ()) -> ScaleResults:
+        return on_scale(
+            fits, mean, sd, cuts, percentiles=(), reference=reference, dimension=scale, progress=progress
+        )
+
+    moves = {scale: _largest_move(on(scale), model) if len(scales) > 1 else 0 for scale in scales}
+    results, of_correlations = on(max(scales, key=moves.__getitem__), cuts), False
+    correlations = compare_correlations(fits, reference) if len(scales) > 1 and others else None
+    if others:
+        question = f"How do the results change if they are computed under {model} instead of {reference}?"
+        findings = [*_on_means(results, model), *_on_cuts(results, model), *_on_persons(results, model)]
+        if correlations and findings:
+            findings[0] += f" This is on {results.dimension}, the scale where a mean moves most."
+        if correlations:
+            changes = correlations.table.loc[model].loc[EVERYONE]["change"]
+            of_correlations = bool(changes.abs().max() * sd >= _largest_move(results, model))
+            findings.insert(0 if of_correlations else len(findings), correlations.sentence_on(model))
+        if comparison.treatments_coincide:
+            findings = [
+                "Nothing changes: every item that was given has an answer, so the treatments coincide."
+            ]
+        findings = findings or [comparison.sentence]
+    else:
+        question, findings = f"What are the results under {model}?", [*_of_one_model(results)]
+    doubts = _doubts(comparison, results, model, recommended)
+    failures, leading = fits[model].checks.failures, correlations if of_correlations else None
+    return Answer(question, (*findings,), (*doubts,), failures, model, results, leading)
+
+
+def _largest_move(results: ScaleResults, model: str) -> float:
+    return float(_large(results, model)["change"].abs().max())
+
+
+def _large(results: ScaleResults, model: str) -> pd.DataFrame:
+    """Return a model's rows, without the groups that are too small to lead a finding."""
+    return results.table.loc[model].drop(list(results.fits[model].data.small_groups), errors="ignore")
+
+
+def _of_one_model(results: ScaleResults) -> Iterator[str]:
+    means, digits = _large(results, results.reference)["mean"].drop(EVERYONE), results.scale.digits
+    if len(means) > 1:
+        yield (
+            f"The groups' means run from {signed(means.min(), digits)} {results.scale.unit} for "
+            f"{means.idxmin()} to {signed(means.max(), digits)} for {means.idxmax()}."
+        )
+    everyone = results.table.loc[results.reference].loc[EVERYONE]
+    for name, cut in list(results.scale.above.items())[:_MOST_CUTS]:
+        yield f"{everyone[name]:.1%} of all persons are above {cut:g}."
+    yield f"Only {results.reference} was fitted, so nothing is compared."
+
+
+def _on_means(results: ScaleResults, model: str) -> Iterator[str]:
+    rows, digits, unit = _large(results, model), results.scale.digits, results.scale.unit
+
+    def change(group: str) -> str:
+        return with_interval(rows["change"][group], rows["change_se"][group], digits, unit)
+
+    if results.shared_scale:
+        yield (
+            f"The mean of all persons goes from {results.scale.mean:g} to "
+            f"{signed(rows['mean'][EVERYONE], digits)}, a change of {change(EVERYONE)}."
+        )
+    changes = rows["change"].drop(EVERYONE)
+    if len(changes) < 2:
+        return
+    most = changes.abs().idxmax()
+    other = (changes - changes[most]).drop(most).abs().idxmax()
+    against = "" if results.shared_scale else " against that of all persons"
+    yield (
+        f"The mean of {most} moves most{against}, by {change(most)}. That of {other} moves by "
+        f"{change(other)}."
+    )
+    yield _on_order(results, model, changes.index)
+
+
+def _on_order(results: ScaleResults, model: str, groups: pd.Index) -> str:
+    gaps = results.gaps.loc[model]
+    gaps = gaps[gaps.index.isin(groups, "group") & gaps.index.isin(groups, "other")]
+    turned = gaps[gaps["gap"] * (gaps["gap"] - gaps["change"]) < 0]
+    if turned.empty:
+        return f"The {'larger ' * bool(results.fits[model].data.small_groups)}groups keep their order."
+    at = int(turned["change"].abs().argmax())
+    row, (ahead, behind) = turned.iloc[at], turned.index[at][:: 1 if turned["gap"].iloc[at] > 0 else -1]
+    lead = with_interval(abs(row["gap"]), row["gap_se"], results.scale.digits, results.scale.unit)
+    noise = ", which is within sampling noise" * bool(abs(row["gap"]) < Z_95 * row["gap_se"])
+    more = f" In all, {len(turned)} pairs of groups change places." * (len(turned) > 1)
+    return f"{ahead} passes {behind}, and then leads by {lead}{noise}.{more}"
+
+
+def _on_cuts(results: ScaleResults, model: str) -> Iterator[str]:
+    before, after = (results.table.loc[label].loc[EVERYONE] for label in (results.reference, model))
+    for name, cut in list(results.scale.above.items())[:_MOST_CUTS]:
+        change = with_interval(*100 * after[[f"{name}_change", f"{name}_change_se"]], 1, "percentage points")
+        yield f"The share above {cut:g} goes from {before[name]:.1%} to {after[name]:.1%}: {change}."
+
+
+def _on_persons(results: ScaleResults, model: str) -> Iterator[str]:
+    bands, digits = results.by_omission.loc[model], results.scale.digits
+    bands = bands[bands["n"] >= _FEWEST_IN_A_BAND]
+    if len(bands) > 1 and not results.fits[model].model.of_ratings:
+        least, most = bands.iloc[0], bands.iloc[-1]
+        yield (
+            f"The {most['share']:.1%} of persons who left {most.name} of their items unanswered move by "
+            f"{with_sign(most['change'], digits)} {results.scale.unit} on average. Those who left "
+            f"{least.name} unanswered move by {with_sign(least['change'], digits)}."
+        )
+    if results.scale.cuts:
+        everyone = results.by_group.loc[model].loc[EVERYONE]
+        yield (
+            f"By their own scores, {everyone['up']:.1%} of the persons move to a higher level, and "
+            f"{everyone['down']:.1%} to a lower one."
+        )
+
+
+def _doubts(comparison: Comparison, results: ScaleResults, model: str, recommended: str) -> Iterator[str]:
+    data, fits = comparison.data, comparison.fits
+    if comparison.of_ratings:
+        yield (
+            "A style is told from a trait only by a model's assumptions. If extreme answers also express the "
+            "trait, a model with styles removes some true differences."
+        )
+    elif not comparison.treatments_coincide:
+        yield (
+            "The data cannot show why an answer is missing. Each model makes its own assumption, and the "
+            "intervals hold only the error of sampling."
+        )
+    yield from _other_models(results, model)
+    if recommended not in {fits[label].model.name for label in (results.reference, model)}:
+        yield f"The evidence in this file favours another model: {CATALOGUE[recommended].label}."
+    if data.replicates is None and data.clusters is None:
+        yield (
+            "The intervals assume that persons were sampled one by one. If whole schools or classes were "
+            "sampled, they are too narrow."
+        )
+    yield from results.notes
+    if comparison.refused:
+        yield f"{listing(comparison.refused)} could not be fitted."
+
+
+def _other_models(results: ScaleResults, model: str) -> Iterator[str]:
+    changes = _large(results, model)["change"]
+    group = EVERYONE if results.shared_scale else changes.abs().idxmax()
+    others: Mapping[str, float] = {
+        label: results.table.loc[label]["change"][group]
+        for label in results.fits
+        if label not in (results.reference, model)
+    }
+    if others and changes.any():
+        ends = dict.fromkeys(pick(others, key=others.__getitem__) for pick in (min, max))
+        told = [f"{with_sign(others[label], results.scale.digits)} under {label}" for label in ends]
+        whose, span = "all persons" if group == EVERYONE else group, " to ".join(told)
+        yield f"The choice of model: the change for {whose} is {'from ' * (len(ends) > 1)}{span}."

@@ -1,0 +1,240 @@
+"""A comparison in the units in which results are published."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from irtcore.arrays import Floats
+from irtcore.caching import cached_property
+from irtcore.cancelling import cancellable
+from irtcore.comparing import person_changes
+from irtcore.comparing.common_scale import share_scale
+from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.pairing import (
+    EVERYONE,
+    given_its_items,
+    paired_fits,
+    paired_method,
+    paired_notes,
+    row_factors,
+    row_names,
+)
+from irtcore.comparing.reporting_scale import Z_95, ReportingScale
+from irtcore.comparing.scale_estimates import ScaledDistribution, scaled_moments, with_everyone
+from irtcore.display import Displayed
+from irtcore.errors import ModelError
+from irtcore.fitting.estimates import Estimates, derive
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.posterior_shapes import posterior_shapes
+from irtcore.models.options import check_choice
+
+PERCENTILES = (5, 25, 50, 75, 95)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScaleResults(Displayed):
+    """What `on_scale` returns. Every change is from the reference model, and its standard error is paired."""
+
+    table: pd.DataFrame
+    """By model and group, with "all" for everyone: mean, change, sd, p5 and so on, above_400 and so on, and
+    n. The change of the others is in sd_change, p5_change and above_400_change. Each has its _se."""
+    gaps: pd.DataFrame
+    """By model, group and other group: gap, gap_se, change and change_se."""
+    scale: ReportingScale
+    reference: str
+    dimension: str
+    shared_scale: bool
+    """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
+    method: str
+    notes: tuple[str, ...]
+    fits: Mapping[str, Fit]
+    maps: Mapping[str, tuple[float, float]]
+    """By model, the a and b that put its scores on the scale, as a + b · score."""
+    percentiles: tuple[float, ...]
+
+    @property
+    def case(self) -> str:
+        """Which of the two cases holds, and so what can change."""
+        scale = f"mean {self.scale.mean:g} and SD {self.scale.sd:g}"
+        if len(self.fits) == 1:
+            return f"All persons together have {scale}."
+        if self.shared_scale:
+            return (
+                f"The models share fixed items, so one scale serves all: it has {scale} under "
+                f"{self.reference}, and the mean of all persons can move."
+            )
+        return (
+            f"The models share no fixed items, so each is put at {scale} by itself: the mean of all persons "
+            "cannot move, and only differences between groups and persons can."
+        )
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each person's EAP score on the scale, by model."""
+        columns = {
+            label: origin + unit * self.fits[label].scores()[self.dimension]
+            for label, (origin, unit) in self.maps.items()
+        }
+        return pd.DataFrame(columns).rename_axis(columns="model")
+
+    @property
+    def levels(self) -> pd.DataFrame:
+        """Each person's level by model: how many of the cuts their score reaches."""
+        return person_changes.levels_of(self.scores, self.scale.cuts)
+
+    @cached_property
+    def by_omission(self) -> pd.DataFrame:
+        """By model and by the share of their items that persons left without an answer: see `by_group`."""
+        return self._changes(person_changes.omission_bands(self.fits[self.reference].data))
+
+    @cached_property
+    def by_group(self) -> pd.DataFrame:
+        """By model and group: n, share, the mean change of the scores, and the shares up and down a level.
+
+        These describe the sample's EAP scores, and have no standard errors.
+        """
+        first = self.fits[self.reference]
+        names = row_names(first, EVERYONE)
+        parts = [self._changes(pd.Series(EVERYONE, range(len(first.members)), name="group"))]
+        if len(names) > 1:
+            groups = pd.Categorical.from_codes(first.members, names[1:])
+            parts.append(self._changes(pd.Series(groups, name="group")))
+        table = pd.concat(parts)
+        return table.loc[list(table.index.unique("model"))]
+
+    def _changes(self, classes: pd.Series) -> pd.DataFrame:
+        first = self.fits[self.reference]
+        return person_changes.changes_by(classes, self.scores, self.reference, self.scale.cuts, first.data)
+
+    def intervals(self, column: str = "change") -> pd.DataFrame:
+        """Return a column of `table` as value, with its se and the low and high end of its 95% interval."""
+        check_choice("column", column, tuple(name for name in self.table if f"{name}_se" in self.table))
+        return with_ends(self.table[column], self.table[f"{column}_se"])
+
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        shares = [f"{name}{part}" for name in self.scale.above for part in ("", "_change", "_change_se")]
+        main = self.table[["mean", "mean_se", "change", "change_se", "sd", *shares, "n"]]
+        omissions = [("By the share unanswered", self.by_omission)] * (len(self.fits) > 1)
+        return [self.case, ("On the reporting scale", main), *omissions, self.method, *self.notes]
+
+
+def with_ends(values: pd.Series, errors: pd.Series) -> pd.DataFrame:
+    ends = {"low": values - Z_95 * errors, "high": values + Z_95 * errors}
+    return pd.DataFrame({"value": values, "se": errors, **ends})
+
+
+def on_scale(
+    comparison: Comparison | Mapping[str, Fit],
+    mean: float = 500,
+    sd: float = 100,
+    cuts: Sequence[float] = (),
+    *,
+    percentiles: Sequence[float] = PERCENTILES,
+    reference: str | None = None,
+    dimension: str | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> ScaleResults:
+    """Return means, SDs, percentiles and shares above `cuts`, on a scale with this `mean` and `sd`.
+
+    If the fits share fixed items, the `reference` model (by default the first) sets one scale for all.
+    Otherwise each model is standardised by itself. Percentiles and shares come from the persons' posteriors.
+    `dimension` is by default the first ability or trait. `progress(fits done)` may raise Cancelled to stop.
+
+        comparison = irtcore.compare(data, ["incorrect", "between"], anchor="incorrect")
+        irtcore.on_scale(comparison, mean=500, sd=100, cuts=[400, 550]).table.loc["between", "all"]
+    """
+    scale, percents = ReportingScale(mean, sd, tuple(np.ravel(cuts))), tuple(dict.fromkeys(percentiles))
+    if not all(0 < percent < 100 for percent in percents):
+        raise ModelError("Percentiles must lie between 0 and 100, as in percentiles=[5, 50, 95].")
+    fits, reference = paired_fits(comparison, reference)
+    first = fits[reference]
+    dimension = first.abilities[0] if dimension is None else dimension
+    for fit in fits.values():
+        check_choice("dimension", dimension, fit.abilities)
+    shared = len(fits) > 1 and share_scale(fits.values(), dimension)
+    shares, scaled = first.sampling.shares, partial(scaled_moments, scale=scale)
+
+    found: dict[str, dict[str, Estimates]] = {}
+    maps, setter = {}, None
+    for done, label in enumerate(sorted(fits, key=lambda label: label != reference)):
+        with nullcontext() if progress is None else cancellable(partial(progress, done)):
+            fit = given_its_items(fits[label], dimension) if shared else fits[label]
+            own = fit.group_estimates(dimension, paired=True)
+            setter = setter if shared and setter else own
+            centre, spread = with_everyone(setter.values, shares.values)[0]
+            if not spread > 0:
+                raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
+            maps[label] = scale.mean - scale.sd * centre / spread, scale.sd / spread
+            moments = derive(scaled, own, setter, shares)
+            found[label] = _columns(moments, ["mean", "sd"])
+            if scale.cuts or percents:
+                posteriors = posterior_shapes(fit, dimension).mapped(*maps[label])
+                found[label] |= _of_posteriors(
+                    ScaledDistribution(fit, posteriors, moments, shares), scale, percents
+                )
+
+    names, tables, gaps = row_names(first, EVERYONE), {}, {}
+    for label, fit in fits.items():
+        known, widened = row_factors(first, fit, 1)
+        columns: dict[str, Floats] = {}
+        for name, own in found[label].items():
+            change, title = own - found[reference][name], "change" if name == "mean" else f"{name}_change"
+            columns |= {name: own.values, f"{name}_se": known * own.errors}
+            columns |= {title: change.values, f"{title}_se": widened * change.errors}
+        means = found[label]["mean"]
+        change = (means - found[reference]["mean"]).widened(widened)
+        if fit.sampling.from_information and not shared:  # As in `compare_groups`: a mean has one error.
+            alone = fit.group_estimates(dimension)
+            means, sds = _columns(
+                derive(partial(scaled, shares=shares.values), alone, alone), ["mean", "sd"]
+            ).values()
+            columns |= {"mean_se": means.errors, "sd_se": sds.errors}
+        sizes = np.append(fit.group_sizes.sum(), fit.group_sizes)
+        table = pd.DataFrame(columns).round(6).add(0.0).assign(n=sizes)
+        tables[label] = table.iloc[: len(names)].set_axis(names)
+        gaps[label] = _gaps(names, gap=means.widened(known), change=change)
+    return ScaleResults(
+        pd.concat(tables, names=["model"]),
+        pd.concat(gaps, names=["model"]),
+        scale,
+        reference,
+        dimension,
+        shared,
+        paired_method(first, shared),
+        paired_notes(fits, reference),
+        fits,
+        {label: maps[label] for label in fits},
+        percents,
+    )
+
+
+def _of_posteriors(
+    distribution: ScaledDistribution, scale: ReportingScale, percents: Sequence[float]
+) -> dict[str, Estimates]:
+    found = {}
+    if percents:
+        found |= _columns(distribution.percentiles(percents), [f"p{percent:g}" for percent in percents])
+    if scale.cuts:
+        found |= _columns(distribution.above(scale.cuts), list(scale.above))
+    return found
+
+
+def _columns(estimates: Estimates, names: Sequence[str]) -> dict[str, Estimates]:
+    return {
+        name: Estimates(estimates.values[:, at], estimates.deviations[..., at], estimates.units)
+        for at, name in enumerate(names)
+    }
+
+
+def _gaps(names: pd.Index, **estimates: Estimates) -> pd.DataFrame:
+    i, j = np.add(np.triu_indices(len(names) - 1, 1), 1)
+    columns = {}
+    for name, own in estimates.items():
+        products = own.covariance
+        columns[name] = own.values[i] - own.values[j]
+        columns[f"{name}_se"] = np.sqrt((products[i, i] + products[j, j] - 2 * products[i, j]).clip(0))
+    return pd.DataFrame(columns, pd.MultiIndex.from_arrays([names[i], names[j]], names=["group", "other"]))

@@ -1,0 +1,69 @@
+"""What every paired comparison of fits begins with."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtcore.arrays import Floats
+from irtcore.comparing.common_scale import fixed_items_of
+from irtcore.comparing.comparison import Comparison
+from irtcore.errors import ModelError
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.fitting import fit as refit
+from irtcore.wording import listing
+
+EVERYONE = "all"
+
+
+def paired_fits(fits: Comparison | Mapping[str, Fit], reference: str | None) -> tuple[Mapping[str, Fit], str]:
+    """Return fits of the same persons and groups, and the reference, which is by default the first."""
+    fits = fits.fits if isinstance(fits, Comparison) else fits
+    if not fits:
+        raise ModelError("There is no fit whose groups could be compared.")
+    reference = next(iter(fits)) if reference is None else reference
+    if reference not in fits:
+        raise ModelError(f"The reference {reference!r} is not among the fits: {listing(fits)}.")
+    n_persons, groups = fits[reference].data.n_persons, fits[reference].groups.index
+    if any(fit.data.n_persons != n_persons or not fit.groups.index.equals(groups) for fit in fits.values()):
+        raise ModelError("Groups can be compared only across fits of the same persons and groups.")
+    return fits, reference
+
+
+def given_its_items(fit: Fit, dimension: str | None) -> Fit:
+    """Return a fit with its items fixed, as they are in the fits that took them from it."""
+    if len(fixed_items_of(fit, dimension)):
+        return fit
+    options: dict[str, Any] = {**fit.options, "fixed_items": fit, "scaling_constant": None}
+    return refit(fit.data, fit.model, **options)
+
+
+def paired_method(fit: Fit, shared: bool) -> str:
+    source = fit.sampling.units.label
+    sentences = [f"Standard errors are from {source}, the same for every model, so differences are paired."]
+    if fit.data.replicates is None and fit.data.clusters is None:
+        sentences.append("They ignore any clustering, such as of pupils in schools, and are then too small.")
+    if shared:
+        sentences.append("The fixed items are taken as known.")
+    return " ".join(sentences)
+
+
+def paired_notes(fits: Mapping[str, Fit], reference: str) -> tuple[str, ...]:
+    unsure = [label for label, fit in fits.items() if not fit.converged or fit.at_boundary]
+    rough = f"Standard errors are rough for {listing(unsure)}, at a boundary or not converged."
+    return (*[rough] * bool(unsure), *fits[reference].sampling.units.notes)
+
+
+def row_names(fit: Fit, *totals: str) -> pd.Index:
+    """Return the `totals` and then the groups, or only the first total if there is one group."""
+    groups = [f"{name} (group)" if name in totals else name for name in fit.groups.index]
+    return pd.Index([*totals, *groups] if len(groups) > 1 else totals[:1], name="group")
+
+
+def row_factors(first: Fit, other: Fit, n_totals: int) -> tuple[Floats, Floats]:
+    """Return by what the rows' errors are multiplied, and those of their changes. NaN gives a row none."""
+    unvaried = first.sampling.unvaried_groups
+    known = np.where(np.append([unvaried.all()] * n_totals, unvaried), np.nan, 1.0)
+    small = np.maximum(first.sampling.small_group_factors, other.sampling.small_group_factors)
+    return known, known * np.append([first.sampling.shares.values @ small] * n_totals, small)
