@@ -128,7 +128,7 @@ export function render({model, el, view}) {
     pointedAt = near?.at
     if (!held?.drag) return
     const at = plotView().frame.x_scale.invert(event.clientX - canvas.getBoundingClientRect().left)
-    act({kind: "drag", series: held.series, at})
+    act({kind: "drag", series: held.series, index: held.at, at})
   }
   canvas.addEventListener("pointerup", ({clientX, clientY}) => {
     if (held && !held.drag && Math.hypot(clientX - start.clientX, clientY - start.clientY) < 5) act({kind: "click", ...held})

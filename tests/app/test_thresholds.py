@@ -53,8 +53,8 @@ def test_midpoint_responding_outlasts_a_scale_without_a_midpoint():
 def test_dragging_a_persons_line_moves_that_person_alone():
     with Visitor("thresholds") as visitor:
         before = visitor.chart("ruler-a")
-        visitor.call(visitor.series("ruler-b")["Span Threshold 4"].on_drag, 1.1)
-        visitor.call(visitor.series("ruler-b")["Span Threshold 1"].on_drag, -1.1)
+        visitor.call(visitor.series("ruler-b")["VSpan Thresholds"].on_drag, 3, 1.1)
+        visitor.call(visitor.series("ruler-b")["VSpan Thresholds"].on_drag, 0, -1.1)
         visitor.refresh()
         assert visitor.state.other_shifts == visitor.state.shifts == (-1, 0, 0, 1)
         assert visitor.chart("ruler-a").series == before.series
@@ -70,7 +70,7 @@ def test_no_threshold_leaves_its_axis():
     state.drag(3, 5.0)
     assert max(state.thresholds) < 5
     with Visitor("thresholds", location=2, threshold_4=4, shift_4=-4) as visitor:
-        assert visitor.series("threshold-curves")["Span Threshold 4"].properties["location"] < 5
+        assert visitor.series("threshold-curves")["VSpan Thresholds"].columns["x"][3] < 5
         assert "Scatter Person's threshold beyond" in visitor.chart("threshold-curves").layers
 
 
@@ -143,10 +143,12 @@ def test_every_corner_gives_finite_curves_and_a_link_that_restores_them():
     corners = [
         *itertools.product((3, 6, 7), (-2.0, 2.0), (0.2, 3.0), (-4.0, 4.0), (-3.0, 3.0), *[(-2.0, 2.0)] * 3)
     ]
+    charts = [("people", "category-curves"), ("people", "expected-score"), ("weights", "inferred-trait")]
     with Visitor("thresholds") as visitor:
         for corner in corners[::7]:
             visitor.set(**dict(zip(names, corner, strict=True)))
-            for chart in ("category-curves", "expected-score", "inferred-trait"):
+            for tab, chart in charts:
+                visitor.set(tab=tab)
                 curves = [one for key, one in visitor.series(chart).items() if "Without" not in key]
                 assert curves and all(np.isfinite(one.columns.get("y", 0)).all() for one in curves)
         with Visitor(**dict(parse_qsl(visitor.address[1:]))) as other:

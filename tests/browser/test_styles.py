@@ -81,3 +81,10 @@ def test_every_tab_is_drawn(dashboard):
     visitor.tab("Model").choose("Model explained", "Response tree")
     assert visitor.page.get_by_role("img", name="Path diagram: Response tree").is_visible()
     assert visitor.page.locator("math").count()
+
+
+def test_an_axis_of_numbers_keeps_no_names_of_the_plot_before_it(dashboard):
+    visitor = dashboard("styles", n_persons=100, models="pcm", focus="weights")
+    visitor.choose("Third plot", "How far the estimates miss")
+    labels = "view.axis_views.find((one) => one.model === plot.below[0]).compute_labels([0, 1]).items"
+    assert visitor.plot("focus-accuracy", f"{labels}.map((one) => one.text)") == ["0", "1"]

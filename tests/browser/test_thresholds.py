@@ -38,6 +38,7 @@ def test_sliders_move_the_curves_and_both_views_of_the_shifts(dashboard):
 
 def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
     page = dashboard("thresholds", tab="weights", dragged="item")
+    assert page.value("Threshold 4") == 2.1  # Opening its fold takes the mouse, so it comes first.
     drag(page, "threshold-curves", (1.2, 0.2), (3, 0.2))  # The line is at 1.1, five pixels away.
     assert page.wait().value("Threshold 4") == pytest.approx(4, abs=0.03)
     page.page.mouse.up()
@@ -48,7 +49,7 @@ def test_a_threshold_follows_the_mouse_before_it_is_released(dashboard):
     page.page.mouse.up()
     assert page.wait().value("Shift 1") == pytest.approx(1, abs=0.03)
     assert page.value("Threshold 1") == -2.1
-    assert page.series("threshold-curves")["Span Threshold 1"]["x"] == pytest.approx([-3.1], abs=0.03)
+    assert page.series("threshold-curves")["VSpan Thresholds"]["x"][0] == pytest.approx(-3.1, abs=0.03)
 
 
 def test_dragging_a_boundary_changes_that_persons_ticks_and_estimate(dashboard):

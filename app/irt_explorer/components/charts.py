@@ -73,7 +73,8 @@ def chart(
 
             figure.table = [next(saves), csv_bytes(figure.chart.table()).decode()]
         elif one and one.on_drag:
-            one.on_drag(float(figure.chart.plot.x.clip(float(message["at"]))))
+            which = [int(message["index"])] if one.glyph == "VSpan" else []
+            one.on_drag(*which, float(figure.chart.plot.x.clip(float(message["at"]))))
         elif one and one.on_click:
             one.on_click(int(message["at"]))
 

@@ -83,10 +83,10 @@ STAGES = {
         "trait",
         {
             "people": "headline two-people ruler-a ruler-b ticks-a ticks-b threshold-curves category-curves "
-            "expected-score inferred-trait",
+            "expected-score",
             "cumulative": "adjacent-thresholds cumulative-thresholds adjacent-categories "
             "cumulative-categories",
-            "weights": "shift-table weights-table",
+            "weights": "inferred-trait shift-table weights-table",
             "gallery": "respondent-1 respondent-2 respondent-3 respondent-4 respondent-5 respondent-6 "
             "covariance shift-covariance",
         },

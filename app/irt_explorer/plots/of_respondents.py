@@ -1,7 +1,8 @@
 """Plots of one person who answers one rating item: an `irtcore.results.respondent.Respondent`."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -55,13 +56,11 @@ def _curves(curves: Floats, styles: list[Style]) -> list[Series]:
     return [line(TRAITS, curve[: len(TRAITS)], style) for curve, style in zip(curves, styles, strict=True)]
 
 
-def _handles(locations: Floats, drag: Drag | None, width: float) -> list[Series]:
-    styles = _styles("Threshold", len(locations), len(locations) + 1)
-    grips = [Style(style.label, style.color, (4, 3), width=width) for style in styles]
-    return [
-        handle(at, grip, partial(drag, k)) if drag else rule(x=at, style=grip)
-        for k, (at, grip) in enumerate(zip(locations.clip(-REACH, REACH), grips, strict=True))
-    ]
+def _handles(locations: Floats, drag: Drag | None, width: float) -> Series:
+    colors = [style.color for style in _styles("Threshold", len(locations), len(locations) + 1)]
+    look = Style("Thresholds", INK, (4, 3), width=width)
+    lines = rule(x=locations.clip(-REACH, REACH), style=look, line_color=colors, aid=True)
+    return replace(lines, on_drag=drag)
 
 
 @public_plot

@@ -32,7 +32,8 @@ class Series:
     """Further columns, for the hover text and the table. One named "x" or "y" is the true value there."""
     stale: bool = False
     on_click: Callable[[int], object] | None = None
-    on_drag: Callable[[float], object] | None = None
+    on_drag: Callable[..., object] | None = None
+    """It gets the new x. Of several vertical lines, it first gets the position of the one dragged."""
     pointed: bool = False
     """Whether pointing at a point with the mouse counts as a click on it."""
     aid: bool = False

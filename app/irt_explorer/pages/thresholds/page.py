@@ -24,6 +24,7 @@ from irt_explorer.plots.series import line
 from irt_explorer.ui.markup import Content, headline, tag
 from irtcore.results.respondent import Respondent, respondent
 
+_WIDTHS = "repeat(2, minmax(0, 3fr)) minmax(0, 2fr)"
 _LEGEND = legend_of(
     line([], [], PERSON.named("In colour: person A, with their shifts")),
     line([], [], Style("In grey: the item without shifts", TRUTH.color, width=2.6)),
@@ -120,8 +121,7 @@ class Thresholds(Page):
             grid(
                 self._curves(25),
                 chart(self, drawn(self.person, "expected-score", plots.expected_answer.chart, height=25)),
-                chart(self, drawn(self.person, "inferred-trait", plots.blind_estimate.chart, height=25)),
-                widths="repeat(2, minmax(0, 3fr)) repeat(2, minmax(0, 2fr))",
+                widths=_WIDTHS,
             ),
             _LEGEND,
         ]
@@ -139,7 +139,8 @@ class Thresholds(Page):
             ),
             named(self, "weights-table", html(lambda: found().show(weights.matrix_table))),
         )
-        return [self._headline(), grid(self._curves(36)), _LEGEND, tables]
+        blind = chart(self, drawn(self.person, "inferred-trait", plots.blind_estimate.chart, height=36))
+        return [self._headline(), grid(self._curves(36), blind, widths=_WIDTHS), _LEGEND, tables]
 
     def _gallery(self) -> Any:
         again = button(
