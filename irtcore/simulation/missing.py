@@ -123,9 +123,9 @@ class MissingDesign(GroupedDesign):
         0.0, "Guessing", "The chance of solving a right/wrong item by luck.", (0, 0.9), (0, 0.5), symbol="g"
     )
 
-    ability_gap: float = _gap("Gap in ability", "ability")
-    propensity_gap: float = _gap("Gap in willingness to answer", "propensity to answer")
-    speed_gap: float = _gap("Gap in speed", "speed")
+    ability_gap: float = _gap("Difference in ability", "ability")
+    propensity_gap: float = _gap("Difference in willingness to answer", "propensity to answer")
+    speed_gap: float = _gap("Difference in speed", "speed")
 
     administration: str = choice(
         "all",
