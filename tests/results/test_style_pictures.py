@@ -42,12 +42,12 @@ def test_the_true_models_line_is_flat_only_against_the_estimated_style():
 
 
 def test_who_comes_top_when_a_style_makes_a_correlation():
-    sample, comparison = compared("inflated-correlation", 2000)
-    assert comparison.recovery["ability_rmse"].tolist() == pytest.approx([0.96, 0.54], abs=0.04)
+    sample, comparison = compared("inflated-correlation", 8000)
+    assert comparison.recovery["ability_rmse"].tolist() == pytest.approx([0.96, 0.54], abs=0.025)
     blind, right = (comparison.estimates(model) for model in ("pcm", "mpcm"))
     traits = blind.estimate[0], right.estimate[0], right.truth[0]
     shares = [top_share(one, sample.persons["ers"].to_numpy()) for one in traits]
-    assert shares == pytest.approx([0.90, 0.32, 0.31], abs=0.1)  # Three standard errors, with 200 on top.
+    assert shares == pytest.approx([0.90, 0.32, 0.31], abs=0.05)
 
 
 def test_the_opening_case_shows_the_point():
