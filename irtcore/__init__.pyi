@@ -7,6 +7,7 @@ from .comparing.comparison import compare as compare
 from .comparing.correlations import compare_correlations as compare_correlations
 from .comparing.correlations import group_differences as group_differences
 from .comparing.group_comparison import compare_groups as compare_groups
+from .comparing.like_bank import design_from_bank as design_from_bank
 from .comparing.like_mine import design_like as design_like
 from .comparing.movers import movers as movers
 from .comparing.on_scale import on_scale as on_scale
@@ -17,6 +18,7 @@ from .data.coding.reader import inspect_responses as inspect_responses
 from .data.coding.reader import read_responses as read_responses
 from .data.coding.storage import load_settings as load_settings
 from .data.missingness import describe_missingness as describe_missingness
+from .data.omission_evidence import omission_evidence as omission_evidence
 from .data.responses import Responses as Responses
 from .data.tetrachoric import indicator_structure as indicator_structure
 from .errors import Cancelled as Cancelled
@@ -42,5 +44,6 @@ from .study.analysis import Analysis as Analysis
 from .study.analysis import Estimate as Estimate
 from .study.design import Study as Study
 from .study.design_file import read_design as read_design
+from .study.planning import plan_test as plan_test
 from .study.results import read_study as read_study
 from .study.running import run_study as run_study

@@ -1,4 +1,4 @@
-"""Write the example files again. Both are simulated, and their countries are invented.
+"""Write the example files again. All are simulated, and their countries are invented.
 
 python assets/examples/remake.py [FOLDER]
 """
@@ -59,6 +59,21 @@ def questionnaire() -> tuple[pd.DataFrame, irtcore.Coding]:
     return pd.DataFrame(persons).join(answers), coding
 
 
+def item_bank() -> pd.DataFrame:
+    """24 multiple-choice items and 6 of two points, for D = 1.7. Later ones tend to be harder."""
+    random, open_ended = np.random.default_rng(1), np.arange(30) % 5 == 4
+    step = np.where(open_ended, random.uniform(0.2, 0.8, 30), np.nan)
+    columns = {
+        "item": [f"sim{at + 1:02}{'C' if own else 'M'}" for at, own in enumerate(open_ended)],
+        "discrimination": np.where(open_ended, 0.7, 1.0) * random.lognormal(0, 0.25, 30),
+        "difficulty": np.linspace(-0.9, 0.7, 30) + random.normal(0, 0.6, 30),
+        "guessing": np.where(open_ended, np.nan, random.uniform(0.12, 0.28, 30)),
+        "d_1": step,
+        "d_2": -step,
+    }
+    return pd.DataFrame(columns).round(2)
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     for make in (booklet_test, questionnaire):
@@ -67,3 +82,4 @@ if __name__ == "__main__":
         table = frame.to_csv(index=False, lineterminator="\n")
         (folder / f"{make.__name__}.csv").write_bytes(table.encode())
         (folder / f"{make.__name__}.toml").write_bytes((title + coding_to_toml(coding)).encode())
+    (folder / "item_bank.csv").write_bytes(item_bank().to_csv(index=False, lineterminator="\n").encode())

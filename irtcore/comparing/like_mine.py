@@ -1,5 +1,6 @@
 """A design made from a real file's fit: the same test, but with a truth that is known."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import logit, ndtri
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.comparing.comparison import options_for
-from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
+from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
 from irtcore.errors import DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as fit_model
@@ -23,6 +24,8 @@ _FARTHEST = 7.0
 """Parameters that ran to a boundary are held here. It is also the γ of an item that nobody omitted."""
 _LEAST_SLOPE = 0.05
 _MOST_BOOKLETS = 200
+_MOST_PLANNED = 5000
+_OF_ITEMS = ("slopes", "propensities", "omissions", "guessing", "guessing_prior")
 
 
 def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | StyleDesign:
@@ -46,15 +49,21 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     return _missing_design(fit if fit.model.reports_propensity else _refit(fit, "between"), n_persons)
 
 
+def design_of_answers(data: Responses, options: Mapping[str, Any]) -> MissingDesign:
+    """Return a design like a test, of at most 5,000 persons. `options` say what form the items have."""
+    if data.kind == "rating":
+        raise DataError("Only a test with right and wrong answers can be planned, and these are ratings.")
+    kept = {name: options[name] for name in _OF_ITEMS if name in options}
+    fitted = fit_model(data, "between", **options_for("between", kept))
+    return _missing_design(fitted, min(max(data.n_persons, 10), _MOST_PLANNED))
+
+
 def _carries_over(model: RatingModel) -> bool:
     return model.has_shifts and not (model.has_classes or model.slopes_by_category)
 
 
 def _refit(fit: Fit, model: str) -> Fit:
-    kept = {
-        name: fit.options.get(name)
-        for name in ("slopes", "propensities", "omissions", "guessing", "guessing_prior")
-    }
+    kept = {name: fit.options.get(name) for name in _OF_ITEMS}
     if "guessing" in fit.items and fit.fixed_items:
         kept["guessing"] = fit.items["guessing"]
     return fit_model(fit.data, model, **options_for(model, kept))

@@ -53,6 +53,8 @@ class Responses:
     replicates: Replicates | None = None
     reading: "Reading | None" = None
     """How the file was read; None for simulated data."""
+    item_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The items of each format or topic. No model uses them."""
 
     def __post_init__(self) -> None:
         if self.groups is not None and self.complete is None:

@@ -20,7 +20,7 @@ def fit_in(bank: Any) -> Fit | SavedFit | None:
         try:
             return load_fit(bank)
         except DataError as error:
-            raise ModelError(f"fixed_items cannot be read. {error}") from None
+            raise ModelError(f"The item bank cannot be read. {error}") from None
     return bank if isinstance(bank, Fit | SavedFit) else None
 
 

@@ -144,7 +144,7 @@ def _differ(first: Floats, second: Floats | Bools) -> Bools:
 
 def _refuse(table: pd.DataFrame, bad: Bools, what: str) -> None:
     if bad.any():
-        raise ModelError(f"fixed_items gives {listing(table.index[bad])} {what}")
+        raise ModelError(f"The item bank gives {listing(table.index[bad])} {what}")
 
 
 def _check_guessing(model: Model, table: pd.DataFrame, top: Ints) -> None:
@@ -164,7 +164,7 @@ def _check_names(given: pd.Index, items: tuple[str, ...]) -> None:
     for name in given.difference(items, sort=False):
         if name.casefold() in spelled:
             raise ModelError(
-                f"fixed_items has the item {name}, which the data call {spelled[name.casefold()]}. "
+                f"The item bank has the item {name}, which the data call {spelled[name.casefold()]}. "
                 "Spell the names alike."
             )
     if not given.isin(items).any():
@@ -183,7 +183,7 @@ def _check_columns(model: Model, table: pd.DataFrame, further: list[str]) -> Non
             alike = get_close_matches(name.lower(), [*known, *steps], 1)
             meant = _USUAL_NAMES.get(name.lower(), alike[0] if alike else None)
             raise ModelError(
-                f"fixed_items has the column {name}, which is no parameter of {model.name}. "
+                f"The item bank has the column {name}, which is no parameter of {model.name}. "
                 + (f"If it means {meant}, rename it. " if meant else "")
                 + f"The columns are item, {listing([*known, *steps], 9)}{', and so on' * bool(steps)}."
             )

@@ -23,16 +23,16 @@ def bank_table(source: Any) -> pd.DataFrame:
     table = table.rename(columns=lambda name: str(name).strip())
     if table.columns.has_duplicates:
         raise ModelError(
-            f"fixed_items has two columns called {table.columns[table.columns.duplicated()][0]}."
+            f"The item bank has two columns called {table.columns[table.columns.duplicated()][0]}."
         )
     if named := [name for name in table if name.casefold() == "item"]:
         table = table.set_index(named[0])
     elif not isinstance(source, pd.DataFrame):
-        raise ModelError("The file of fixed_items needs a column called item, with the items' names.")
+        raise ModelError("The item bank needs a column called item, with the items' names.")
     table = table.set_axis(pd.Index([str(name).strip() for name in table.index], name="item"))
     if table.index.has_duplicates:
         raise ModelError(
-            f"fixed_items has several rows for {listing(table.index[table.index.duplicated()].unique())}. "
+            f"The item bank has several rows for {listing(table.index[table.index.duplicated()].unique())}. "
             "Keep one row for each item."
         )
     kept = [name for name in table if name not in _DESCRIPTIVE and not name.endswith("_se")]
@@ -48,7 +48,7 @@ def _read(source: Any) -> pd.DataFrame:
     try:
         columns = load_table(source).columns
     except DataError as error:
-        raise ModelError(f"fixed_items cannot be read. {error}") from None
+        raise ModelError(f"The item bank cannot be read. {error}") from None
     return pd.DataFrame({column.name: column.levels.texts[column.index] for column in columns})
 
 
@@ -61,7 +61,7 @@ def _numbers(column: pd.Series) -> pd.Series:
     for item, text in texts[np.isnan(numbers)].items():
         if to_code(text) not in BLANKS:
             raise ModelError(
-                f"fixed_items has {text[:30]!r} as the {column.name} of {item}, which is no number. "
+                f"The item bank has {text[:30]!r} as the {column.name} of {item}, which is no number. "
                 "Correct it, or remove the column if it holds no parameter."
             )
     return numbers

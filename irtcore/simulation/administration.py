@@ -37,6 +37,18 @@ class Administration:
     def routed(self) -> bool:
         return self.by_answers or self.by_covariate
 
+    def share_not_reached(self, time: float, means: Floats, shares: Floats) -> float:
+        """Return the expected share of items not reached in `time` times the present time.
+
+        A person gets through the share (speed − offset) / 4 of a booklet. For a person of the mean speed
+        that share is proportional to the time. `means` and `shares` are the groups' speeds and sizes.
+        """
+        rising = _rising(self.booklets, self.routing)
+        timed = np.isfinite(rising)
+        offset = (self.needed_speed[timed] - rising[timed])[0]
+        lost = (1 - time) * (means @ shares - offset)
+        return _not_reached(self.needed_speed + lost, self.booklets, means, shares)
+
     def blocks(self) -> list[str]:
         """Return each item's block in a two-stage test."""
         return np.where(self.routing, "common", np.where(self.booklets[1], "hard", "easy")).tolist()
@@ -73,16 +85,24 @@ def _rotated(n_items: int, n_booklets: int) -> Bools:
     return (block - np.arange(n_booklets)[:, None]) % n_booklets < 2
 
 
+def _rising(booklets: Bools, routing: Bools) -> Floats:
+    timed = booklets & ~routing
+    lengths = booklets.sum(axis=1, keepdims=True)
+    return np.where(timed, timed.cumsum(axis=1) / lengths / _SPEED_EFFECT, -np.inf)
+
+
+def _not_reached(needed: Floats, booklets: Bools, means: Floats, shares: Floats) -> float:
+    return float((ndtr(needed[..., None] - means) @ shares).sum() / booklets.sum())
+
+
 def _needed_speed(booklets: Bools, routing: Bools, share: float, means: Floats, shares: Floats) -> Floats:
     """Return speeds that rise evenly along each booklet, so that `share` of its items is not reached."""
-    timed = booklets & ~routing
     if share == 0:
         return np.full(booklets.shape, -np.inf)
-    lengths = booklets.sum(axis=1, keepdims=True)
-    rising = np.where(timed, timed.cumsum(axis=1) / lengths / _SPEED_EFFECT, -np.inf)
+    rising = _rising(booklets, routing)
 
     def excess(offset: float) -> float:
-        return (ndtr(rising[..., None] + offset - means) @ shares).sum() / lengths.sum() - share
+        return _not_reached(rising + offset, booklets, means, shares) - share
 
     from scipy.optimize import brentq  # Slow to import, and few designs need it.
 

@@ -24,7 +24,7 @@ _CHOICES = {
 ONE_COLUMN = ("id", "group", "weights", "counts", "cluster", "booklet", "occasion")
 """The roles that a single column has."""
 _SINGLE = (*ONE_COLUMN, "replicate_kind", "key_row", "encoding", "sheet", *_CHOICES)
-_TABLES = ("scales", "recode")
+_TABLES = ("scales", "item_sets", "recode")
 _LIST_OR_TABLE = ("categories", "order", "key")
 _LENGTHS = {"long": "the person, item and response columns", "jackknife": "the zone and replicate columns"}
 
@@ -73,6 +73,8 @@ class Coding:
     order: Names | Mapping[Any, Names] = ()
     """The items in the order in which they were given, for everyone or by booklet."""
     scales: Mapping[str, Names] | None = None
+    item_sets: Mapping[str, Names] | None = None
+    """Formats or topics, between which omissions are compared. No model uses them."""
     reverse: Names = ()
     key: Codes | Mapping[str, Codes] = ()
     """The correct option or options by item, or a list with one for each item."""
@@ -156,7 +158,9 @@ def _checked(name: str, value: Any) -> Any:
     if isinstance(value, dict):
         if name not in _TABLES + _LIST_OR_TABLE:
             raise DataError(f"The option {name} takes a list.")
-        if name in ("scales", "order", "categories", "key") and any(map(_is_nested, value.values())):
+        if name in ("scales", "item_sets", "order", "categories", "key") and any(
+            map(_is_nested, value.values())
+        ):
             raise DataError(f"In the option {name}, each name takes one value or a plain list.")
         return value
     if name in _TABLES:

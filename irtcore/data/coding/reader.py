@@ -56,9 +56,9 @@ def read_responses(source: Source, coding: CodingSource = None, **options: Any) 
     """Read answers from a path, a DataFrame or an upload.
 
     The options are the fields of `Coding`, such as `id`, `group`, `weights`, `omitted`, `not_reached`,
-    `scales`, `reverse`, `key` and `recode`. They override those of `coding`, which may be a file's path.
-    Where a wrong guess would change a result, this raises a DataError that says which option settles it.
-    The result's `reading` shows how each column and code was read.
+    `scales`, `item_sets`, `reverse`, `key` and `recode`. They override those of `coding`, which may be a
+    file's path. Where a wrong guess would change a result, this raises a DataError that says which option
+    settles it. The result's `reading` shows how each column and code was read.
 
         data = read_responses("test.csv", id="pupil", group="country", omitted=[9], not_reached=[6])
         data = read_responses("patterns.csv", counts="freq")
@@ -166,6 +166,7 @@ def _read(
         scales,
         reverse,
         reading=reading,
+        item_sets={str(name): select(own, names) for name, own in (coding.item_sets or {}).items()},
         **persons,
     )
     rows_repeat = bool(coding.counts or coding.occasion)
