@@ -37,6 +37,9 @@ def made():
         "comparison": comparison,
         "fit": comparison["ignore"],
         "curve": irtcore.sensitivity(sample, [0, 1]),
+        "forecast": irtcore.plan_test(study.generator_at({"correlation": 0.0}), time=0.8, replications=2).run(
+            workers=1
+        ),
         "results": irtcore.run_study(study, workers=1),
     }
 
@@ -48,7 +51,7 @@ def test_each_docstrings_example_gives_a_figure(made, name):
     figure = hv.render(eval(example.source, made))
     assert figure.title.text and figure.xaxis.axis_label and figure.yaxis.axis_label
     table = eval(example.source.replace("(", ".chart(", 1), made)
-    assert len((table[0] if name == "study" else table).table()) > 1
+    assert len((table[0] if isinstance(table, list) else table).table()) > 1
 
 
 def test_curves_and_information_are_the_rasch_models(made):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from irt_explorer.cli import compare, export, lessons, score, serve, study
+from irt_explorer.cli import compare, export, lessons, plan, score, serve, study
 from irt_explorer.cli.flags import with_flags
 from irtcore.errors import DataError, ModelError
 
@@ -16,6 +16,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(score.score)
+app.command()(plan.plan)
 app.command()(study.study)
 app.command()(lessons.lessons)
 app.command()(export.export)

@@ -46,6 +46,7 @@ def compare(
     key_row: Annotated[str | None, valued("LABEL|none", "The row that holds the key.")] = None,
     recode: Annotated[Several, valued("[ITEM:]CODE=SCORE", "Scores by code, as in 2x=2,1x=1,7x=0.")] = None,
     scales: Annotated[Several, valued("NAME=ITEMS", "The items of each trait, as in 'E=E*,N=N*'.")] = None,
+    item_sets: Annotated[Several, valued("NAME=ITEMS", "Formats or topics, to compare omissions.")] = None,
     reverse: Annotated[Several, valued("NAMES", "Reverse-keyed items.")] = None,
     categories: Annotated[Several, valued("[ITEM=]CODES", "The possible codes, in order.")] = None,
     kind: Annotated[str | None, valued("test|rating", "By default read from the codes.")] = None,

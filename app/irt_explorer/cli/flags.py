@@ -83,7 +83,8 @@ def reading_options(flags: Mapping[str, Any]) -> dict[str, Any]:
         {name: flags.get(name) for name in _SINGLE.split()}
         | {name: entries(flags.get(name)) for name in _LISTS.split()}
         | {name: named(flags.get(name)) for name in ("categories", "order", "key")}
-        | {"scales": named_patterns(flags.get("scales")), "recode": recoding(flags["recode"])}
+        | {name: named_patterns(flags.get(name)) for name in ("scales", "item_sets")}
+        | {"recode": recoding(flags["recode"])}
     )
     return {name: value for name, value in options.items() if value}
 

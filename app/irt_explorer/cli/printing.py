@@ -2,19 +2,19 @@
 
 import json
 import math
-import re
-from textwrap import fill
 from typing import Any
 
 import pandas as pd
 
 from irt_explorer.cli.flags import as_flags, with_flags
+from irt_explorer.cli.terminal import as_bullets, as_prose, as_sections, as_tables, printable
 from irt_explorer.exports import group_table
 from irt_explorer.plots.palette import label_of
 from irt_explorer.report.checks import LISTED_PAIRS, checks_sentence, dif_sentence, dif_table, model_fit_table
 from irt_explorer.report.description import categories_by_group, missing_by_group
 from irt_explorer.report.groups import group_tables, means_table
 from irt_explorer.report.models import item_table, latent_tables, model_table
+from irt_explorer.report.omissions import contrast_table, share_table
 from irt_explorer.tables import TableView, number_rows
 from irtcore import Coding, Comparison
 from irtcore.comparing.advice import Advice
@@ -24,8 +24,7 @@ from irtcore.comparing.overview import Overview
 from irtcore.data.category_use import category_use
 from irtcore.data.coding.reading import Reading
 from irtcore.data.missingness import describe_missingness
-
-_WIDTH = 100
+from irtcore.data.omission_evidence import omission_evidence, why_no_evidence
 
 
 def as_json(
@@ -69,9 +68,9 @@ def _check_records(comparison: Comparison, dif: DifComparison | None) -> dict[st
 
 def _check_sections(comparison: Comparison, dif: DifComparison | None) -> dict[str, str]:
     fit = comparison[model := checked_model(comparison)]
-    sections = _tables(model_fit_table(model, fit), dif and dif_table(dif))
-    sections["Checks"] = f"{checks_sentence(model, fit)}\n{_bullets(*fit.checks.failures)}".rstrip()
-    return sections | ({"DIF": _prose(dif_sentence(dif))} if dif else {})
+    sections = as_tables(model_fit_table(model, fit), dif and dif_table(dif))
+    sections["Checks"] = f"{checks_sentence(model, fit)}\n{as_bullets(*fit.checks.failures)}".rstrip()
+    return sections | ({"DIF": as_prose(dif_sentence(dif))} if dif else {})
 
 
 def _strict(value: Any) -> Any:
@@ -91,9 +90,13 @@ def as_text(
     sections = {"How the file was read": str(data.reading)}
     missing = describe_missingness(data)
     if comparison.of_ratings:
-        sections |= _tables(categories_by_group(category_use(data)))
-    sections["Missing answers"] = _prose(str(missing))
-    sections |= _tables(
+        sections |= as_tables(categories_by_group(category_use(data)))
+    sections["Missing answers"] = as_prose(str(missing))
+    if not why_no_evidence(data):
+        found = omission_evidence(data)
+        sections["Who omits what"] = f"{as_prose(found.sentence)}\n{as_bullets(*found.advice)}"
+        sections |= as_tables(contrast_table(found), share_table(found))
+    sections |= as_tables(
         missing_by_group(missing) if missing.rate and groups is not None else None,
         model_table(Overview.of(comparison)),
         item_table(comparison, "difficulty", "Item difficulties", 3),
@@ -102,22 +105,21 @@ def as_text(
     )
     if groups is None:
         spreads = pd.concat({label_of(name): fit.groups for name, fit in comparison.fits.items()})
-        sections |= _tables(
+        sections |= as_tables(
             TableView("Mean and SD", ["Model", "Mean", "SD"], number_rows(spreads.droplevel(1), 3))
         )
     else:
-        sections |= _tables(*group_tables(groups), means_table(comparison, of_abilities=True))
-        sections["Standard errors"] = _prose(" ".join([groups.method, *groups.notes]))
+        sections |= as_tables(*group_tables(groups), means_table(comparison, of_abilities=True))
+        sections["Standard errors"] = as_prose(" ".join([groups.method, *groups.notes]))
     sections |= _check_sections(comparison, dif)
     # The groups' summary has standard errors, but is of one scale. The sentence covers them all.
     has_scales = any(len(fit.abilities) > 1 for fit in comparison.fits.values())
     results = [comparison.sentence] if groups is None or has_scales else []
-    sections["Result"] = "\n".join(map(_prose, [*results, *([groups.summary] if groups else [])]))
-    sections["Advice"] = _prose(advice.headline) + "\n" + _bullets(*advice.evidence, *advice.cautions)
+    sections["Result"] = "\n".join(map(as_prose, [*results, *([groups.summary] if groups else [])]))
+    sections["Advice"] = as_prose(advice.headline) + "\n" + as_bullets(*advice.evidence, *advice.cautions)
     if comparison.notes:
-        sections["Notes"] = _bullets(*comparison.notes)
-    text = "\n\n".join(f"{title}\n{'-' * len(title)}\n{body}" for title, body in sections.items())
-    return _printable(text)
+        sections["Notes"] = as_bullets(*comparison.notes)
+    return as_sections(sections)
 
 
 def questions_as_text(reading: Reading) -> str:
@@ -128,28 +130,4 @@ def questions_as_text(reading: Reading) -> str:
     proposals = [question.proposal for question in reading.questions if question.proposal]
     if len(proposals) > 1:
         lines.append(f"To accept the proposals, add: {as_flags(Coding().accept(*proposals).options())}")
-    return _printable("\n".join(lines))
-
-
-def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)  # A name must not steer the terminal.
-
-
-def _tables(*tables: TableView | None) -> dict[str, str]:
-    """Return the report's own tables as text, by title."""
-    return {
-        table.title: f"{table.frame().to_string(index_names=False)}\n{_prose(table.note)}".rstrip()
-        for table in tables
-        if table
-    }
-
-
-def _prose(text: str) -> str:
-    return fill(with_flags(text), _WIDTH, break_on_hyphens=False)
-
-
-def _bullets(*lines: str) -> str:
-    return "\n".join(
-        fill(f"- {with_flags(line)}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-        for line in lines
-    )
+    return printable("\n".join(lines))

@@ -24,6 +24,8 @@ from .of_item_recovery import answer_chances as answer_chances
 from .of_item_recovery import difficulty_errors as difficulty_errors
 from .of_item_recovery import item_curve as item_curve
 from .of_item_recovery import target_curves as target_curves
+from .of_omissions import omissions as omissions
+from .of_plans import forecast as forecast
 from .of_questionnaires import answers_by_style as answers_by_style
 from .of_questionnaires import group_answers as group_answers
 from .of_questionnaires import style_answers as style_answers

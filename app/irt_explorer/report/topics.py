@@ -13,8 +13,10 @@ from irt_explorer.report.description import description_section
 from irt_explorer.report.groups import groups_section, has_groups, has_means
 from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
+from irt_explorer.report.omissions import omissions_section
 from irt_explorer.report.section import Section
 from irt_explorer.report.sensitivity import sensitivity_section
+from irtcore.data.omission_evidence import why_no_evidence
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,15 @@ TOPICS = (
         ("data",),
         lambda _: "print(irtcore.category_use(data))",
         kinds=("rating",),
+    ),
+    Topic(
+        "omissions",
+        "Who omits what",
+        "Comparing the omissions",
+        omissions_section,
+        ("data",),
+        lambda _: "print(irtcore.omission_evidence(data))",
+        lacking=lambda analysis: why_no_evidence(analysis.data),
     ),
     Topic(
         "comparison",

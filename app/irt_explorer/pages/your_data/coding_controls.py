@@ -9,6 +9,7 @@ from irt_explorer.components.layout import fold, html, row, switch, when
 from irt_explorer.pages.your_data import edits
 from irt_explorer.pages.your_data.coding_tables import edited, keyed_items, known
 from irt_explorer.pages.your_data.downloads import coding_file
+from irt_explorer.pages.your_data.options import named_sets, sets_as_text
 from irt_explorer.pages.your_data.parts import Actions, coding_field, text_box
 from irt_explorer.pages.your_data.workspace import Workspace
 from irt_explorer.report.account import ROLE_LABELS
@@ -18,6 +19,7 @@ from irt_explorer.ui.settings import choice
 from irtcore.data.coding.meanings import TRAILING
 from irtcore.data.coding.options import Coding, as_list
 from irtcore.data.files.codes import to_code
+from irtcore.data.selection import select
 
 LOAD = "Load a coding file"
 _ROLES = {
@@ -200,6 +202,20 @@ def _first_aid(page: Workspace) -> Any:
     return when(page.refusal, lambda: [_listed(page, *aside), _layout(page)])
 
 
+def item_sets(page: Workspace) -> Any:
+    def parameter() -> Any:
+        help = "Formats or topics, between which omissions are compared, as in: choice = *M; open = *C."
+        return text_box(sets_as_text(page.editor.coding.item_sets or {}), "Sets of items", help)
+
+    def edit(typed: str) -> Coding:
+        sets = named_sets(typed, "set")
+        for patterns in sets.values() if (data := page.data()) else ():
+            select(patterns, data.items)  # A slip must not unsettle the coding.
+        return page.editor.coding.replace(item_sets=sets or None)
+
+    return coding_field(page, parameter, edit)
+
+
 def _more(page: Workspace) -> Any:
     def trailing() -> bool:
         return TRAILING in as_list(page.editor.coding.not_reached)
@@ -223,6 +239,7 @@ def _more(page: Workspace) -> Any:
         _listed(
             page, "jackknife", "Jackknife columns", "TIMSS and PIRLS: the zone, then the replicate.", names
         ),
+        item_sets(page),
         when(lambda: not keyed_items(page), partial(pasted_key, page)),
         _layout(page),
         html(lambda: text(" ".join(known(page).reading.layout), muted=True)),

@@ -7,6 +7,7 @@ from irt_explorer.components.controls import button, file_dropper
 from irt_explorer.components.layout import grid, html, row, stack, when
 from irt_explorer.pages.your_data.coding_controls import encoding, worksheet
 from irt_explorer.pages.your_data.parts import CSS, Actions
+from irt_explorer.pages.your_data.planning import open_bank, open_example_bank
 from irt_explorer.pages.your_data.state import EXAMPLES
 from irt_explorer.pages.your_data.workspace import Workspace
 from irt_explorer.ui.markup import Content, columns, note, tag, text
@@ -14,6 +15,12 @@ from irtcore.data.limits import MAX_BYTES
 from irtcore.messages import Message
 
 DROP = "Your file of answers"
+BANK = "Item bank to plan from"
+_PLANNING = (
+    "With a shorter time limit, how many would fail wrongly? With answers, see the Planning tab. Without "
+    "any, drop an item bank here: a row for each item in the test's order, with item and difficulty, "
+    "and any of discrimination, guessing, and d_1, d_2 or threshold_1, threshold_2 for partial credit."
+)
 MEGABYTES = MAX_BYTES // 10**6
 _FORMATS = (
     f"CSV, TSV, Excel, SPSS, Stata, SAS or Parquet, up to {MEGABYTES} MB, with a row for each person or "
@@ -49,6 +56,12 @@ def opening(page: Workspace) -> Any:
         html(tag("p", _FORMATS, class_="muted centred"), css=CSS),
         columns(steps),
         grid(*examples, least=18),
+        stack(
+            html([tag("h2", "Plan a test from its item bank"), text(_PLANNING, muted=True)]),
+            file_dropper(page, BANK, partial(open_bank, page), 20),
+            row(button(page, "Plan from a simulated bank", partial(open_example_bank, page))),
+            classes="card",
+        ),
         gap="1.2rem",
     )
     return stack(whole, padding="3vh max(0px, 50% - 31rem) 0")

@@ -92,18 +92,14 @@ def _guessing_held(given: Any) -> dict[str, Any]:
     return how | {"guessing_items": items}
 
 
-def _propensities(state: Any) -> dict[str, list[str]] | None:
-    parts = [part.rpartition("=") for part in state.propensities.split(";") if part.strip()]
-    named = {
-        name.strip() or f"propensity_{at}": _patterns(items) for at, (name, _, items) in enumerate(parts, 1)
-    }
-    return named or None
+def named_sets(typed: str, word: str) -> dict[str, list[str]]:
+    """Read "choice = Q1* Q2*; open = Q3*". A set with no name gets the `word` and its number."""
+    parts = [part.rpartition("=") for part in typed.split(";") if part.strip()]
+    return {name.strip() or f"{word}_{at}": _patterns(items) for at, (name, _, items) in enumerate(parts, 1)}
 
 
-def _propensities_held(given: Any) -> dict[str, str]:
-    return {
-        "propensities": "; ".join(f"{one} = {' '.join(as_list(its))}" for one, its in dict(given).items())
-    }
+def sets_as_text(given: Any) -> str:
+    return "; ".join(f"{one} = {' '.join(map(str, as_list(its)))}" for one, its in dict(given).items())
 
 
 OPTIONS = (
@@ -227,8 +223,8 @@ OPTIONS = (
             label="Propensities",
             doc="Several, each with its items, as in: choice = Q1* Q2*; open = Q3*. Empty for one.",
         ),
-        value=_propensities,
-        held=_propensities_held,
+        value=lambda state: named_sets(state.propensities, "propensity") or None,
+        held=lambda given: {"propensities": sets_as_text(given)},
     ),
     _simple(
         "n_strata",

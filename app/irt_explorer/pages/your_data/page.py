@@ -10,6 +10,7 @@ from irt_explorer.components.controls import Download, button, file_dropper, tab
 from irt_explorer.components.frame import panes
 from irt_explorer.components.layout import fold, html, stack, switch
 from irt_explorer.live.visit import Visit
+from irt_explorer.pages.your_data import planning
 from irt_explorer.pages.your_data.coding_controls import coding_controls
 from irt_explorer.pages.your_data.coding_tab import coding_tab
 from irt_explorer.pages.your_data.downloads import all_files
@@ -38,6 +39,8 @@ class YourData(Workspace):
         def build(key: tuple[int, str]) -> Any:
             if key[1] == "open":
                 return panes(self.sidebar(), self.main())
+            if key[1] == "bank":
+                return panes(planning.bank_controls(self), planning.planning_tab(self))
             return panes(
                 None, opening(self) if key[1] == "closed" else loading(f"Reading {self.editor.name}…")
             )
@@ -45,6 +48,8 @@ class YourData(Workspace):
         return switch(lambda: (self.n_opened, self._stage()), build, into=stack(classes="body"))
 
     def _stage(self) -> str:
+        if self.state._plan_bank:
+            return "bank"
         opened = self.opened()
         if not (opened.value and opened.value.table):
             return "reading" if opened.pending and not opened.value else "closed"
@@ -54,7 +59,14 @@ class YourData(Workspace):
     def sidebar(self) -> Any:
         def wanted() -> str:
             found = self.read().value
+            if planning.is_planning(self) and found and found.data is not None:
+                return planning.TAB
             return self.kind if self._topic() and found and found.data is not None else "coding"
+
+        def build(kind: str) -> Any:
+            if kind == planning.TAB:
+                return planning.planning_controls(self, of_bank=False)
+            return coding_controls(self) if kind == "coding" else model_controls(self, kind)
 
         name = tag("strong", self.editor.name, " (simulated)" if self.example else None, class_="file")
         close = button(self, "Close", self.close_file, "Forgets this file.")
@@ -62,17 +74,15 @@ class YourData(Workspace):
             stack(
                 html(name, css=CSS), close, display="grid", **{"grid-template-columns": "minmax(0, 1fr) auto"}
             ),
-            switch(
-                wanted,
-                lambda kind: coding_controls(self) if kind == "coding" else model_controls(self, kind),
-                keep=True,
-            ),
+            switch(wanted, build, keep=True),
             fold(self, ANOTHER, lambda: file_dropper(self, ANOTHER, self.receive, MEGABYTES)),
         ]
 
     def main(self) -> Any:
         def steps(kind: str) -> Any:
             results = {topic.name: partial(results_tab, self, topic) for topic in topics_for(kind)}
+            if kind == "test":
+                results[planning.TAB] = partial(planning.planning_tab, self)
             return tabs(self, "tab", {"coding": partial(coding_tab, self), **results})
 
         told = Actions(self, lambda actions: [self._left_out(actions), self._simulation(actions)])
@@ -127,6 +137,8 @@ class YourData(Workspace):
         return note(actions.banner(reason, dismiss), "error")
 
     def script(self) -> str | None:
+        if planning.is_planning(self):
+            return planning.planning_script(self)
         analysis, topic = self.analysis_so_far(), self._topic()
         if not analysis or (topic and topic.needs_fits and not analysis.models):
             return None
@@ -135,7 +147,7 @@ class YourData(Workspace):
         return script_of(analysis, topic.source(analysis), with_fits=topic.needs_fits)
 
     def downloads(self) -> Sequence[Download]:
-        return all_files(self)
+        return [*planning.planning_downloads(self), *all_files(self)]
 
 
 def _go_to(visit: Visit, made: Likeness) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from irt_explorer.components.controls import button
 from irt_explorer.components.layout import bound, html, row, stack, switch, when
 from irt_explorer.pages.your_data import work
+from irt_explorer.pages.your_data.coding_controls import item_sets
 from irt_explorer.pages.your_data.model_controls import among_models
 from irt_explorer.pages.your_data.parts import Actions
 from irt_explorer.pages.your_data.sections import section_parts
@@ -55,6 +56,8 @@ def results_tab(page: Workspace, topic: Topic) -> Any:
         return text(labelled(fits.comparison).slopes_note.text, muted=True) if fits and shown else None
 
     parts: list[Any] = [Actions(page, status).pane]
+    if topic.name == "omissions":
+        parts.insert(0, stack(item_sets(page), classes="toolbar"))
     if "other" in topic.takes:
         choice = partial(among_models, page, "other", other)
         parts.append(when(lambda: len(other()[1]) > 1, lambda: stack(choice(), classes="toolbar")))

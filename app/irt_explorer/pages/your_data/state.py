@@ -6,6 +6,7 @@ from typing import Any
 import param
 
 from irt_explorer.pages.your_data.options import OPTIONS, ModelOption, model_choice
+from irt_explorer.pages.your_data.plan_state import PlanningState
 from irt_explorer.report.analysis import with_file_names
 from irt_explorer.report.topics import TOPICS
 from irt_explorer.ui.settings import choice, choices, slider
@@ -23,13 +24,13 @@ def _labels(first: tuple[str, ...], family: Any) -> dict[str, str]:
     return {name: family[name].label for name in (*first, *family) if not family[name].needs_truth}
 
 
-class YourDataState(_Options):
+class YourDataState(_Options, PlanningState):
     """It also has a parameter for each control in `OPTIONS`."""
 
     example = choice("", {"": "None", **EXAMPLES}, "Example", "A simulated file to try the page with.")
     tab = choice(
         "coding",
-        {"coding": "Coding", **{topic.name: topic.title for topic in TOPICS}},
+        {"coding": "Coding", **{topic.name: topic.title for topic in TOPICS}, "planning": "Planning"},
         "Steps",
         "From the file to the advice.",
     )
