@@ -42,7 +42,7 @@ class Chunk:
     always: Floats
     """For each row of the kernel's costs, 1 if it counts for everyone here."""
     counted: tuple[Counted, ...]
-    """One for each side of the structure's split."""
+    """One for each side of the structure's split, and then one for any unseen answers, which span both."""
     covariates: Floats
     """(covariate, person)"""
     weights: Floats
@@ -125,7 +125,6 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         scored = scored.astype(float)
         scored[tops] += fraction[item[tops]] * credit[persons].T[item[tops]]
 
-    second_side = structure.rows_past_split
     if structure.unseen is not None:
         counts = np.concatenate([counts, answers[structure.unseen.items] == UNSEEN])
     always = counts.all(axis=1)
@@ -134,8 +133,13 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         counts = np.vstack([counts, np.zeros((structure.n_rows - len(counts), len(persons)), scored.dtype)])
         counts[rows[rows >= 0]] = scored[rows >= 0]
         always = (counts == 1).all(axis=1)
+    always[structure.unseen_rows] = False
     partly = np.flatnonzero(counts.any(axis=1) & ~always)
-    sides = [partly[~second_side[partly]], partly[second_side[partly]]] if structure.split else [partly]
+    sides = [partly]
+    if structure.split:
+        side = 1 * structure.rows_past_split
+        side[structure.unseen_rows] = 2
+        sides = [partly[side[partly] == each] for each in range(2 + bool(structure.unseen))]
     chunk = Chunk(
         cells=item * len(categories) + category,
         scored=scored,

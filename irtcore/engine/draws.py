@@ -65,7 +65,8 @@ def posterior_draws(
 def _grids(likelihood: Likelihood, kernels: list[Kernel], values: Values, population: int) -> list[Grid]:
     """Return each class's grid at half the checked spacing, if each of its blocks is one dimension."""
     structure = likelihood.structure
-    if population in likelihood.plan.gridless or structure.n_dimensions > 1 + bool(structure.split):
+    n_blocks = 2 if structure.split and structure.unseen is None else 1
+    if population in likelihood.plan.gridless or structure.n_dimensions > n_blocks:
         return []
     plans = likelihood.fork(finer=1).plan_grids(values, population)
     if plans is None or any(len(plan.frame.blocks) < structure.n_dimensions for plan in plans):

@@ -3,33 +3,52 @@
 With one block, a person's likelihood is Σ_q A[q] · prior[q]. With two blocks of dimensions that share no
 item, it is Σ_qr A[q] · coupling[q, r] · B[r], and no array of persons × pairs of nodes is ever made. A
 person's own prior mean m multiplies the density by exp(vᵀ · precision · m), which goes into A and B.
+Persons with unseen answers are the exception: see `unseen_pairs.py`.
 """
 
 from collections.abc import Callable
+from math import prod
 
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal, Support, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
 from irtcore.engine.lattice import GridAxes, Lattice
 from irtcore.engine.structure import FamilyRun
+from irtcore.engine.unseen_pairs import PairPosterior, UnseenPairs
 
 _CACHED_NUMBERS = 100_000
 _NEGLIGIBLE_MASS = 1e-6
 """Leaving out lighter nodes changes a posterior variance by about one part in 10,000."""
 _MOST_NUMBERS = 4_000_000
+_CACHED_PAIRS = 400_000
+_MANY_NODES = 2_000
 
 
 class Grid:
     def __init__(
-        self, kernel: Kernel, prior: Normal, frame: GridAxes, lattice: Lattice, gradient: Normal | None
+        self,
+        kernel: Kernel,
+        prior: Normal,
+        frame: GridAxes,
+        lattice: Lattice,
+        gradient: Normal | None,
+        *,
+        may_round: bool = False,
     ) -> None:
+        """With `may_round`, the largest arrays have single precision, which errs far less than the grid."""
         self.kernel, self.prior, self.frame, self._gradient = kernel, prior, frame, gradient
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
-        self.n_persons_at_once = max(min(64, _MOST_NUMBERS // max(sizes) + 1), _CACHED_NUMBERS // max(sizes))
+        structure, light = kernel.structure, np.float32 if may_round else np.float64
+        on_pairs = structure.unseen is not None and len(sizes) > 1
+        width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
+        self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
+        self.dtype = light if len(sizes) == 1 and structure.n_dimensions > 2 else np.float64
+        """Of the arrays over nodes and persons."""
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
         self.nodes = np.zeros((len(frame.axes), sum(sizes)))
@@ -39,9 +58,11 @@ class Grid:
         features = kernel.structure.features(prior.mean[:, None] + frame.axes @ self.nodes)
         for block, span in zip(frame.blocks, self.spans, strict=True):
             self.features[block, span] = features[block, span]
-        structure = kernel.structure
         one_by_one = (FamilyRun(slice(0, structure.n_items), 1),) if structure.structured.any() else ()
-        self.costs = Normalisers(kernel, self.features, one_by_one)
+        in_families = len(sizes) == 1 and sizes[0] > _MANY_NODES
+        self.costs = Normalisers(
+            kernel, self.features, structure.batches if in_families else one_by_one, seen_only=on_pairs
+        )
 
         log_density = -0.5 * (self.nodes * (frame.precision @ self.nodes)).sum(axis=0)
         if len(blocks) == 1:
@@ -59,17 +80,26 @@ class Grid:
             margins = np.concatenate([self.coupling.sum(axis=1), self.coupling.sum(axis=0)])
             self._prior_squares = self._squares(margins, self.coupling)
             self.applies = structure.rows_past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
-        self.table = self.costs.table * self.applies
+        self.table = np.asarray(self.costs.table * self.applies, self.dtype)
+        self.unseen = None
+        if on_pairs and self.coupling is not None:
+            self.unseen = UnseenPairs(kernel, self.features, self.costs.table, self.coupling, light)
         self.totals: dict[Callable[[Floats], Floats], Floats] = {}
         """The values at the nodes of each function given to `total_moments`."""
 
         # Gathered over the posteriors, for the gradient.
-        self.counts = np.zeros_like(self.table)
+        self.counts = np.zeros(self.table.shape)
         self.node_totals = np.zeros(sum(sizes))
         self.pair_totals = np.zeros(sizes) if len(sizes) > 1 else None
         self.shift_squares = np.zeros_like(frame.axes)
         self.by_covariates = np.zeros_like(prior.regression)
         self.shift_total = np.zeros(len(frame.axes))
+
+    @cached_property
+    def powers(self) -> Floats:
+        """(term, node): v, and then v vᵀ."""
+        squares = (self.nodes[:, None] * self.nodes).reshape(len(self.nodes) ** 2, -1)
+        return np.vstack([self.nodes, squares], dtype=self.dtype)
 
     def _squares(self, nodes: Floats, pairs: Floats | None) -> Floats:
         """Return Σ v vᵀ under weights on the nodes and, for two blocks, on their pairs."""
@@ -85,6 +115,8 @@ class Grid:
     def finish_gradient(self) -> None:
         """The gradient by the prior compares the posterior's moments of v with those of the grid's prior."""
         assert self._gradient is not None
+        if self.unseen is not None:
+            self.pair_totals += self.unseen.finish_gradient(self.counts)
         self.costs.pull(self.counts * self.applies)
         self.costs.add_gradient(np.ones(len(self.node_totals)))
         total = self.node_totals[self.spans[0]].sum()
@@ -100,7 +132,7 @@ class GridPosterior:
     def __init__(self, grid: Grid, chunk: Chunk) -> None:
         self._grid, self._chunk = grid, chunk
         statistics, self.log_marginal = grid.kernel.statistics(chunk)
-        by_node = [grid.features, grid.log_prior - chunk.always @ grid.table]
+        by_node = [grid.features, grid.log_prior - np.asarray(chunk.always, grid.dtype) @ grid.table]
         by_person = [statistics, np.ones(len(chunk))]
         self._shifts = None
         if len(chunk.covariates):
@@ -109,28 +141,35 @@ class GridPosterior:
             by_node.append(grid.nodes)
             by_person.append(tilt)
             self.log_marginal -= 0.5 * (tilt * self._shifts).sum(axis=0)
-        logs = np.vstack(by_node).T @ np.vstack(by_person)
+        logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
         # On a single block, both sides of a split structure count at every node.
         self._counted = [
-            (rows, mask, grid.spans[side % len(grid.spans)])
-            for side, (rows, mask) in enumerate(chunk.counted)
+            (rows, np.asarray(mask, grid.dtype), grid.spans[side % len(grid.spans)])
+            for side, (rows, mask) in enumerate(chunk.counted[: 2 if grid.unseen else None])
             if len(rows)
         ]
         for rows, mask, span in self._counted:
             logs[span] -= grid.table[rows, span].T @ mask
-        for span in grid.spans:
-            self.log_marginal += exponentiate(logs[span])
+        self._pairs = None
+        if grid.unseen is not None and chunk.counted[2].mask.any():
+            self._pairs = PairPosterior(grid.unseen, chunk.counted[2], logs)
+        peak = exponentiate(logs[grid.spans[0]])
 
         self._likelihoods = self._mass = logs
         """The posterior at each node, up to `_total`; with two blocks, its two margins."""
         if grid.coupling is not None:
             first, second = grid.spans
+            peak += exponentiate(logs[second])
             self._mass = np.empty_like(logs)
             np.matmul(grid.coupling, logs[second], out=self._mass[first])
             np.matmul(grid.coupling.T, logs[first], out=self._mass[second])
             self._mass *= logs
-        self._total = self._mass[grid.spans[0]].sum(axis=0)
-        self.log_marginal += np.log(self._total)
+        if pairs := self._pairs:
+            self._mass[:, pairs.persons], peak[pairs.persons] = pairs.margins(), pairs.peak
+            logs[grid.spans[0], pairs.persons] = 0  # So they add nothing to the sums over the coupling.
+        margin = self._mass[grid.spans[0]]
+        self._total = np.asarray(np.ones(len(margin), grid.dtype) @ margin, float)
+        self.log_marginal += np.log(self._total) + peak
 
     @property
     def margin(self) -> Floats:
@@ -144,7 +183,9 @@ class GridPosterior:
 
     def add_gradient(self, weights: Floats) -> None:
         grid, chunk, mass = self._grid, self._chunk, self._mass
-        scale = weights / self._total
+        scale = np.asarray(weights / self._total, grid.dtype)
+        if self._pairs:
+            self._pairs.add_gradient(scale)
         if grid.pair_totals is not None:
             first, second = (self._likelihoods[span] for span in grid.spans)
             first *= scale
@@ -152,7 +193,7 @@ class GridPosterior:
         node_totals = mass @ scale
         grid.node_totals += node_totals
         grid.counts += chunk.always[:, None] * node_totals
-        grid.kernel.add_scored(chunk, (grid.features @ mass) * scale, weights)
+        grid.kernel.add_scored(chunk, (np.asarray(grid.features, grid.dtype) @ mass) * scale, weights)
         if self._shifts is not None:
             means, shifts = (grid.nodes @ mass) * scale, self._shifts
             grid.shift_squares += (shifts * weights - means) @ shifts.T - shifts @ means.T
@@ -173,6 +214,10 @@ class GridPosterior:
             second = grid.spans[1]
             pairs = grid.coupling[point] * self._likelihoods[second].T[person]
             pairs *= (self._likelihoods[point, person] / self._total[person])[:, None]
+            if self._pairs:
+                own = np.isin(person, self._pairs.persons)
+                place = self._pairs.persons.searchsorted(person[own])
+                pairs[own] = self._pairs.mass[point[own], :, place] / self._total[person[own], None]
             row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
             person, mass = person[row], pairs[row, other]
             used, point = np.unique(point[row] * pairs.shape[1] + other, return_inverse=True)
@@ -180,10 +225,13 @@ class GridPosterior:
             nodes = nodes[:, in_blocks[0]] + nodes[:, second][:, in_blocks[1]]
         mass /= np.bincount(person, mass)[person]
         starts = np.searchsorted(person, np.arange(len(margin) + 1))
-        return Support(grid.prior.mean[:, None] + grid.frame.axes @ nodes, point, mass, starts, in_blocks)
+        points = grid.prior.mean[:, None] + grid.frame.axes @ nodes
+        return Support(points, point, mass, starts, None if grid.unseen else in_blocks)
 
     def margins(self) -> list[Support]:
         grid, margins = self._grid, []
+        if grid.unseen:
+            return [self.support()]
         for span in grid.spans:
             mass = (self._mass[span] / self._total).T
             starts = np.arange(0, mass.size + 1, mass.shape[1])
@@ -195,13 +243,12 @@ class GridPosterior:
 
     def moments(self) -> tuple[Floats, Floats]:
         grid, nodes = self._grid, self._grid.nodes
-        means = nodes @ self._mass / self._total
-        squares = (nodes[:, None] * nodes) @ self._mass
+        sums, d = grid.powers @ self._mass, len(nodes)
+        means, squares = sums[:d] / self._total, sums[d:].reshape(d, d, -1)
         if grid.coupling is not None:
             (first, second), (leading, trailing) = grid.spans, grid.frame.blocks
             for axis in range(leading.stop):
-                weighted = (grid.coupling.T * nodes[axis, first]) @ self._likelihoods[first]
-                across = nodes[trailing, second] @ (weighted * self._likelihoods[second])
+                across = self._across(nodes[axis, first], nodes[trailing, second])
                 squares[axis, trailing] = squares[trailing, axis] = across
         covariances = squares / self._total - means[:, None] * means
         axes = grid.frame.axes
@@ -218,7 +265,15 @@ class GridPosterior:
         parts = grid.totals[total]
         moments = np.array([parts, parts**2]) @ self._mass
         if grid.coupling is not None and abs(parts[grid.spans[1]]).max() > 1e-9:
-            first, second = grid.spans
-            weighted = (grid.coupling.T * parts[first]) @ self._likelihoods[first]
-            moments[1] += 2 * parts[second] @ (weighted * self._likelihoods[second])
+            moments[1] += 2 * self._across(*(parts[span] for span in grid.spans))
         return moments / self._total
+
+    def _across(self, first: Floats, second: Floats) -> Floats:
+        """Return Σ first[q] · second[..., r] over the posterior on two blocks, up to `_total`."""
+        grid = self._grid
+        assert grid.coupling is not None
+        one, other = (self._likelihoods[span] for span in grid.spans)
+        across = second @ (((grid.coupling.T * first) @ one) * other)
+        if self._pairs:
+            across[..., self._pairs.persons] = self._pairs.across(first, second)
+        return across

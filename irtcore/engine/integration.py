@@ -101,7 +101,8 @@ def exponentiate(logs: Floats) -> Floats:
     """Replace `logs` by exp(logs − peak), and return the peak over the first axis."""
     peak = logs.max(axis=0)
     logs -= peak
-    np.maximum(logs, -200.0, out=logs)  # Keeps later products clear of denormal numbers, which are slow.
+    # The floor keeps later products clear of denormal numbers, which are slow.
+    np.maximum(logs, -45.0 if logs.dtype == np.float32 else -200.0, out=logs)
     np.exp(logs, out=logs)
     return peak
 

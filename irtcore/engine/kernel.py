@@ -85,6 +85,18 @@ class Kernel:
         sums = self.linear.reshape(self.intercepts.size, -1)[chunk.cells].T @ chunk.scored
         return sums[:-1], sums[-1]
 
+    def unseen_answers(self, features: Floats, table: Floats) -> Floats:
+        """Return log P(answer) for the items with unseen answers, from the costs: (item, category, point)."""
+        structure = self.structure
+        assert structure.unseen is not None
+        items = structure.unseen.items
+        logs = self.linear[items, :, :-1] @ features + self.linear[items, :, -1:] - table[items, None]
+        if structure.forms:
+            rows = structure.cell_rows[items]
+            logs[rows >= 0] -= table[rows[rows >= 0]]
+        logs[~structure.possible[items]] = -np.inf
+        return logs
+
     def add_scored(self, chunk: Chunk, features: Floats, weights: Floats) -> None:
         """Add the gradient through `statistics`, given each person's weight and weighted mean features."""
         assert self.gradient is not None
@@ -104,12 +116,18 @@ class Normalisers:
     """
 
     def __init__(
-        self, kernel: Kernel, features: Floats, batches: tuple[FamilyRun, ...], mask: Floats | None = None
+        self,
+        kernel: Kernel,
+        features: Floats,
+        batches: tuple[FamilyRun, ...],
+        mask: Floats | None = None,
+        *,
+        seen_only: bool = False,
     ) -> None:
         """`features` is (dimension, point). The work is done in its precision.
 
         `mask` (row, person) may be given where the points belong to those persons in turn. The table may then
-        have the items' rows only.
+        have the items' rows only. `seen_only` leaves the rows of unseen answers at 0.
         """
         self._kernel, self._features = kernel, features
         structure, n_categories = kernel.structure, kernel.slopes.shape[1]
@@ -137,13 +155,10 @@ class Normalisers:
             else ChosenCosts(form, kernel.coefficients, features, self.table, own)
             for form in structure.forms
         ]
-        if unseen := structure.unseen:
-            logits = kernel.linear[unseen.items, :, :-1] @ features + kernel.linear[unseen.items, :, -1:]
-            if structure.forms:
-                rows = structure.cell_rows[unseen.items]
-                logits[rows >= 0] -= self.table[rows[rows >= 0]]
-            logits -= self.table[unseen.items, None] + self.table[unseen.gates]
-            hidden = np.exp(logits) * kernel.structure.possible[unseen.items, :, None]
+        self._unseen = None if seen_only else structure.unseen
+        self.table[structure.unseen_rows] = 0
+        if self._unseen:
+            hidden = np.exp(kernel.unseen_answers(features, self.table) - self.table[self._unseen.gates])
             total = hidden.sum(axis=1) + 1e-300
             self.table[structure.unseen_rows] = -np.log(total)
             self._hidden = hidden / total[:, None]
@@ -154,7 +169,7 @@ class Normalisers:
         `counts` is (row, n), where n divides the number of points and repeats along them.
         """
         by_features, counts = np.zeros_like(self._features), np.asarray(counts, self._features.dtype)
-        if self._kernel.structure.unseen:
+        if self._unseen:
             counts = self._spread_unseen(counts, by_features)
         for general in self._general:
             by_features += general.pull(counts)
@@ -186,7 +201,7 @@ class Normalisers:
             by_slopes[items][:: odds.shape[1]] -= (expected @ weighted).reshape(slopes.shape)
         for general in self._general:
             general.add_gradient(weighted, weights, by_slopes, by_intercepts)
-        if unseen := kernel.structure.unseen:
+        if unseen := self._unseen:
             by_intercepts[unseen.items] += self._hidden @ weights
             by_slopes[unseen.items] += self._hidden @ weighted
 

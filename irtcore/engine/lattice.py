@@ -72,14 +72,19 @@ class Lattice:
         ]
         return [product_nodes(axes[block]) for block in self.blocks]
 
-    def cost(self, n_persons: int, n_counted: float, n_logits: int) -> float:
-        """Return the rough nanoseconds of one evaluation, with `n_counted` rows of masks for each person."""
+    def cost(self, n_persons: int, n_counted: float, n_logits: int, n_unseen: int) -> float:
+        """Return the rough nanoseconds of one evaluation, with `n_counted` rows of masks for each person.
+
+        `n_unseen` items may have unseen answers.
+        """
         sizes = self.sizes
         pairs = prod(sizes) if len(sizes) > 1 else 0
-        if max(pairs, sum(sizes) * n_logits) > _LARGEST_TABLE:
+        if max(pairs * (1 + n_unseen), sum(sizes) * n_logits) > _LARGEST_TABLE:
             return inf
         per_person = sum(sizes) * (4 + 0.12 * n_counted / len(sizes)) + 0.18 * pairs
-        return n_persons * per_person + 8 * sum(sizes) * n_logits + 10 * pairs
+        if n_unseen:
+            per_person += pairs * (3 + 0.02 * n_counted)
+        return n_persons * per_person + 8 * sum(sizes) * n_logits + 10 * pairs * (1 + 2 * n_unseen)
 
 
 def make_lattice(

@@ -170,11 +170,14 @@ class Likelihood:
                 # Until a refinement says otherwise it stays so, or the objective could jump back and forth.
                 self.plan = replace(self.plan, gridless=self.plan.gridless | {population})
         integrators: list[Integrator] = []
+        # In few dimensions, the finer rule checks the rounding too, and what is reported has none.
+        may_round = not self._frozen and (not self._finer or self.structure.n_dimensions > 2)
         for c, kernel in enumerate(kernels):
             prior = normal_of(values, population, c)
             gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
             if grids is not None:
-                integrators.append(Grid(kernel, prior, grids[c].frame, grids[c].lattice, gradient))
+                frame, lattice, _ = grids[c]
+                integrators.append(Grid(kernel, prior, frame, lattice, gradient, may_round=may_round))
                 continue
             centres = self._centres.setdefault(c, np.zeros((len(prior.mean), len(self.plan.rungs))))
             integrators.append(
@@ -204,12 +207,12 @@ class Likelihood:
 
         d, cut, n_columns = structure.n_dimensions, structure.split, tally.n_columns[population]
         least = max(GRID_PREFERENCE * n_columns * centred_cost(structure, 0), self.plan.allowance[population])
-        best = None
+        best, n_unseen = None, len(structure.unseen.items) if structure.unseen else 0
         for blocks in [(slice(0, cut), slice(cut, d))] * bool(cut) + [(slice(0, d),)]:
             frame = make_frame(prior, information, blocks)
             if (lattice := lattice_on(frame, 0)) is None:
                 continue
-            cost = lattice.cost(n_columns, tally.n_counted[population], structure.possible.size)
+            cost = lattice.cost(n_columns, tally.n_counted[population], structure.possible.size, n_unseen)
             if prod(lattice.sizes) < _CHEAP_GRID:
                 best = PlannedGrid(frame, lattice, cost)
                 break

@@ -193,11 +193,16 @@ class Structure:
 
     @cached_property
     def split(self) -> int:
-        """How many leading dimensions share no item with the others; 0 if there is no such cut."""
-        if self.unseen is None:
-            for cut in sorted(range(1, self.n_dimensions), key=lambda cut: abs(2 * cut - self.n_dimensions)):
-                if not (self.loads[:, :cut].any(axis=1) & self.loads[:, cut:].any(axis=1)).any():
-                    return cut
+        """How many leading dimensions share no item with the others; 0 if there is no such cut.
+
+        Items with unseen answers must come before the cut, and their gates after it.
+        """
+        for cut in sorted(range(1, self.n_dimensions), key=lambda cut: abs(2 * cut - self.n_dimensions)):
+            before, after = self.loads[:, :cut].any(axis=1), self.loads[:, cut:].any(axis=1)
+            if not (before & after).any() and (
+                self.unseen is None or (before[self.unseen.items].all() and after[self.unseen.gates].all())
+            ):
+                return cut
         return 0
 
     @cached_property
