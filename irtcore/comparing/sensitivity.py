@@ -17,6 +17,7 @@ from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
+from irtcore.fitting.paths import Station, fit_along
 from irtcore.simulation.sample import Sample
 from irtcore.wording import signed
 
@@ -48,14 +49,19 @@ def sensitivity(
     if not (data.values == OMITTED).any() and options.get("score_not_reached") != "like-omitted":
         raise ModelError("Nothing was omitted, so no result depends on why persons omit.")
 
-    def run(label: str, model: str, **own: Any) -> Fit:
-        report = progress and partial(progress, label)
-        return fit(data, model, progress=report, **options_for(model, options), **own)
+    def report(label: str) -> Callable[[int], None] | None:
+        return progress and partial(progress, label)
 
-    fits, previous = {}, None
-    for value in values.tolist():
-        previous = fits[value] = run(f"λ = {value:g}", "mislevy-wu", dependence=value, start=previous)
-    return Sensitivity(fits, run("incorrect", "incorrect"))
+    # The estimates level off as the share of omitted answers that are right does.
+    shared = options_for("mislevy-wu", options)
+    stations = [
+        Station(np.tanh(value / 3), {**shared, "dependence": value}, report(f"λ = {value:g}"))
+        for value in values.tolist()
+    ]
+    fits = dict(zip(values.tolist(), fit_along(data, "mislevy-wu", stations), strict=True))
+    return Sensitivity(
+        fits, fit(data, "incorrect", progress=report("incorrect"), **options_for("incorrect", options))
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,17 +25,37 @@ _STRICTNESS = 8.0
 _RESCALING_DISTANCE = 0.3
 
 
+class Experience(NamedTuple):
+    """What a climb has learnt of the likelihood's shape."""
+
+    history: History
+    on_ridge: bool
+
+
 class Climb:
-    def __init__(self, likelihood: Likelihood, start: Floats, report: Callable[[], None]) -> None:
-        """`report` is called before each evaluation."""
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        start: Floats,
+        report: Callable[[], None],
+        experience: Experience | None = None,
+    ) -> None:
+        """`report` is called before each evaluation. `experience` is from much the same likelihood."""
+        history, self._ridge_known = experience or (History(), False)
         self.likelihood, self._report = likelihood.fork(), report
-        self.optimum = Optimum(start, -np.inf, False, History())
+        self.optimum = Optimum(start, -np.inf, False, history)
         self._scaling: Scaling | None = None
         self._n_evaluations = 0
 
     @property
     def value(self) -> float:
         return self.optimum.value if np.isfinite(self.optimum.value) else -np.inf
+
+    @property
+    def experience(self) -> Experience:
+        """A long climb follows a flat ridge, where small errors move the estimates far."""
+        long = self._n_evaluations > _LONG_CLIMB and self.likelihood.structure.n_dimensions <= 2
+        return Experience(self.optimum.history, self._ridge_known or long)
 
     def advance(self, most_steps: int, least_gain: float = 0.0, strictness: float = 1.0) -> None:
         """Go on under the present rule, until converged or less than `least_gain` is left."""
@@ -53,11 +74,10 @@ class Climb:
         """Climb, check and refine in turn, until an optimum passes its check or can be refined no more."""
         legs, mapping, inside = list(_LEGS), self.likelihood.structure.parameters, None
         for checks_left in reversed(range(_MOST_CHECKS)):
-            self.advance(legs[0])
-            # A long climb follows a flat ridge, where small errors move the estimates far.
-            on_ridge = self._n_evaluations > _LONG_CLIMB and self.likelihood.structure.n_dimensions <= 2
+            self.advance(legs[0], strictness=_STRICTNESS if self._ridge_known else 1.0)
+            on_ridge = self.experience.on_ridge
             strictness = _STRICTNESS if on_ridge else 1.0
-            if self.optimum.converged and on_ridge:
+            if self.optimum.converged and on_ridge and not self._ridge_known:
                 self.advance(_LEGS[0], strictness=strictness)
                 self.optimum = replace(self.optimum, converged=True)
             check = check_estimates(self.likelihood, self.optimum.free, strictness)

@@ -10,7 +10,7 @@ import numpy as np
 from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.engine.checking import Check, check_loglik
-from irtcore.engine.climbing import Climb
+from irtcore.engine.climbing import Climb, Experience
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.structure import Observations, Structure
 from irtcore.engine.threads import numerics
@@ -60,6 +60,7 @@ class Maximum:
     """Whether a `Change` led to another maximum, higher or lower."""
     finer_step: float = 0.0
     """If the check did not pass, the most by which a finer rule would move an estimate."""
+    experience: Experience | None = None
 
     @property
     def likelihood(self) -> Likelihood:
@@ -96,10 +97,13 @@ def estimate(
     *,
     until_sure: bool = False,
     changes: Sequence[Change] = (),
+    earlier: Maximum | None = None,
 ) -> Maximum:
     """Climb from each start, then from each change to the best, and keep the highest optimum.
 
-    With `until_sure`, the starts are used only until few optima can be left to find.
+    With `until_sure`, the starts are used only until few optima can be left to find. An `earlier` maximum
+    of the same observations, under other values of the fixed numbers, lends its rule of integration and what
+    its climb learnt.
     """
     evaluations, remaining = count(1), iter(starts)
 
@@ -113,8 +117,10 @@ def estimate(
         return climb
 
     first = next(remaining)
-    likelihood = Likelihood(structure, observations, first)
-    climbs = [Climb(likelihood, first, report)]
+    likelihood = (
+        earlier.likelihood.under(structure, first) if earlier else Likelihood(structure, observations, first)
+    )
+    climbs = [Climb(likelihood, first, report, earlier.experience if earlier else None)]
     for start in remaining:
         if len(climbs) == 1:
             roughly(climbs[0])
@@ -142,6 +148,7 @@ def estimate(
         n_starts_at_best=sum(bool(np.isclose(each, height, 0, _SAME_OPTIMUM)) for each in heights),
         has_rival=has_rival,
         finer_step=0.0 if check.passed else float(abs(best.step_on_finer_rule()).max()),
+        experience=best.experience,
     )
 
 

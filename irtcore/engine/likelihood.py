@@ -105,6 +105,13 @@ class Likelihood:
         apart.plan = replace(self.plan, rungs=rungs, allowance=self.plan.allowance * growth)
         return apart
 
+    def under(self, structure: Structure, free: Floats) -> "Likelihood":
+        """Return a fork for a structure that differs only in the values of its fixed numbers."""
+        fork = self.fork()
+        fork.structure = structure
+        fork.probe_again(free)
+        return fork
+
     def probe_again(self, free: Floats) -> None:
         """Measure anew the information by which grids are spaced."""
         self.probe = Probe(self.structure, self.tally, free)

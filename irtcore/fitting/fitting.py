@@ -1,6 +1,6 @@
 """Fitting one model to one set of responses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -73,6 +73,15 @@ def fit(
     None has its default.
     """
     entry, responses = find_model(model), responses_of(data)
+    given, checked, specification = specify(entry, responses, options, progress)
+    found = _search(specification, checked, start if start and start.model == entry else None, progress)
+    return Fit(entry, given, responses, specification, found)
+
+
+def specify(
+    entry: Model, responses: Responses, options: Mapping[str, Any], progress: Progress | None
+) -> tuple[dict[str, Any], Options, Specification]:
+    """Return the options that were given, all options once checked, and what the engine is to fit."""
     given = {name: value for name, value in options.items() if value is not None}
     if "fixed_items" in given:
         from irtcore.fitting.fits_as_banks import as_bank  # A simulation never needs the reader.
@@ -80,12 +89,9 @@ def fit(
         given["fixed_items"] = as_bank(given["fixed_items"], entry, given.get("scaling_constant", 1))
     checked = checked_options(entry, given)
     if isinstance(entry, RatingModel):
-        specification = specify_rating_model(entry, responses, checked)
-    else:
-        assert isinstance(entry, Treatment)
-        specification = specify_treatment(entry, responses, checked, progress)
-    found = _search(specification, checked, start if start and start.model == entry else None, progress)
-    return Fit(entry, given, responses, specification, found)
+        return given, checked, specify_rating_model(entry, responses, checked)
+    assert isinstance(entry, Treatment)
+    return given, checked, specify_treatment(entry, responses, checked, progress)
 
 
 def _search(
