@@ -67,7 +67,7 @@ class Centred:
         self.n_persons_at_once = max(1, _CACHED_NUMBERS // per_person)
 
     def posterior(self, chunk: Chunk, columns: Ints) -> "CentredPosterior":
-        persons = Persons(self.kernel, chunk)
+        persons = Persons(self.kernel, chunk[:])
         mode = find_mode(persons, self.prior, self._centres[:, columns], self._tolerance)
         self._centres[:, columns] = np.nan_to_num(mode.centre)
         posterior = CentredPosterior(self, persons, mode, self._rules[0])

@@ -5,9 +5,9 @@ marks the categories chosen and `counted` the items that count. From here to the
 last axis, since NumPy is far faster along a long one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,11 @@ from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations, St
 _MOST_PERSONS = 2500
 _MOST_CELLS = 2_000_000
 _FEW_ITEMS = 12
+_MANY_ITEMS = 100
+_SPARSE_SHARE = 0.08
+"""Of the cells. Below it, sparse matrices multiply faster."""
+_BOOKLET_SHARE = 0.4
+_FEWEST_PERSONS, _FEWEST_BOOKLET_CHUNKS = 250, 10
 
 
 class Counted(NamedTuple):
@@ -32,7 +37,8 @@ class Counted(NamedTuple):
 class Chunk:
     """Persons of one population, with only the items that any of them has.
 
-    Large data keep `scored` and the masks as truth values, and indexing a chunk turns them into floats.
+    Large data keep `scored` and the masks as truth values, or as sparse matrices if nearly all are 0.
+    Indexing a chunk turns them into arrays of floats.
     """
 
     cells: Ints
@@ -51,15 +57,39 @@ class Chunk:
         return len(self.weights)
 
     def __getitem__(self, persons: slice | Ints) -> "Chunk":
-        counted = tuple(Counted(rows, np.asarray(mask[:, persons], float)) for rows, mask in self.counted)
-        scored, covariates = np.asarray(self.scored[:, persons], float), self.covariates[:, persons]
-        return Chunk(self.cells, scored, self.always, counted, covariates, self.weights[persons])
+        return self._converted(lambda matrix: dense(matrix[:, persons]), persons)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.scored, np.ndarray)
+
+    def piece(self, persons: slice | Ints) -> "Chunk":
+        """Like indexing, but a sparse chunk stays so. It serves matrix products only."""
+        if not self.is_sparse:
+            return self[persons]
+        if isinstance(persons, slice) and persons == slice(0, len(self)):
+            return self
+        return self._converted(lambda matrix: matrix[:, persons], persons)
+
+    def _converted(self, convert: Callable[[Floats], Floats], persons: slice | Ints) -> "Chunk":
+        counted = tuple(Counted(rows, convert(mask)) for rows, mask in self.counted)
+        covariates, weights = self.covariates[:, persons], self.weights[persons]
+        return Chunk(self.cells, convert(self.scored), self.always, counted, covariates, weights)
+
+    def stored(self, *, small: bool) -> "Chunk":
+        """Return the chunk as it is best kept, in `small` data or in large."""
+        n_rows = sum(len(rows) for rows, _ in self.counted)
+        if n_rows >= _MANY_ITEMS:
+            n_counted = sum(np.count_nonzero(mask) for _, mask in self.counted)
+            if n_counted < _SPARSE_SHARE * n_rows * len(self):
+                return self._converted(as_sparse, slice(None))
+        return self[:] if small else self
 
     def mask(self) -> Floats:
         """Return (row of the kernel's costs, person): 1 where it counts."""
         full = np.repeat(self.always[:, None], len(self), axis=1)
         for rows, mask in self.counted:
-            full[rows] = mask
+            full[rows] = dense(mask)
         return full
 
     def totals(self) -> Floats:
@@ -68,6 +98,19 @@ class Chunk:
         for rows, mask in self.counted:
             totals[rows] = mask @ self.weights
         return totals
+
+
+def dense(matrix: Any) -> Floats:
+    """Return one of a chunk's matrices as an array of floats."""
+    return np.asarray(matrix, float) if isinstance(matrix, np.ndarray) else matrix.toarray(order="C")
+
+
+def as_sparse(matrix: Floats) -> Any:
+    from scipy import sparse  # Slow to import, and few data need it.
+
+    places = np.flatnonzero(matrix)
+    values = np.asarray(matrix.ravel()[places], float)
+    return sparse.csc_array((values, np.unravel_index(places, matrix.shape)), matrix.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +130,24 @@ def make_chunks(structure: Structure, observations: Observations, *, merge: bool
         place: Ints = np.arange(len(chunk))
         if merge:
             chunk, place = _merged(structure, chunk, key)
-        by_population[population].append(chunk[:] if observations.answers.size <= _MOST_CELLS else chunk)
+        by_population[population].append(chunk.stored(small=observations.answers.size <= _MOST_CELLS))
         column[persons] = filled + place
         filled += len(chunk)
     return Chunks(tuple(map(tuple, by_population)), column)
 
 
 def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[int, Ints]]:
-    size = min(_MOST_PERSONS, _MOST_CELLS // observations.answers.shape[1] + 1)
+    answers = observations.answers
+    largest = min(_MOST_PERSONS, _MOST_CELLS // answers.shape[1] + 1)
+    some = answers[:: len(answers) // _FEWEST_PERSONS + 1]
+    in_booklets = answers.shape[1] >= _MANY_ITEMS and np.mean(some != SKIPPED) < _BOOKLET_SHARE
     for population in range(n_populations):
-        persons = np.flatnonzero(observations.population == population)
+        persons, size = np.flatnonzero(observations.population == population), largest
+        if in_booklets:
+            size = min(size, max(_FEWEST_PERSONS, -(-len(persons) // _FEWEST_BOOKLET_CHUNKS)))
         if len(persons) > size:
             # Persons with the same booklet come together, so that a chunk has few items.
-            stretches = np.packbits(observations.answers[persons] != SKIPPED, axis=1) > 0
+            stretches = np.packbits(answers[persons] != SKIPPED, axis=1) > 0
             persons = persons[np.lexsort(np.packbits(stretches, axis=1).T)]
         count = -(-len(persons) // size)
         for piece in range(count):

@@ -11,6 +11,7 @@ from irtcore.engine.boundary import off_the_boundary
 from irtcore.engine.checking import Check, check_estimates
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.optimiser import History, Optimum, maximise, newton_step
+from irtcore.engine.parameters import ParameterMap
 from irtcore.engine.scaling import Scaling
 
 _TOLERANCE = 2e-5
@@ -23,6 +24,19 @@ _MOST_CHECKS = 10
 _LONG_CLIMB = 25
 _STRICTNESS = 8.0
 _RESCALING_DISTANCE = 0.3
+_SAME_SLOPES = 0.99
+"""A cosine."""
+
+
+def slope_cosines(mapping: ParameterMap, one: Floats, other: Floats) -> Floats:
+    """Return, for each dimension, the cosine between all slopes under two sets of estimates."""
+    return cosines(
+        *(mapping.values(each).slopes.reshape(-1, mapping.shapes[0][2]).T for each in (one, other))
+    )
+
+
+def cosines(first: Floats, second: Floats) -> Floats:
+    return np.vecdot(first, second) / np.sqrt(np.vecdot(first, first) * np.vecdot(second, second) + 1e-300)
 
 
 class Experience(NamedTuple):
@@ -57,8 +71,10 @@ class Climb:
         long = self._n_evaluations > _LONG_CLIMB and self.likelihood.structure.n_dimensions <= 2
         return Experience(self.optimum.history, self._ridge_known or long)
 
-    def advance(self, most_steps: int, least_gain: float = 0.0, strictness: float = 1.0) -> None:
-        """Go on under the present rule, until converged or less than `least_gain` is left."""
+    def advance(
+        self, most_steps: int, least_gain: float = 0.0, strictness: float = 1.0, leader: "Climb | None" = None
+    ) -> None:
+        """Go on under the present rule until converged, within `least_gain`, or following `leader`."""
         tolerance = _TOLERANCE + _TOLERANCE_PER_DIMENSION * max(0, self.likelihood.structure.n_dimensions - 2)
         tolerance *= max(1.0, self.likelihood.tally.weights.sum() / 5000)
         self.optimum = maximise(
@@ -68,6 +84,14 @@ class Climb:
             tolerance=max(tolerance / strictness, least_gain),
             most_steps=most_steps,
             history=self.optimum.history,
+            give_up=leader.is_followed_at if leader else None,
+        )
+
+    def is_followed_at(self, free: Floats, value: float) -> bool:
+        """Whether another climb is below this one with nearly its slopes, and so bound for its optimum."""
+        mapping = self.likelihood.structure.parameters
+        return value < self.value and bool(
+            (slope_cosines(mapping, free, self.optimum.free) > _SAME_SLOPES).all()
         )
 
     def finish(self) -> Check:

@@ -135,7 +135,11 @@ def estimate(
         leader = max(climbs, key=lambda climb: climb.value)
         start = leader.optimum.free.copy()
         start[change.parameters] = change.values
-        climbs.append(other := roughly(Climb(likelihood, start, report)))
+        other = Climb(likelihood, start, report)
+        other.advance(_ROUGH_STEPS, _ROUGH_GAIN, leader=leader)
+        if not other.optimum.converged and leader.is_followed_at(other.optimum.free, other.value):
+            continue
+        climbs.append(other)
         has_rival |= other.optimum.converged and abs(other.value - leader.value) > _ROUGH_DIFFERENCE
 
     best, check, height = _finish_best(climbs)

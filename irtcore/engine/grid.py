@@ -47,7 +47,8 @@ class Grid:
         on_pairs = structure.unseen is not None and len(sizes) > 1
         width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
         self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
-        self.dtype = light if len(sizes) == 1 and structure.n_dimensions > 2 else np.float64
+        costly = structure.n_dimensions > 2 or structure.unseen is not None
+        self.dtype = light if costly and len(sizes) == 1 else np.float64
         """Of the arrays over nodes and persons."""
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
@@ -144,14 +145,14 @@ class GridPosterior:
         logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
         # On a single block, both sides of a split structure count at every node.
         self._counted = [
-            (rows, np.asarray(mask, grid.dtype), grid.spans[side % len(grid.spans)])
+            (rows, mask.astype(grid.dtype, copy=False), grid.spans[side % len(grid.spans)])
             for side, (rows, mask) in enumerate(chunk.counted[: 2 if grid.unseen else None])
             if len(rows)
         ]
         for rows, mask, span in self._counted:
             logs[span] -= grid.table[rows, span].T @ mask
         self._pairs = None
-        if grid.unseen is not None and chunk.counted[2].mask.any():
+        if grid.unseen is not None and chunk.counted[2].mask.sum():
             self._pairs = PairPosterior(grid.unseen, chunk.counted[2], logs)
         peak = exponentiate(logs[grid.spans[0]])
 

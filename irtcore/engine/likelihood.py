@@ -220,7 +220,7 @@ class Likelihood:
             if (lattice := lattice_on(frame, 0)) is None:
                 continue
             cost = lattice.cost(n_columns, tally.n_counted[population], structure.possible.size, n_unseen)
-            if prod(lattice.sizes) < _CHEAP_GRID:
+            if prod(lattice.sizes) < _CHEAP_GRID and (best is None or cost < least):
                 best = PlannedGrid(frame, lattice, cost)
                 break
             if cost < least:
@@ -251,5 +251,6 @@ def _pieces(chunks: tuple[Chunk, ...], wanted: Bools, first: int, size: int) -> 
         count = -(-len(places) // size)
         for piece in range(count):
             part = slice(piece * len(places) // count, (piece + 1) * len(places) // count)
-            yield chunk[part if len(places) == len(chunk) else places[part]], first + offset + places[part]
+            persons = part if len(places) == len(chunk) else places[part]
+            yield chunk.piece(persons), first + offset + places[part]
         offset += len(chunk)

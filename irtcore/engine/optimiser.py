@@ -49,11 +49,13 @@ def maximise(
     tolerance: float,
     most_steps: int,
     history: History | None = None,
+    give_up: Callable[[Floats, float], bool] | None = None,
 ) -> Optimum:
     """Climb until less than `tolerance` is left to gain.
 
     `scaling_at(free)` returns a function that multiplies by the approximate inverse information there. With
-    the `history` of a climb on much the same objective, that climb goes on.
+    the `history` of a climb on much the same objective, that climb goes on. It ends unconverged at a point
+    and value for which `give_up` holds.
     """
     scale = scaling_at(start)
     point = _Point(start, *objective(start))
@@ -63,6 +65,8 @@ def maximise(
         if point.value > highest + tolerance:
             highest, last_rise = point.value, step
         elif step > last_rise + _PATIENCE:
+            break
+        if give_up is not None and give_up(point.free, point.value):
             break
         direction = newton_step(point.gradient, history, scale)
         gain = float(point.gradient @ direction) / 2

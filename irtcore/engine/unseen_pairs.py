@@ -8,7 +8,7 @@ those cells enter it one by one.
 import numpy as np
 
 from irtcore.arrays import Floats
-from irtcore.engine.chunks import Counted
+from irtcore.engine.chunks import Counted, dense
 from irtcore.engine.integration import exponentiate
 from irtcore.engine.kernel import Kernel
 
@@ -57,10 +57,11 @@ class PairPosterior:
     def __init__(self, pairs: UnseenPairs, unseen: Counted, logs: Floats) -> None:
         """`logs` (node, person) is the log-likelihood of all that was seen, in a part for each block."""
         self._pairs, dtype = pairs, pairs.logs.dtype
-        self.persons, used = np.flatnonzero(unseen.mask.any(axis=0)), unseen.mask.any(axis=1)
+        mask = dense(unseen.mask)
+        self.persons, used = np.flatnonzero(mask.any(axis=0)), mask.any(axis=1)
         self._rows = np.append(unseen.rows[used] - pairs.kernel.structure.n_items, -1)
         self._mask = np.ones((len(self._rows), len(self.persons)), dtype)
-        self._mask[:-1] = unseen.mask[used].take(self.persons, axis=1)
+        self._mask[:-1] = mask[used].take(self.persons, axis=1)
 
         first, second = np.split(logs.take(self.persons, axis=1), pairs.shape[:1])
         peaks = first.max(axis=0), second.max(axis=0)

@@ -12,6 +12,8 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
+from irtcore.engine.chunks import as_sparse
+from irtcore.engine.climbing import cosines, slope_cosines
 from irtcore.engine.estimation import Change
 from irtcore.engine.parameters import ONE
 from irtcore.engine.structure import Observations
@@ -23,6 +25,7 @@ _ALIKE = 0.8
 """The cosine between two sets of slopes that lead to the same maximum."""
 _STEEPEST_START = 1.3
 _BLOCK = 8192
+_MANY_ITEMS, _SPARSE_SHARE = 500, 0.04
 
 
 def slope_changes(specification: Specification) -> list[Change]:
@@ -35,14 +38,7 @@ def slopes_agree(specification: Specification, free: Floats) -> bool:
     mapping = specification.structure.parameters
     if specification.structure.fixed_slopes is not None:
         return True
-    first, second = (
-        mapping.values(each).slopes.reshape(-1, mapping.shapes[0][2]).T for each in (free, mapping.start)
-    )
-    return bool((_cosines(first, second) > _ALIKE).all())
-
-
-def _cosines(first: Floats, second: Floats) -> Floats:
-    return np.vecdot(first, second) / np.sqrt(np.vecdot(first, first) * np.vecdot(second, second) + 1e-300)
+    return bool((slope_cosines(mapping, free, mapping.start) > _ALIKE).all())
 
 
 def _changes(specification: Specification) -> Iterator[Change]:
@@ -87,7 +83,11 @@ def _correlations(observations: Observations, rows: Ints, scores: Floats) -> tup
         for category in np.flatnonzero(scores.any(axis=0)).tolist():
             both[:n] += (answers == category) * scores[:, category, None]
         both *= np.sqrt(observations.weights[first : first + _BLOCK], dtype=np.float32)
-        sums += both @ both.T
+        if n > _MANY_ITEMS and np.count_nonzero(both[n:]) < _SPARSE_SHARE * answers.size:
+            thin = as_sparse(both)
+            sums += (thin @ thin.T).toarray()
+        else:
+            sums += both @ both.T
     counts, means = sums[n:, n:], sums[:n, n:].diagonal() / sums[n:, n:].diagonal().clip(1e-9)
     across = sums[:n, n:] * means
     products = sums[:n, :n] - across - across.T + counts * means * means[:, None]
@@ -96,6 +96,15 @@ def _correlations(observations: Observations, rows: Ints, scores: Floats) -> tup
         for each in (products, counts)
     )
     return correlations, overlap
+
+
+def _is_below(matrix: Floats, limit: float) -> bool:
+    """Whether all eigenvalues are, which Cholesky's method tells far sooner than they can be found."""
+    try:
+        np.linalg.cholesky(limit * np.eye(len(matrix)) - matrix)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def _clusters(correlations: Floats, overlap: Floats) -> Iterator[Floats]:
@@ -108,7 +117,7 @@ def _clusters(correlations: Floats, overlap: Floats) -> Iterator[Floats]:
     strength = leading @ explained @ leading / (leading @ leading + 1e-300)
     limit = _SAFE_MAGNIFICATION * strength * (1 - communality) / (1 + communality)
     residuals = correlations - explained
-    if np.linalg.eigvalsh(residuals)[-1] <= limit and _cosines(leading, np.ones(len(leading))) > _ALIKE:
+    if _is_below(residuals, limit) and cosines(leading, np.ones(len(leading))) > _ALIKE:
         return
     sizes, axes = np.linalg.eigh(residuals)
     rivals = np.flatnonzero(sizes > limit)[1 - _MOST_CLUSTERS :]

@@ -1,5 +1,7 @@
 """The engine's ways to one likelihood and gradient agree with each other, and with differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -92,3 +94,27 @@ def test_cutting_persons_into_chunks_changes_nothing(case, monkeypatch):
     pieces = Likelihood(structure, observations, free)
     assert len(pieces.chunks.by_population[0]) > 1
     assert_same(pieces, whole, free)
+
+
+@pytest.mark.parametrize("kind", [Likelihood, OnCentredNodes])
+@pytest.mark.parametrize("case", ["fractions", "two blocks", "guessing with unseen answers"])
+def test_sparse_chunks_change_nothing(case, kind, monkeypatch):
+    structure, observations, free = specified(*CASES[case])
+    whole = kind(structure, observations, free)
+    monkeypatch.setattr(chunks, "_MANY_ITEMS", 1)
+    monkeypatch.setattr(chunks, "_SPARSE_SHARE", 2)
+    sparse = kind(structure, observations, free)
+    assert all(chunk.is_sparse for own in sparse.chunks.by_population for chunk in own)
+    for one, other in zip(*(each.value_and_gradient(free) for each in (sparse, whole)), strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+@pytest.mark.parametrize("case", ["unseen answers", "guessing with unseen answers"])
+def test_unseen_answers_on_two_blocks_and_on_one(case):
+    structure, observations, free = specified(*CASES[case])
+    unsplit = replace(structure)
+    vars(unsplit)["split"] = 0
+    two, one = (Likelihood(each, observations, free) for each in (structure, unsplit))
+    assert len(two.plan_grids(structure.parameters.values(free), 0)[0].lattice.sizes) == 2
+    assert_same(two, one, free)
+    np.testing.assert_allclose(*(posterior_moments(each, free).covariances for each in (two, one)), atol=2e-3)

@@ -31,6 +31,15 @@ def test_the_curve_runs_from_the_two_dimensional_model_to_scoring_wrong(curve):
     np.testing.assert_allclose(curve.difficulties.iloc[-1], end.items["difficulty"], atol=0.08)
 
 
+@pytest.mark.parametrize("dependence", [2, 10])
+def test_a_fit_on_the_curve_is_the_fit_made_alone(curve, dependence):
+    along, alone = curve.fits[dependence], irtcore.fit(SAMPLE, "mislevy-wu", dependence=dependence)
+    assert along.loglik == pytest.approx(alone.loglik, abs=0.005)
+    np.testing.assert_allclose(along.items, alone.items, atol=0.002)
+    np.testing.assert_allclose(along.groups, alone.groups, atol=0.002)
+    assert along.estimate.n_evaluations < alone.estimate.n_evaluations
+
+
 def test_scored_wrong_is_the_fit_of_a_comparison(curve):
     np.testing.assert_allclose(
         curve.incorrect.groups, irtcore.compare(SAMPLE, "incorrect")["incorrect"].groups
