@@ -14,7 +14,7 @@ BEGIN, END = "<!-- Kept when this page is written anew: begin -->", "<!-- Kept: 
 
 _COMMAND = """
     pip install -e ".[dev,benchmark]"
-    python -m benchmarks [--real FOLDER] [--rscript PATH] [--only SECTION ...]
+    python -m benchmarks [--real FOLDER] [--released FOLDER] [--rscript PATH] [--only SECTION ...]
 
 Run it from the checkout's root, on Linux, with Chromium and with R's TAM, mirt, sirt, OpenMx and jsonlite
 installed. It writes this page. `--only` runs some sections and replaces just those; the others come from

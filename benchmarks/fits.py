@@ -55,6 +55,8 @@ class Bench:
     seed: int
     patience: float
     """A factor on every peer's time limit."""
+    released: Path | None = None
+    """A checkout of release 0.1."""
 
     def time(self, case: Case) -> tuple[float, Fit]:
         return timed(lambda _: case.fit_and_score(), lambda: None, self.pool.cpu)

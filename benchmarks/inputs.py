@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import irtcore
@@ -89,11 +90,31 @@ def simulated(name: str, design: MissingDesign | StyleDesign, seed: int) -> Inpu
     return Input(name, sample.to_frame(truth=False)[list(data.items)], coding)
 
 
-def booklet_test(n_persons: int) -> Input:
+def booklet_test(n_persons: int, seed: int = 1) -> Input:
     design = MissingDesign(
         n_persons=n_persons, n_items=200, missing=0.1, administration="booklets", n_booklets=N_BOOKLETS
     )
-    return simulated("Test in booklets", design, seed=1)
+    return simulated("Test in booklets", design, seed)
+
+
+def in_groups(n_groups: int, seed: int) -> Input:
+    """The same 6,000 persons, dealt out in turn."""
+    whole = simulated("", MissingDesign(n_persons=6000, missing=0.15), seed)
+    table = whole.table.assign(group=[f"g{row % n_groups}" for row in range(len(whole.table))])
+    return Input(f"Test in {n_groups} groups", table, whole.coding | {"group": "group"})
+
+
+def sparse_bank(n_items: int, seed: int) -> Input:
+    """Each of 10,000 persons is given 40 items at random, and the less able omit more."""
+    rng, shape = np.random.default_rng(seed), (10_000, 40)
+    given = np.array([rng.choice(n_items, shape[1], replace=False) for _ in range(shape[0])])
+    ability, own = rng.standard_normal((2, shape[0], 1))
+    slopes, difficulties = rng.lognormal(0, 0.25, n_items), rng.standard_normal(n_items)
+    right = rng.logistic(size=shape) < slopes[given] * (ability - difficulties[given])
+    omitted = rng.logistic(size=shape) > 2.3 + 0.5 * ability + 0.8 * own
+    cells = np.full((shape[0], n_items), np.nan, np.float32)
+    np.put_along_axis(cells, given, np.where(omitted, SIMULATED["omitted"][0], right), axis=1)
+    return Input("Sparse bank", pd.DataFrame(cells).add_prefix("item"), SIMULATED)
 
 
 def booklet_questionnaire(n_persons: int) -> Input:

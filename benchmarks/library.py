@@ -94,7 +94,8 @@ def small(bench: Bench) -> Iterator[Row]:
         inputs.simulated("Test", design, 1),
         inputs.simulated("Ratings", StyleDesign(n_persons=200), 1),
     )
-    return _compared(bench, [*_cases(test, _OF_A_TABLE), *_cases(ratings, list(RATING_MODELS))], 1, 2)
+    cases = [*_cases(test, _OF_A_TABLE), *_cases(ratings, list(RATING_MODELS))]
+    return (replace(row, targets=()) for row in _compared(bench, cases, 1, 2))
 
 
 def fresh(bench: Bench) -> Iterator[Row]:

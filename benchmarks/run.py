@@ -24,6 +24,12 @@ def _arguments() -> argparse.Namespace:
     only = f"run just these of {', '.join(SECTIONS)}; with none, only write the page"
     add("--only", nargs="*", choices=list(SECTIONS), metavar="SECTION", help=only)
     add("--real", type=Path, metavar="FOLDER", help=f"the folder with {', '.join(REAL_FILES)}")
+    add(
+        "--released",
+        type=Path,
+        metavar="FOLDER",
+        help="a checkout of commit 51cd996, to time beside this one",
+    )
     add("--rscript", default="Rscript", metavar="PATH", help="by default the one on PATH")
     add(
         "--seed",
@@ -44,6 +50,8 @@ def _arguments() -> argparse.Namespace:
         parser.error("The real files do not come with the project. Name their folder with --real.")
     if given.real and (absent := [name for name in REAL_FILES if not (given.real / name).is_file()]):
         parser.error(f"{given.real} lacks {', '.join(absent)}.")
+    if given.released and not (given.released / "irtcore").is_dir():
+        parser.error(f"{given.released} has no folder irtcore. Name the root of a checkout.")
     if given.patience <= 0:
         parser.error("--patience must be above 0.")
     if given.only and not shutil.which(given.rscript):
@@ -68,7 +76,7 @@ def _measure(given: argparse.Namespace) -> list[str]:
         tempfile.TemporaryDirectory() as folder,
         closing(Pool(shutil.which(given.rscript), Path(folder), given.cpu_time)) as pool,
     ):
-        bench = Bench(pool, given.real, given.seed, given.patience)
+        bench = Bench(pool, given.real, given.seed, given.patience, given.released)
         for name in given.only:
             print(f"\n{SECTIONS[name].title}", flush=True)
             began = time.perf_counter()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from benchmarks import commands, dashboard, library
+from benchmarks import analysis, commands, dashboard, library
 from benchmarks.fits import Bench
 from benchmarks.rows import Row
 
@@ -41,7 +41,7 @@ SECTIONS = {
         "them less one without.",
     ),
     "after": Section("What follows a fit, in every model", library.after, "Ours alone.", wide=True),
-    "small": Section("Small inputs", library.small),
+    "small": Section("Small inputs", library.small, "They have no target."),
     "fresh": Section(
         "Fresh samples", library.fresh, "The seed is drawn anew for each run; `--seed` repeats one."
     ),
@@ -59,6 +59,12 @@ SECTIONS = {
         "Ten times the persons",
         library.growth,
         "Memory is the peak of what Python and NumPy allocate while reading the table, fitting and scoring.",
+    ),
+    "analysis": Section(
+        "Many groups, many items, and the sensitivity curve",
+        analysis.rows,
+        "The data are already read. The peer is release 0.1 (commit 51cd996), whose checkout `--released` "
+        "names, and the log-likelihoods are those at λ = 10. PIRLS needs `--real`.",
     ),
     "commands": Section(
         "The command line",
