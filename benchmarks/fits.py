@@ -25,6 +25,12 @@ AFTER_A_FIT: dict[str, tuple[str, Callable[[Fit], object]]] = {
     "plausible": ("Five plausible values", lambda fit: fit.plausible_values(5)),
     "errors": ("Items' standard errors", lambda fit: fit.item_errors),
 }
+CHECKS: dict[str, tuple[str, Callable[[Fit], object]]] = {
+    "item_fit": ("Infit, outfit and RMSD", Fit.item_fit),
+    "q3": ("Q3", Fit.q3),
+    "c2": ("C2, RMSEA and SRMSR", Fit.model_fit),
+    "dif": ("DIF of every item", irtcore.dif),
+}
 
 
 @dataclass(frozen=True)
@@ -105,11 +111,10 @@ class Bench:
             return irtcore.fit(case.input.data, case.model, start=first, **case.options)
 
         for work in works:
-            label, compute = AFTER_A_FIT[work]
+            label, compute = (AFTER_A_FIT | CHECKS)[work]
             seconds, _ = timed(compute, fresh, self.pool.cpu)
             row = Row(work=label, input=f"{case.label} on {case.input.label}", seconds=seconds)
             if limit and work != "loglik":
-                row = self._beside_peers(
-                    replace(row, targets=("scores",)), problem_of(first), work, limit, limit
-                )
+                targets = ("checks" if work in CHECKS else "scores",)
+                row = self._beside_peers(replace(row, targets=targets), problem_of(first), work, limit, limit)
             yield row

@@ -68,6 +68,10 @@ def graded() -> Input:
     return Input("graded.csv", pd.read_csv(REFERENCE / "graded.csv"), {"reverse": ["*r"]})
 
 
+def two_groups() -> Input:
+    return Input("checks_test.csv", pd.read_csv(REFERENCE / "checks_test.csv"), {"group": "group"})
+
+
 def ratings_short() -> Input:
     return Input("ratings_short.csv", pd.read_csv(REFERENCE / "ratings_short.csv"), {"reverse": ["*r"]})
 

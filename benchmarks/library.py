@@ -83,6 +83,14 @@ def scores(bench: Bench) -> Iterator[Row]:
         yield from bench.after_a_fit(case, tuple(AFTER_A_FIT), limit=0.7)
 
 
+def checks(bench: Bench) -> Iterator[Row]:
+    omissions, short = inputs.omissions(), inputs.ratings_short()
+    for case in (Case(omissions, "incorrect", FREE), Case(short, "gpcm")):
+        yield from bench.after_a_fit(case, ("item_fit", "q3", "c2"), limit=3)
+    yield from bench.after_a_fit(Case(omissions, "between"), ("item_fit", "q3"), limit=3)
+    yield from bench.after_a_fit(Case(inputs.two_groups(), "ignore", FREE), ("dif",), limit=5)
+
+
 def after(bench: Bench) -> Iterator[Row]:
     for case in _usual_cases():
         yield from bench.after_a_fit(case, ("loglik", "map", "wml", "errors"))

@@ -40,6 +40,13 @@ SECTIONS = {
         "rows. R mirt reports the time of its standard errors itself; PyPI mirt's is that of a fit with "
         "them less one without.",
     ),
+    "checks": Section(
+        "Checks of fit",
+        library.checks,
+        "Each is timed on a finished fit that has computed no other. The peers run `msq.itemfit` with "
+        "`IRT.RMSD`, `tam.modelfit`, `M2` and `DIF`. `tam.modelfit` gives tests of pairs besides Q3, and our "
+        "item fit and Q3 are one pass that gives both.",
+    ),
     "after": Section("What follows a fit, in every model", library.after, "Ours alone.", wide=True),
     "small": Section("Small inputs", library.small, "They have no target."),
     "fresh": Section(

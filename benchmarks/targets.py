@@ -55,6 +55,7 @@ TARGETS = {
     "one": Target("Every one-dimensional fit", "2× the fastest peer", 2),
     "other": Target("Every other model", "2× the fastest peer", 2),
     "scores": Target("Scores and standard errors", "2× the fastest peer", 2),
+    "checks": Target("Checks of fit", "5× TAM or R mirt", 5),
     "treatments": Target("Slider to five redrawn treatments, Example A", "25× TAM's five fits alone", 25),
     "drag": _at_most("End of a fast drag to the final result", "2× one step", 2),
     "curves": Target("Slider to redrawn curves", "5× the stock `DynamicMap` baseline", 5),

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from validation import (
+    checks,
     findings,
     henninger_meiser,
     integration,
@@ -52,6 +53,7 @@ def main(
         integration.section(),
         sampling.section(),
         plausible_values.section(),
+        checks.section(),
         rose_study.section(runs.results("rose")),
         "## Rose's examples",
         RULE,

@@ -20,8 +20,8 @@ UNTIMED = 300
 """The seconds allowed for what comes before the timed work."""
 
 WORKS = {
-    TAM: ("fit", "ml", "wml", "plausible"),
-    R_MIRT: ("fit", "eap", "map", "ml", "wml", "plausible", "errors"),
+    TAM: ("fit", "ml", "wml", "plausible", "item_fit", "q3"),
+    R_MIRT: ("fit", "eap", "map", "ml", "wml", "plausible", "errors", "c2", "dif"),
     SIRT: ("fit",),
     OPENMX: ("fit",),
     THETA: ("fit",),

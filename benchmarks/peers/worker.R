@@ -140,7 +140,9 @@ peers <- list(
     prepare = identity, fit = fit_tam,
     ml = function(fit) TAM::tam.wle(fit, WLE = FALSE, progress = FALSE),
     wml = function(fit) TAM::tam.wle(fit, progress = FALSE),
-    plausible = function(fit) TAM::tam.pv(fit, nplausible = 5, normal.approx = fit$ndim > 1, verbose = FALSE)
+    plausible = function(fit) TAM::tam.pv(fit, nplausible = 5, normal.approx = fit$ndim > 1, verbose = FALSE),
+    item_fit = function(fit) list(TAM::msq.itemfit(fit), CDM::IRT.RMSD(fit)),
+    q3 = function(fit) TAM::tam.modelfit(fit, progress = FALSE)
   ),
   "R mirt" = list(
     prepare = mirt_call, fit = fit_mirt,
@@ -148,7 +150,9 @@ peers <- list(
     map = function(fit) mirt::fscores(fit, "MAP", full.scores.SE = TRUE),
     ml = function(fit) mirt::fscores(fit, "ML", full.scores.SE = TRUE),
     wml = function(fit) mirt::fscores(fit, "WLE", full.scores.SE = TRUE),
-    plausible = function(fit) mirt::fscores(fit, plausible.draws = 5)
+    plausible = function(fit) mirt::fscores(fit, plausible.draws = 5),
+    c2 = function(fit) mirt::M2(fit, type = "C2", calcNull = FALSE),
+    dif = function(fit) mirt::DIF(fit, c("a1", "d"), scheme = "drop", verbose = FALSE)
   ),
   "sirt" = list(prepare = identity, fit = fit_sirt)
 )

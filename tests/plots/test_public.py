@@ -36,6 +36,7 @@ def made():
         ),
         "comparison": comparison,
         "fit": comparison["ignore"],
+        "dif": irtcore.compare_dif(comparison),
         "curve": irtcore.sensitivity(sample, [0, 1]),
         "forecast": irtcore.plan_test(study.generator_at({"correlation": 0.0}), time=0.8, replications=2).run(
             workers=1
