@@ -167,7 +167,7 @@ def test_both_ends_of_every_slider_give_a_sample(model):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"model": "grm"}, "Choose from"),
+        ({"model": "unfolding"}, "Choose from"),
         ({"styles": ["mrs"], "n_categories": 4}, "midpoint"),
         ({"styles": []}, "at least one"),
         ({"styles": {"mine": [1, 0]}}, "5 weights"),

@@ -76,7 +76,7 @@ def test_the_time_limit_covers_the_work_after_the_fit():
 
 
 @pytest.mark.parametrize(
-    "step", [lambda fit: fit.loglik, lambda fit: fit.item_errors, lambda fit: fit.scores("wml")]
+    "step", [lambda fit: fit.points(), lambda fit: fit.item_errors, lambda fit: fit.scores("wml")]
 )
 def test_every_later_pass_of_a_fit_can_be_cancelled_and_repeated(step):
     def cancel():
@@ -112,3 +112,10 @@ def test_otherwise_it_says_what_changed_and_still_opens(tmp_path):
         irtcore.run_study(study, tmp_path, workers=1)
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     assert irtcore.read_study(tmp_path).fits["ability_rmse"].tolist() == [9, 9]
+
+
+def test_the_pass_that_gives_the_log_likelihood_can_be_cancelled():
+    fit, checks = irtcore.fit(irtcore.MissingDesign(n_persons=200, n_items=6).simulate(1), "between"), []
+    with irtcore.cancellable(lambda: checks.append(1)):
+        fit.estimate.likelihood.fork(finer=1).value(fit.estimate.free)
+    assert checks
