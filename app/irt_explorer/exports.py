@@ -11,7 +11,10 @@ import pandas as pd
 from irtcore.comparing.checks import checked_model
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.correlations import compare_correlations
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
+from irtcore.comparing.on_scale import on_scale
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.errors import DataError
 
 if TYPE_CHECKING:
@@ -28,14 +31,53 @@ def result_tables(
     method: str = "eap",
     reference: str | None = None,
     progress: Callable[[int], None] | None = None,
+    scale: ReportingScale | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Return the scores with a row for each person in input order, the items, the groups and the checks."""
     return {
         "scores": score_table(comparison.data, comparison.fits, method),
         "items": item_table(comparison.fits),
         **group_tables(comparison, reference, progress),
+        **(scale_tables(comparison, scale, reference, progress) if scale else {}),
+        **correlation_tables(comparison, reference),
         **check_tables(comparison, checked_model(comparison, reference)),
     }
+
+
+def scale_tables(
+    comparison: Comparison,
+    scale: ReportingScale,
+    reference: str | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> dict[str, pd.DataFrame]:
+    """Return the groups, the changes by items unanswered, and the persons, on the reporting scale."""
+    abilities = comparison[reference or next(iter(comparison.fits))].abilities
+    groups, omissions, persons = {}, {}, []
+    for name in abilities:
+        found = on_scale(
+            comparison,
+            scale.mean,
+            scale.sd,
+            scale.cuts,
+            reference=reference,
+            dimension=name,
+            progress=progress,
+        )
+        groups[name] = found.table.assign(shared_scale=found.shared_scale)
+        omissions[name] = found.by_omission.assign(shared_scale=found.shared_scale)
+        persons += [found.scores.add_suffix(f"_{name}")]
+        persons += [found.levels.add_suffix(f"_{name}_level")] * bool(scale.cuts)
+    return {
+        "scale": pd.concat(groups, names=["scale"]).reset_index(),
+        "scale_omissions": pd.concat(omissions, names=["scale"]).reset_index(),
+        "scale_scores": by_person(comparison.data, persons).assign(shared_scale=found.shared_scale),
+    }
+
+
+def correlation_tables(comparison: Comparison, reference: str | None = None) -> dict[str, pd.DataFrame]:
+    if len(next(iter(comparison.fits.values())).abilities) < 2:
+        return {}
+    return {"correlations": compare_correlations(comparison, reference).table.reset_index()}
 
 
 def check_tables(comparison: Comparison, model: str) -> dict[str, pd.DataFrame]:

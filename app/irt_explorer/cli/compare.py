@@ -72,6 +72,10 @@ def compare(
     ] = None,
     scaling_constant: Annotated[float | None, valued("D", "Of the bank's slopes: 1, or 1.7.")] = None,
     anchor: Annotated[str | None, valued("MODEL", "One of the models, whose items the others keep.")] = None,
+    scale: Annotated[
+        str | None, valued("MEAN,SD", "The reporting scale: 500,100, or 0,1 for ratings.")
+    ] = None,
+    cuts: Annotated[Several, valued("SCORES", "The cuts between levels on it, as in 400,550.")] = None,
     guessing: Annotated[Several, valued("[ITEM=]G", "A chance, or estimated, as in '*M=estimated'.")] = None,
     guessing_prior: Annotated[Several, valued("A,B", "The Beta prior of estimated guessing: 5,17.")] = None,
     n_options: Annotated[Several, valued("[ITEM=]N", "Partial gives an omission 1/N, as in '*M=4'.")] = None,
@@ -89,7 +93,7 @@ def compare(
 ) -> None:
     """Fit several treatments of missing answers, or response style models, to a file and compare them.
 
-    A flag that takes several values may be repeated, or list them with commas.
+    Changes are counted from the first model. A flag that takes several values may be repeated, or list them with commas.
     """
     flags = dict(locals())
     from irt_explorer.cli.comparing import run_comparison

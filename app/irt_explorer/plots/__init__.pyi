@@ -41,6 +41,10 @@ from .of_samples import simple_scores as simple_scores
 from .of_samples import sorted_answers as sorted_answers
 from .of_samples import who_answers as who_answers
 from .of_samples import willingness as willingness
+from .of_scales import correlations as correlations
+from .of_scales import omission_changes as omission_changes
+from .of_scales import scale_changes as scale_changes
+from .of_scales import scale_differences as scale_differences
 from .of_score_recovery import claimed_errors as claimed_errors
 from .of_score_recovery import error_ratios as error_ratios
 from .of_score_recovery import estimates as estimates

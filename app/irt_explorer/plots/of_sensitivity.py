@@ -14,6 +14,7 @@ from irt_explorer.plots.series import line, points, rule
 from irtcore.arrays import Floats
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.comparing.sensitivity_paths import Paths, paths_of
+from irtcore.comparing.sensitivity_scale import ScaledCurve
 from irtcore.models.options import check_choice
 from irtcore.simulation.sample import Sample
 
@@ -29,7 +30,7 @@ def shows_means(curve: Sensitivity) -> bool:
 
 @public_plot
 def sensitivity(
-    curve: Sensitivity,
+    curve: Sensitivity | ScaledCurve,
     show: Literal["groups", "difficulties", "likelihood"] | None = None,
     truth: Sample | None = None,
 ) -> Chart:
@@ -37,14 +38,17 @@ def sensitivity(
 
     `show` is by default the groups' means if they can move, and otherwise the items' difficulties.
     With the simulated sample as `truth`, the true values are drawn too, and all is in the truth's units.
+    For the means on a reporting scale, pass `curve.on_scale(mean, sd)`, and no truth.
 
     >>> plots.sensitivity(curve, "difficulties", truth=sample)
     """
+    scaled = curve if isinstance(curve, ScaledCurve) and truth is None else None
+    curve = curve.curve if isinstance(curve, ScaledCurve) else curve
     show = show or ("groups" if shows_means(curve) else "difficulties")
     check_choice("show", show, ("groups", "difficulties", "likelihood"))
     paths = paths_of(curve, truth)
     if show == "groups":
-        chart = _groups(curve, paths, truth)
+        chart = _groups(curve, paths, truth, scaled)
     else:
         chart = _likelihood(paths) if show == "likelihood" else _difficulties(paths, truth)
     if truth is None:
@@ -66,11 +70,15 @@ def _along(table: pd.DataFrame, room: float) -> tuple[Floats, Axis]:
     return np.append(at, far), Axis("Assumed dependence λ", at[0] - 0.04 * span, far + room * span, ticks)
 
 
-def _groups(curve: Sensitivity, paths: Paths, truth: Sample | None) -> Chart:
+def _groups(curve: Sensitivity, paths: Paths, truth: Sample | None, scaled: ScaledCurve | None) -> Chart:
     names, sizes, means = list(map(str, paths.means.columns)), list(paths.sizes), paths.means.to_numpy()
+    label = "Mean ability (logits)"
+    if scaled:
+        means = scaled.table["mean"].to_numpy().reshape(len(means), -1)[:, -len(names) :]
+        label = f"Mean ({scaled.scale.unit})"
     x, along = _along(paths.means, 0.5 if len(names) <= MOST_NAMED else 0.08)
     true = np.empty(0) if truth is None else truth.groups["mean"].to_numpy()
-    y = spanning("Mean ability (logits)", means, true)
+    y = spanning(label, means, true)
     crossings = curve.crossings["dependence"].to_numpy(float)
     crossings = crossings[np.isfinite(crossings)][:_MOST_CROSSINGS]
     who = {"Group": names, "Persons": sizes}

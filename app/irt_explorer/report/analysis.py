@@ -4,10 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from irt_explorer.report.scale import typed_scale
 from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.source import Upload
 from irtcore.data.responses import Responses
+from irtcore.models.catalogue import CATALOGUE
+
+
+@dataclass(frozen=True)
+class ScaleSetting:
+    """The models that set a shared scale, and the keywords of `compare` that they are fitted with."""
+
+    reference: str
+    anchor: str | None
+    options: Mapping[str, Any]
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys([self.reference, self.anchor or self.reference]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +40,7 @@ class FileAnalysis:
     wanted_other: str | None = None
     dimension: str | None = None
     """The ability or trait that is shown; None for the first."""
+    wanted_scale: ReportingScale | None = None
 
     @property
     def fitted(self) -> list[str]:
@@ -43,6 +60,18 @@ class FileAnalysis:
     def other(self) -> str | None:
         """The model whose scores are compared with the reference's, person by person."""
         return self.wanted_other if self.wanted_other in self.others else next(iter(self.others), None)
+
+    @property
+    def scale(self) -> ReportingScale:
+        return self.wanted_scale or typed_scale("", "", self.data.kind)
+
+    @property
+    def scale_setting(self) -> ScaleSetting | None:
+        """What the sensitivity curve needs to be on the models' shared scale, if they have one."""
+        anchor = self.options.get("anchor")
+        named = {self.reference, anchor or self.reference} <= CATALOGUE.keys()
+        fixed = anchor or self.options.get("fixed_items") is not None
+        return ScaleSetting(self.reference, anchor, self.options) if fixed and named else None
 
     @property
     def sensitivity_options(self) -> dict[str, Any]:

@@ -14,14 +14,18 @@ from markupsafe import Markup
 from irt_explorer.plots.palette import label_of
 from irt_explorer.report.account import account_of
 from irt_explorer.report.analysis import FileAnalysis, with_file_names
+from irt_explorer.report.answer import with_doubt
 from irt_explorer.report.coding import coding_section
 from irt_explorer.report.figures import Figures
+from irt_explorer.report.groups import has_means
 from irt_explorer.report.markup import section_html
+from irt_explorer.report.methods import methods_section
 from irt_explorer.report.script import models_given, script_of
 from irt_explorer.report.section import Section
 from irt_explorer.report.topics import Topic, topics_for
 from irt_explorer.resources import asset
 from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import ModelError
@@ -32,6 +36,7 @@ _TOO_LARGE = (
     "This section is left out, since it takes long on a file of this size. The report from the Your data "
     "page has it once its tab has been opened."
 )
+_ALONG_THE_CURVE = "Persons may omit what they would get wrong, and a higher λ assumes more of that."
 Progress = Callable[[float, int], None]
 
 
@@ -44,6 +49,7 @@ def report_html(
     reference: str | None = None,
     other: str | None = None,
     dimension: str | None = None,
+    scale: ReportingScale | None = None,
     ready: Mapping[str, Section] | None = None,
     simulated: bool = False,
     progress: Progress | None = None,
@@ -51,15 +57,15 @@ def report_html(
     """Return the report on the file `source_name`, as read by `coding` and fitted with `options`.
 
     Changes are counted from the `reference` model, and persons are followed to the `other` on one
-    `dimension`; by default these are the first. `ready` holds sections that are made already, by their
-    topics' names.
+    `dimension`; by default these are the first. Results are in the units of `scale`. `ready` holds
+    sections that are made already, by their topics' names.
     """
     if not comparison.fits:
         raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
     models = [*comparison.fits, *comparison.refused]
     chosen = options or {}
     analysis = FileAnalysis(
-        source_name, coding, comparison.data, models, chosen, comparison, reference, other, dimension
+        source_name, coding, comparison.data, models, chosen, comparison, reference, other, dimension, scale
     )
     kind = "rating" if comparison.of_ratings else "test"
     topics = [topic for topic in topics_for(kind) if not topic.lacking(analysis)]
@@ -67,14 +73,21 @@ def report_html(
     sections, shown = _sections(analysis, topics, ready or {}, progress or (lambda *_: None))
     # A coding file can name only the catalogue's models.
     named = {"models": models} if models_given(analysis) == models else {}
+    answer, curve = sections.pop("Answer"), sections.get("Sensitivity")
+    if curve and curve.rows and has_means(comparison):
+        answer = with_doubt(answer, f"{_ALONG_THE_CURVE} {curve.sentence}")
+    findings = {title: section.sentence for title, section in sections.items()}
+    sections["Methods"] = methods_section(analysis)
     figures = Figures()
+    first_page = section_html(answer, figures.draw)
     rendered = {title: section_html(section, figures.draw) for title, section in sections.items()}
     template = Environment(autoescape=True).from_string(_read("report.html"))
     return template.render(
         name=source_name,
         simulated=simulated,
         sections=rendered,
-        findings={title: section.sentence for title, section in sections.items()},
+        answer=first_page,
+        findings=findings,
         models=[label_of(name) for name in comparison.fits],
         options=with_file_names(chosen),
         script=script_of(analysis, *(topic.source(analysis) for topic in shown)),

@@ -4,6 +4,7 @@ from typing import Any
 
 from irt_explorer.plots.of_comparisons import LISTED
 from irt_explorer.report.analysis import FileAnalysis, with_file_names
+from irt_explorer.report.groups import has_groups
 from irt_explorer.scripts import Source, call, code, paragraph, script
 from irtcore.models.catalogue import CATALOGUE
 
@@ -37,9 +38,40 @@ def of_movers(analysis: FileAnalysis) -> str:
     return code(_MOVERS, **chosen, listed=LISTED)
 
 
+def _units(analysis: FileAnalysis) -> dict[str, Any]:
+    scale = analysis.scale
+    return {"mean": scale.mean, "sd": scale.sd, **({"cuts": list(scale.cuts)} if scale.cuts else {})}
+
+
+def of_answer(analysis: FileAnalysis) -> str:
+    chosen = _units(analysis) | {"reference": analysis.reference, "model": analysis.other}
+    return paragraph(call("answer = irtcore.answer", Source("comparison"), **chosen), "print(answer)")
+
+
+def of_scale(analysis: FileAnalysis) -> str:
+    chosen = _units(analysis) | {"reference": analysis.reference, "dimension": analysis.dimension}
+    printing = r'print(scaled, scaled.table.round(3), scaled.by_group.round(3), sep="\n")'
+    return paragraph(call("scaled = irtcore.on_scale", Source("comparison"), **chosen), printing)
+
+
+def of_correlations(analysis: FileAnalysis) -> str:
+    lines = ["print(irtcore.compare_correlations(comparison, $reference))"]
+    lines += ["print(irtcore.group_differences(comparison, $reference).round(3))"] * has_groups(analysis.data)
+    return code("\n".join(lines), reference=analysis.reference)
+
+
 def of_sensitivity(analysis: FileAnalysis) -> str:
-    options = with_file_names(analysis.sensitivity_options)
-    return paragraph(call("curve = irtcore.sensitivity", Source("data"), **options), "print(curve)")
+    options, units = with_file_names(analysis.sensitivity_options), _units(analysis)
+    lines = []
+    if setting := analysis.scale_setting:
+        chosen = with_file_names(setting.options)
+        lines = [call("setting = irtcore.compare", Source("data"), setting.models, **chosen)]
+        units["baseline"] = Source(f"setting[{setting.reference!r}]")
+        if setting.anchor:
+            options.pop("scaling_constant", None)
+            options["fixed_items"] = Source(f"setting[{setting.anchor!r}]")
+    lines += [call("curve = irtcore.sensitivity", Source("data"), **options)]
+    return paragraph(*lines, call("along = curve.on_scale", **units), r'print(curve, along, sep="\n")')
 
 
 def models_given(analysis: FileAnalysis) -> list[str] | dict[str, Any]:

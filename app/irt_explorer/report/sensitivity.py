@@ -1,15 +1,21 @@
 """The sensitivity curve: the results as omitting depends more and more on the answer itself."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from irt_explorer import plots
 from irt_explorer.plots.of_sensitivity import shows_means
+from irt_explorer.report.analysis import ScaleSetting
+from irt_explorer.report.scale import group_name
 from irt_explorer.report.section import Remark, Section
-from irt_explorer.tables import TableView, number
+from irt_explorer.tables import Shown, TableView, number, with_error
+from irtcore.comparing.comparison import compare
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
+from irtcore.comparing.sensitivity_scale import ScaledCurve
 from irtcore.data.responses import Responses
 
 _MOST_COLUMNS = 10
@@ -22,30 +28,62 @@ _EXPLANATION = (
 
 
 def sensitivity_section(
-    data: Responses, options: Mapping[str, Any], progress: Callable[..., None]
+    data: Responses,
+    options: Mapping[str, Any],
+    scale: ReportingScale,
+    setting: ScaleSetting | None,
+    progress: Callable[..., None],
 ) -> Section:
     begun: set[str] = set()
 
     def step(label: str, _: int) -> None:
         begun.add(label)
-        progress(len(begun) - 1, len(DEPENDENCES) + 1)
+        progress(len(begun) - 1, len(DEPENDENCES) + 2)
 
+    baseline = None
+    if setting:
+        fits = compare(data, setting.models, progress=lambda *_: progress(0, 1), **setting.options)
+        baseline = fits[setting.reference]
+        if setting.anchor:
+            options = {**options, "fixed_items": fits[setting.anchor], "scaling_constant": None}
     curve = sensitivity(data, progress=step, **options)
-    several = shows_means(curve)
+    scaled = None
+    if shows_means(curve):
+        scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: step("errors", 0))
     return Section.of(
-        curve.sentence,
-        [plots.sensitivity.chart(curve) if several else None, plots.sensitivity.chart(curve, "difficulties")],
-        [_crossings(curve), Remark(_EXPLANATION)],
-        _overview(curve),
+        (scaled or curve).sentence,
+        [scaled and plots.sensitivity.chart(scaled), plots.sensitivity.chart(curve, "difficulties")],
+        [scaled and _crossings(scaled), Remark(_EXPLANATION)],
+        scaled and _means(scaled),
+        replace(_overview(curve), folded=bool(scaled)),
     )
 
 
-def _crossings(curve: Sensitivity) -> TableView | None:
+def _crossings(scaled: ScaledCurve) -> TableView | None:
     rows = [
-        [f"{rises} passes {falls}", number(at, 1) if np.isfinite(at) else "only when scored wrong"]
-        for at, rises, falls in curve.crossings.itertuples(index=False)
+        [
+            f"{rises} passes {falls}",
+            number(at, 1) if np.isfinite(at) else "only when scored wrong",
+            scaled.interval_of(low, high),
+        ]
+        for at, rises, falls, low, high in scaled.tipping_points.itertuples(index=False)
     ]
-    return TableView("Changes of place along the curve", ["Groups", "At λ"], rows) if rows else None
+    headings, note = (
+        ["Groups", "At λ", "95% interval"],
+        "Within it, the two groups do not differ beyond chance.",
+    )
+    return TableView("Changes of place along the curve", headings, rows, note) if rows else None
+
+
+def _means(scaled: ScaledCurve) -> TableView:
+    table, digits = scaled.table, scaled.scale.digits
+    rows: list[list[Shown]] = [
+        [group_name(group), *(with_error(*pair, digits) for pair in own[["mean", "mean_se"]].to_numpy())]
+        for group, own in table.groupby(level="group", sort=False)
+    ]
+    headings = ["Group", *(f"λ = {at:g}" for at in scaled.curve.fits), "Scored wrong"]
+    title = f"Means along the curve, in {scaled.scale.unit} (standard error)"
+    return TableView(title, headings, rows, scaled.case)
 
 
 def _overview(curve: Sensitivity) -> TableView:
@@ -63,4 +101,4 @@ def _overview(curve: Sensitivity) -> TableView:
     ]
     means = (f"Mean of {name} (n = {sizes[name]:,})" for name in names)
     headings = ["λ", *means, "Mean difficulty", "Log-likelihood", "Converged"]
-    return TableView("The fits along the curve", headings, rows)
+    return TableView("The fits along the curve", headings, rows, "Means and difficulties are in logits.")

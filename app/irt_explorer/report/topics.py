@@ -8,12 +8,15 @@ from typing import Any, Literal
 from irt_explorer.report import script
 from irt_explorer.report.advice import advice_section
 from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.answer import answer_section
 from irt_explorer.report.checks import checks_section, checks_source, dif_section, dif_source
+from irt_explorer.report.correlations import correlations_section
 from irt_explorer.report.description import description_section
 from irt_explorer.report.groups import groups_section, has_groups, has_means
 from irt_explorer.report.models import models_section
 from irt_explorer.report.movers import movers_section
 from irt_explorer.report.omissions import omissions_section
+from irt_explorer.report.scale import scale_section
 from irt_explorer.report.section import Section
 from irt_explorer.report.sensitivity import sensitivity_section
 from irtcore.data.omission_evidence import why_no_evidence
@@ -54,6 +57,7 @@ class Topic:
         return self.make(*inputs, progress=progress) if reports else self.make(*inputs)
 
 
+_ONE_SCALE = "There is one scale, so nothing to correlate. Put the items into scales, under Coding."
 _NO_GROUPS = "There are no groups to compare. Choose a column as the group, under Coding."
 
 
@@ -98,12 +102,29 @@ TOPICS = (
         lacking=lambda analysis: why_no_evidence(analysis.data),
     ),
     Topic(
+        "answer",
+        "Answer",
+        "Finding the answer",
+        answer_section,
+        ("comparison", "reference", "other", "scale"),
+        script.of_answer,
+    ),
+    Topic(
         "comparison",
         "Comparison",
         "Scoring the persons",
         models_section,
         ("comparison", "reference", "dimension"),
         lambda _: "print(comparison)",
+        scales="chosen",
+    ),
+    Topic(
+        "scale",
+        "Reporting scale",
+        "Finding standard errors",
+        scale_section,
+        ("comparison", "reference", "dimension", "scale"),
+        script.of_scale,
         scales="chosen",
     ),
     Topic(
@@ -115,6 +136,15 @@ TOPICS = (
         script.of_groups,
         lacking=_no_means,
         scales="each",
+    ),
+    Topic(
+        "correlations",
+        "All scales",
+        "Finding standard errors",
+        correlations_section,
+        ("comparison", "reference"),
+        script.of_correlations,
+        lacking=lambda analysis: None if len(analysis.data.scales) > 1 else _ONE_SCALE,
     ),
     Topic(
         "movers",
@@ -131,7 +161,7 @@ TOPICS = (
         "Sensitivity",
         "Fitting the sensitivity curve",
         sensitivity_section,
-        ("data", "sensitivity_options"),
+        ("data", "sensitivity_options", "scale", "scale_setting"),
         script.of_sensitivity,
         kinds=("test",),
         most_cells=1_000_000,

@@ -53,6 +53,7 @@ def _report(order: Order) -> str:
         reference=analysis.reference,
         other=analysis.other,
         dimension=analysis.dimension,
+        scale=analysis.scale,
         ready=ready,
         simulated=order.simulated,
         progress=order.progress,
@@ -60,7 +61,8 @@ def _report(order: Order) -> str:
 
 
 def _workbook(order: Order) -> bytes:
-    tables = exports.result_tables(order.comparison, order.score, order.analysis.reference, order.progress)
+    reference, scale = order.analysis.reference, order.analysis.scale
+    tables = exports.result_tables(order.comparison, order.score, reference, order.progress, scale)
     return exports.workbook_bytes(tables)
 
 
@@ -103,13 +105,15 @@ def _stem(page: Workspace) -> str:
 def result_file(page: Workspace, label: str) -> Download:
     ending, make = FILES[label]
     analysis, score, simulated = page.analysis(), page.state.score, bool(page.example)
-    n = page.state.n_plausible
+    n, refusal = page.state.n_plausible, page.scale_refusal() if label in (REPORT, WORKBOOK) else ""
     at_hand: Compared | None = page.result("fits").value
     made = {topic.name: known for topic in TOPICS if (known := page.result(f"topic/{topic.name}").value)}
 
     def content(progress: Progress) -> Any:
         if analysis is None:
             raise DataError("There are no results until the coding is settled.")
+        if refusal:
+            raise DataError(refusal)
         fits = at_hand
         if not (fits and fits.answers(analysis)):
             fits = compared(analysis.data, analysis.models, analysis.options, at_hand, progress)

@@ -41,6 +41,7 @@ def model_controls(page: Workspace, kind: str) -> Any:
         when(lambda: len(_scales(page)) > 1, partial(_scale, page)),
         download_button(page, partial(result_file, page, REPORT), primary=True),
         button(page, "Simulate a test like mine", simulate, help) if page.visit.open else None,
+        fold(page, "Scale and cuts", lambda: controls(page, "scale", "cuts")),
         [fold(page, title, partial(options, title)) for title in folds],
         fold(
             page,

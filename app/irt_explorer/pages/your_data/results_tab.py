@@ -78,6 +78,8 @@ def _standing(page: Workspace, topic: Topic) -> _Standing:
     earlier = known.section if (known := page.result(name).value) else None
     if (analysis := page.analysis()) is None:
         return _Standing(earlier, "Reading the codes") if page.read().pending else _Standing(unsettled=True)
+    if "scale" in topic.takes and (refusal := page.scale_refusal()):
+        return _Standing(words=note(refusal, "error"))
     if topic.needs_fits and not analysis.models:
         return _Standing(words=empty("No model is chosen", text("Tick at least one among the controls.")))
     if topic.needs_fits and not topic.lacking(analysis):

@@ -48,6 +48,12 @@ class YourDataState(_Options, PlanningState):
     )
     reference = model_choice("ignore", "Compare against", "The model from which changes are counted.")
     other = model_choice("incorrect", "Move to", "The model under which persons and items have moved.")
+    scale = param.String(
+        label="Mean and SD",
+        doc="Of all persons under the model compared against, as in 500, 100. Empty for that on a test, and "
+        "for 0, 1 on a questionnaire.",
+    )
+    cuts = param.String(label="Cuts", doc="The scores that divide the levels, as in 400, 550.")
     score = choice(
         "eap",
         {"eap": "EAP", "map": "MAP", "wml": "WML", "ml": "ML"},

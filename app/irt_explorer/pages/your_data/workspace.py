@@ -13,11 +13,13 @@ from irt_explorer.pages.your_data.editor import Editor
 from irt_explorer.pages.your_data.state import YourDataState
 from irt_explorer.report.account import Account, account_of
 from irt_explorer.report.analysis import FileAnalysis
+from irt_explorer.report.scale import typed_scale
 from irt_explorer.resources import asset
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.storage import coding_from_toml, load_coding, settings_from_toml
 from irtcore.data.files.source import Upload
 from irtcore.data.responses import Responses
+from irtcore.errors import DataError, ModelError
 from irtcore.messages import Remedy
 
 _OF_CODING = {field.name for field in fields(Coding)}
@@ -208,7 +210,16 @@ class Workspace(Page):
             state.reference,
             state.other,
             editor.dimension if editor.dimension in list(data.scales)[1:] else None,
+            None if self.scale_refusal() else typed_scale(state.scale, state.cuts, data.kind),
         )
+
+    def scale_refusal(self) -> str:
+        """Return why what is typed is no reporting scale, if that is so."""
+        try:
+            typed_scale(self.state.scale, self.state.cuts, self.kind)
+        except (DataError, ModelError) as error:
+            return str(error)
+        return ""
 
     def analysis_so_far(self) -> FileAnalysis | None:
         """Return the analysis with the fits if they are all at hand, and ask for none."""
