@@ -93,7 +93,8 @@ def compare(
 ) -> None:
     """Fit several treatments of missing answers, or response style models, to a file and compare them.
 
-    Changes are counted from the first model. A flag that takes several values may be repeated, or list them with commas.
+    Changes are counted from the first model. A flag that takes several values may be repeated, or list them
+    with commas.
     """
     flags = dict(locals())
     from irt_explorer.cli.comparing import run_comparison

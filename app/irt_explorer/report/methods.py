@@ -25,7 +25,8 @@ def methods_section(analysis: FileAnalysis) -> Section:
         f"The answers of {counted(data.n_persons, 'person')}{groups} to {counted(len(data.items), 'item')} "
         f"were analysed with IRT Explorer {version('irt-explorer')}.",
         f"{counted(len(fits), 'model was', 'models were')} fitted by marginal maximum likelihood (Bock & "
-        f"Aitkin, 1981){' with sampling weights' * (data.weights is not None)}: {listing(models, len(models))}.",
+        f"Aitkin, 1981){' with sampling weights' * (data.weights is not None)}: "
+        f"{listing(models, len(models))}.",
         labelled(comparison).slopes_note.text,
         f"The models shared fixed items, which were taken as known, and one linear map gave {moments} under "
         f"{reference}."
@@ -33,7 +34,8 @@ def methods_section(analysis: FileAnalysis) -> Section:
         else f"Each model's results were standardised to {moments}.",
         "Means and SDs are those of the fitted latent distributions. Percentiles and shares above cuts are "
         "from the persons' posteriors, and persons' scores are posterior means.",
-        f"Standard errors of changes were found by linearisation (Binder, 1983) from {first.sampling.units.label}, "
+        f"Standard errors of changes were found by linearisation (Binder, 1983) from "
+        f"{first.sampling.units.label}, "
         "paired across the models, and those of percentiles by the method of Woodruff (1952).",
         "Fit was checked by infit, outfit and RMSD, by Q3 (Yen, 1984) and, where it is defined, by C2 (Cai & "
         "Monroe, 2014).",

@@ -18,7 +18,7 @@ _DEFAULTS = {"test": (500, 100), "rating": (0, 1)}
 
 
 def typed_scale(scale: str, cuts: str, kind: str) -> ReportingScale:
-    """Return the scale typed as "500,100" with cuts as "400,550". Empty, it is the usual one for the items."""
+    """Return the scale typed as "500,100" with cuts as "400,550". Empty, it is the usual one."""
 
     def numbers(text: str, wanted: str) -> list[float]:
         try:
