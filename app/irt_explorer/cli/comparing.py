@@ -9,12 +9,18 @@ import irtcore
 from irt_explorer import exports
 from irt_explorer.cli.flags import as_flags, entries, model_options, reading_options
 from irt_explorer.cli.outputs import Outputs
-from irt_explorer.cli.printing import as_json, as_text, questions_as_text
+from irt_explorer.cli.printing import answer_as_text, as_json, details_as_text, dif_as_text, questions_as_text
+from irt_explorer.cli.streaming import Terminal
+from irt_explorer.cli.terminal import as_prose, as_sections
+from irt_explorer.plots.palette import label_of
+from irt_explorer.report.answer import answer_of, section_of_answer
 from irt_explorer.report.checks import section_of_dif
 from irt_explorer.report.groups import has_groups
-from irtcore.comparing.advice import advise
+from irt_explorer.report.scale import typed_scale
+from irtcore.comparing.answer import Answer
 from irtcore.comparing.checks import DifComparison
 from irtcore.comparing.comparison import options_for
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.coding.reading import OpenQuestions
 from irtcore.data.coding.storage import coding_to_toml, load_coding, load_settings
 from irtcore.errors import DataError, ModelError
@@ -22,7 +28,20 @@ from irtcore.fitting.person_scores import MOST_DRAWS
 from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS, find_model
 from irtcore.models.options import check_whole
 
-_TABLES = ("scores", "items", "groups", "gaps", "model_fit", "item_fit", "q3", "dif")
+_TABLES = (
+    "scores",
+    "items",
+    "groups",
+    "gaps",
+    "model_fit",
+    "item_fit",
+    "q3",
+    "dif",
+    "correlations",
+    "scale",
+    "scale_omissions",
+    "scale_scores",
+)
 _PLAUSIBLE = "plausible_values"
 _WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
@@ -38,6 +57,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
     coding = coding.replace(**reading_options(flags))
     if not coding.kind and ("styles" in options or "omissions" in options):
         coding = coding.replace(kind="rating")
+    typed = flags["scale"] or "", ",".join(entries(flags["cuts"]))
     outputs = _checked_outputs(flags, models or [*MAIN_TREATMENTS, *MAIN_RATING_MODELS])
 
     try:
@@ -46,25 +66,61 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
         raise DataError(questions_as_text(error.reading)) from error
     if flags["dif"] and not has_groups(data):
         raise DataError("--dif compares groups, and the file was read with only one. Add --group COLUMN.")
-    comparison = irtcore.compare(data, models or None, **options)
+    scale = typed_scale(*typed, data.kind)
+    asked = scale if any(typed) else None
+    terminal = Terminal(prints=not flags["as_json"])
+
+    with terminal.working("Fitting") as say:
+        comparison = irtcore.compare(
+            data,
+            models or None,
+            progress=lambda name, step: say(f"Fitting {label_of(name)}: step {step}"),
+            **options,
+        )
     if not comparison.fits:
         raise ModelError(" ".join(dict.fromkeys(comparison.refused.values())))
-    groups = irtcore.compare_groups(comparison) if len(comparison.groups) > 1 else None
-    dif = irtcore.compare_dif(comparison) if flags["dif"] else None
-    text = (as_json if flags["as_json"] else as_text)(comparison, groups, advise(data, comparison), dif)
+    answer = _tell(terminal, comparison, scale, asked)
+    dif = None
+    if flags["dif"]:
+        with terminal.working("Freeing each item in turn"):
+            dif = irtcore.compare_dif(comparison)
+        terminal.show(dif_as_text(dif))
 
-    settings = {"models": models or None, **options}
-    files = _result_files(flags, comparison, dif, coding_to_toml(coding, settings)) if flags["out"] else {}
-    if flags["report"]:
-        from irt_explorer.report.document import report_html
+    with terminal.working("Making the files"):
+        text = as_json(comparison, answer, asked, dif) if flags["as_json"] else None
+        saved_coding = coding_to_toml(coding, {"models": models or None, **options})
+        files = _result_files(flags, comparison, asked, dif, saved_coding) if flags["out"] else {}
+        if flags["report"]:
+            from irt_explorer.report.document import report_html
 
-        ready = {"dif": section_of_dif(dif)} if dif else {}
-        html = report_html(comparison, flags["file"].name, coding, options=options, ready=ready)
-        files[flags["report"]] = html.encode()
+            ready = {"answer": section_of_answer(answer)} if answer else {}
+            ready |= {"dif": section_of_dif(dif)} if dif else {}
+            other = next(
+                (name for name in comparison.fits if answer and label_of(name) == answer.model), None
+            )
+            chosen: dict[str, Any] = {"options": options, "other": other, "scale": scale, "ready": ready}
+            files[flags["report"]] = report_html(comparison, flags["file"].name, coding, **chosen).encode()
     outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in (*_TABLES, _PLAUSIBLE))])
-    print(text)
-    if files and not flags["as_json"]:
-        print("\nWritten:", ", ".join(map(str, files)))
+    if text:
+        print(text)
+    elif files:
+        terminal.show(f"Written: {', '.join(map(str, files))}")
+    terminal.close()
+
+
+def _tell(
+    terminal: Terminal, comparison: irtcore.Comparison, scale: ReportingScale, asked: ReportingScale | None
+) -> Answer | None:
+    """Print the answer, and then the details as they are ready."""
+    answer = None
+    try:
+        with terminal.working("Finding the answer and its standard errors"):
+            answer = answer_of(comparison, next(iter(comparison.fits)), None, scale)
+        terminal.show(answer_as_text(answer))
+    except ModelError as error:
+        terminal.show(as_sections({"Result": as_prose(str(error))}))
+    terminal.show_each(details_as_text(comparison, asked), "Making the tables")
+    return answer
 
 
 def _table_paths(flags: Mapping[str, Any]) -> dict[str, Path]:
@@ -103,9 +159,13 @@ def _coding_path(flags: Mapping[str, Any]) -> Iterator[Path]:
 
 
 def _result_files(
-    flags: Mapping[str, Any], comparison: irtcore.Comparison, dif: DifComparison | None, coding_file: str
+    flags: Mapping[str, Any],
+    comparison: irtcore.Comparison,
+    scale: ReportingScale | None,
+    dif: DifComparison | None,
+    coding_file: str,
 ) -> dict[Path, bytes]:
-    tables = exports.result_tables(comparison, flags["scores"])
+    tables = exports.result_tables(comparison, flags["scores"], scale=scale)
     if dif:
         tables["dif"] = exports.of_model(dif.model, dif.items)
     if n := flags[_PLAUSIBLE]:

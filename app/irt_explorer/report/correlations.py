@@ -30,12 +30,12 @@ def correlations_section(comparison: Comparison, reference: str, progress: Calla
     return Section.of(
         found.summary,
         [plots.correlations.chart(found), forest],
-        *correlation_tables(found, differences),
+        *tables_across_scales(found, differences),
         Remark(" ".join([found.method, *found.notes]), boxed=True),
     )
 
 
-def correlation_tables(found: CorrelationComparison, differences: pd.DataFrame | None) -> list[TableView]:
+def tables_across_scales(found: CorrelationComparison, differences: pd.DataFrame | None) -> list[TableView]:
     table = found.table.reset_index()
     pairs = [f"{scale} and {other}" for scale, other in zip(table["scale"], table["other"], strict=True)]
     table = table.assign(first=pairs, second=table["group"].map(group_name))

@@ -56,12 +56,12 @@ def scale_section(
             plots.scale_changes.chart(results) if several and moves else None,
             plots.omission_changes.chart(results) if omission_table(results) else None,
         ],
-        *scale_tables(results),
+        *reporting_tables(results),
         Remark(" ".join([results.method, *results.notes]), boxed=True),
     )
 
 
-def scale_tables(results: ScaleResults) -> list[TableView]:
+def reporting_tables(results: ScaleResults) -> list[TableView]:
     """Return the means, the shares above cuts, who moves, and the SDs and percentiles."""
     unit, digits = results.scale.unit, results.scale.digits
     cuts = {name: f"Above {cut:g}" for name, cut in results.scale.above.items()}
