@@ -13,6 +13,7 @@ from irt_explorer.live.visit import Visit, live
 from irt_explorer.pages.lessons.live_numbers import Live, live_numbers
 from irt_explorer.pages.lessons.picture import new_guest, picture
 from irt_explorer.plots.description import Chart
+from irt_explorer.ui.markup import joined
 from irtcore.errors import DataError
 
 
@@ -76,7 +77,7 @@ class Studio:
 
     def _blocks(self, part: Any) -> Iterator[Captioned | str]:
         if isinstance(part, Figure):
-            yield Captioned(part.chart, part.heading, part.key)
+            yield Captioned(part.chart, part.heading or str(joined(part.label)), part.key)
         elif isinstance(part, Text) and part.html:
             self.stylesheets |= dict.fromkeys(part.stylesheets)
             yield part.html
