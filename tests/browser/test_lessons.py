@@ -91,9 +91,9 @@ def test_back_returns_and_a_reload_keeps_the_predictions(dashboard):
     d.wait().press("All four move to the left").press("Next")
     for shown in ("It now takes less of an opinion", "We turn to questionnaires", "Predict, then look"):
         d.page.go_back()
-        d.page.get_by_text(shown).first.wait_for()
-    d.wait().page.go_forward()
-    d.page.get_by_text("We turn to questionnaires").wait_for()
+        assert shown in d.wait().text()
+    d.page.go_forward()
+    assert "We turn to questionnaires" in d.wait().text()
     d.wait().press("Step 3").page.reload()
     d.page.get_by_role("heading", name="Acquiescence").wait_for()
     d.page.goto(d.page.url.partition("&")[0])
