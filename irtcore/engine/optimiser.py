@@ -70,6 +70,8 @@ def maximise(
             break
         direction = newton_step(point.gradient, history, scale)
         gain = float(point.gradient @ direction) / 2
+        if not np.isfinite(gain):
+            break
         if gain < tolerance:
             last_move = direction / max(1, 20 * abs(direction).max())
             return Optimum(point.free + last_move, point.value + gain, True, history)

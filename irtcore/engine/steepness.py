@@ -14,6 +14,8 @@ from irtcore.engine.structure import Structure
 STEEPEST = 8.0
 """In logits per latent SD, from one category to the next."""
 _STIFFNESS = 2.0
+_LARGEST_INTERCEPT = 500.0
+"""The thresholds of a small latent class can grow without end. A climb stops short of where exp overflows."""
 
 
 def steps(structure: Structure, values: Values) -> Floats:
@@ -29,6 +31,8 @@ def steepness(structure: Structure, values: Values) -> Floats:
 
 def penalty(structure: Structure, values: Values, gradient: Values) -> float:
     """Return what exceeding the limit adds to the objective, and add its gradient."""
+    if abs(values.intercepts).max() > _LARGEST_INTERCEPT:
+        return -np.inf
     slopes = steps(structure, values)
     if np.vecdot(slopes, slopes).max() * (values.roots**2).sum(axis=(2, 3)).max() < STEEPEST**2:
         return 0.0
