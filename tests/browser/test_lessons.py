@@ -1,5 +1,7 @@
 """Walking the lessons as a student does, live and in the exported course."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from typer.testing import CliRunner
 
@@ -132,7 +134,8 @@ def test_the_exported_course_works_from_files_with_no_network(browser, tmp_path)
     saved(tmp_path, SMALL, "a.toml")
     saved(tmp_path, QUICK, "b.toml")
     arguments = ["export", str(tmp_path / "site"), "--lessons", str(tmp_path), "--no-bundled"]
-    assert CliRunner().invoke(app, arguments).exit_code == 0
+    with ThreadPoolExecutor() as other:  # Playwright's event loop is running in this thread.
+        assert other.submit(CliRunner().invoke, app, arguments).result().exit_code == 0
     d = Dashboard(browser, (tmp_path / "site" / "index.html").as_uri(), offline=True).wait()
     page, heights = (
         d.page,
