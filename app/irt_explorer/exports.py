@@ -11,7 +11,7 @@ import pandas as pd
 from irtcore.comparing.checks import checked_model
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
-from irtcore.comparing.correlations import compare_correlations
+from irtcore.comparing.correlations import compare_correlations, has_correlations
 from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.comparing.on_scale import on_scale
 from irtcore.comparing.reporting_scale import ReportingScale
@@ -75,7 +75,7 @@ def scale_tables(
 
 
 def correlation_tables(comparison: Comparison, reference: str | None = None) -> dict[str, pd.DataFrame]:
-    if len(next(iter(comparison.fits.values())).abilities) < 2:
+    if not has_correlations(comparison):
         return {}
     return {"correlations": compare_correlations(comparison, reference).table.reset_index()}
 

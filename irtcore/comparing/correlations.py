@@ -74,6 +74,12 @@ class CorrelationComparison(Displayed):
         return [self.summary, ("Correlations between the scales", self.table), self.method, *self.notes]
 
 
+def has_correlations(comparison: Comparison) -> bool:
+    """Return whether all fits have the same scales, and at least two."""
+    scales = {fit.abilities for fit in comparison.fits.values()}
+    return len(scales) == 1 and len(scales.pop()) > 1
+
+
 def compare_correlations(
     comparison: Comparison | Mapping[str, Fit],
     reference: str | None = None,

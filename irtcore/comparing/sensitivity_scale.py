@@ -35,6 +35,8 @@ class ScaledCurve(Displayed):
         if np.isnan([low, high]).any():
             return "none"
         first, last = min(self.curve.fits), max(self.curve.fits)
+        if (low, high) == (-np.inf, np.inf):
+            return "the whole curve"
         if low == np.inf:
             return f"beyond {last:g}"
         start = signed(low, 1) if np.isfinite(low) else f"{first:g} or less"

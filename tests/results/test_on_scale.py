@@ -9,6 +9,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 import irtcore
+from irt_explorer.resources import asset
 from tests.models.cluster_samples import school_sample
 from tests.models.scale_samples import CASES, results, scale_coverage
 
@@ -75,15 +76,15 @@ def test_a_second_scale_and_a_second_dimension_give_the_shares_of_plausible_valu
 
 @pytest.mark.parametrize("anchor", CASES.values())
 def test_errors_are_those_of_a_jackknife_of_refits(anchor):
-    data = school_sample(5, 24, 40)
+    data = school_sample(5, 16, 60)
     _, errors = results(data, anchor)
     refits = []
-    for school in range(24):
+    for school in range(16):
         weights = data.weights * (data.clusters != school)
-        weights *= np.where(data.groups == data.groups[40 * school], 12 / 11, 1)
+        weights *= np.where(data.groups == data.groups[60 * school], 8 / 7, 1)
         refits.append(results(replace(data, weights=weights), anchor)[0])
-    refits = pd.DataFrame(refits).to_numpy().reshape(2, 12, -1)
-    jackknife = np.sqrt(11 * refits.var(axis=1).sum(axis=0))
+    refits = pd.DataFrame(refits).to_numpy().reshape(2, 8, -1)
+    jackknife = np.sqrt(7 * refits.var(axis=1).sum(axis=0))
     ratios = (errors / jackknife)[errors > 1e-4].drop("all", level="group")
     assert ratios.median() == pytest.approx(1, abs=0.06) and ratios.between(0.75, 1.3).all()
 
@@ -135,7 +136,7 @@ def test_what_is_no_scale_is_refused(data, given):
 
 
 def test_at_the_ends_of_a_tipping_points_interval_the_groups_just_differ():
-    examples = irtcore.__path__[0] + "/../assets/examples/booklet_test"
+    examples = asset("examples", "booklet_test")
     data = irtcore.read_responses(f"{examples}.csv", f"{examples}.toml")
     along = irtcore.sensitivity(data, [0, 1, 2, 4]).on_scale()
     [(at, rises, falls, low, high)] = along.tipping_points.itertuples(index=False)

@@ -24,6 +24,7 @@ from irtcore import Coding, Comparison
 from irtcore.comparing.advice import advise
 from irtcore.comparing.answer import Answer
 from irtcore.comparing.checks import DifComparison, checked_model
+from irtcore.comparing.correlations import has_correlations
 from irtcore.comparing.group_comparison import compare_groups
 from irtcore.comparing.overview import Overview
 from irtcore.comparing.reporting_scale import ReportingScale
@@ -123,7 +124,7 @@ def _details(comparison: Comparison, scale: ReportingScale | None) -> Iterator[d
     }
     if scale:
         yield from (_on_scale(comparison, name, scale) for name in scales)
-    if len(scales) > 1:
+    if has_correlations(comparison):
         yield as_tables(*tables_across_scales(*across_scales(comparison, reference)))
     if len(comparison.groups) > 1:
         groups = compare_groups(named)

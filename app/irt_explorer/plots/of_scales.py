@@ -24,10 +24,10 @@ def _forest(name: str, title: str, labels: tuple[str, str], table: pd.DataFrame,
         sizes = table["value"].abs().groupby(table["row"]).max()
         title += f": the {_MOST_ROWS} largest of {len(rows)}"
         rows = [row for row in rows if row in sizes.nlargest(_MOST_ROWS).index]
-    table = table[table["row"].isin(rows)]
+    table, rows = table[table["row"].isin(rows)], rows[::-1]  # The first row is drawn at the top.
     styles, shown, drawn = model_styles(models), list(table["model"].unique()), []
     for place, model in enumerate(shown):
-        own, dodge = table[table["model"] == model], 1.4 * aside(place, len(shown))
+        own, dodge = table[table["model"] == model], -1.4 * aside(place, len(shown))
         at = np.array([rows.index(row) for row in own["row"]], float)
         hover = {"Standard error": own["se"]} if "se" in own else {}
         drawn.append(points(own["value"], at, styles[model], 8, dodge_y=dodge, hover=hover))
@@ -35,7 +35,7 @@ def _forest(name: str, title: str, labels: tuple[str, str], table: pd.DataFrame,
             drawn.append(segments(own["low"], at, own["high"], at, styles[model], dodge_y=dodge))
     x = spanning(labels[0], 0, table.filter(["value", "low", "high"]))
     ticks = tuple((float(at), short(row, 32)) for at, row in enumerate(rows))
-    y = Axis(labels[1], len(rows) - 0.4, -0.6, ticks, names=tuple(rows))
+    y = Axis(labels[1], -0.6, len(rows) - 0.4, ticks, names=tuple(rows))
     height = min(80, max(26, 14 + len(rows) * (1.8 + 0.6 * len(shown))))
     message = None if rows else "It takes two models."
     return Chart.of(Plot(name, title, x, y, height), rule(x=0), drawn, message=message)

@@ -39,11 +39,12 @@ def answer_section(
 
 
 def section_of_answer(answer: Answer) -> Section:
-    figure = _figure(answer)
+    figure, told = _figure(answer), dict.fromkeys([answer.results.reference, answer.model])
     return Section.of(
         answer.question,
         bullets(FINDINGS, answer.findings),
         Remark(answer.results.case, boxed=True),
+        Remark(" ".join(f"{label}: {answer.results.fits[label].model.summary}" for label in told)),
         figure and figure.placed(name="answer"),
         [bullets(DOUBTS, answer.doubts), bullets(CHECKS, [answer.verdict, *answer.failures])],
     )

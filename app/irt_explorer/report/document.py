@@ -64,6 +64,7 @@ def report_html(
         raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
     models = [*comparison.fits, *comparison.refused]
     chosen = options or {}
+    anchor = chosen.get("anchor")
     analysis = FileAnalysis(
         source_name, coding, comparison.data, models, chosen, comparison, reference, other, dimension, scale
     )
@@ -89,7 +90,7 @@ def report_html(
         answer=first_page,
         findings=findings,
         models=[label_of(name) for name in comparison.fits],
-        options=with_file_names(chosen),
+        options=with_file_names(chosen) | ({"anchor": label_of(anchor)} if anchor else {}),
         script=script_of(analysis, *(topic.source(analysis) for topic in shown)),
         coding=coding_to_toml(coding, named | with_file_names(chosen)),
         versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},

@@ -24,7 +24,7 @@ def methods_section(analysis: FileAnalysis) -> Section:
     sentences = [
         f"The answers of {counted(data.n_persons, 'person')}{groups} to {counted(len(data.items), 'item')} "
         f"were analysed with IRT Explorer {version('irt-explorer')}.",
-        f"{counted(len(fits), 'model was', 'models were')} fitted by marginal maximum likelihood (Bock & "
+        f"The model{'s were' if len(fits) > 1 else ' was'} fitted by marginal maximum likelihood (Bock & "
         f"Aitkin, 1981){' with sampling weights' * (data.weights is not None)}: "
         f"{listing(models, len(models))}.",
         labelled(comparison).slopes_note.text,
