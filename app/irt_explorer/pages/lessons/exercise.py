@@ -95,15 +95,15 @@ def _fault(exercise: Exercise, attempt: Attempt, numbers: Numbers) -> str | None
 
 def solution(exercise: Exercise, live: Live) -> Content:
     value = f" It is {number(exercise.number.value(live.numbers))}." if exercise.number else None
-    return note([text(tag("strong", "The solution."), value), filled(exercise.explanation, live)])
+    return note([text(tag("strong", "The solution."), value), " ", filled(exercise.explanation, live)])
 
 
 def accepted(exercise: Exercise, live: Live) -> Content:
-    return note([text(tag("strong", "Right.")), filled(exercise.explanation, live)], "good")
+    return note([text(tag("strong", "Right.")), " ", filled(exercise.explanation, live)], "good")
 
 
 def refused(why: str, hint: Content = None) -> Content:
-    return note([text(tag("strong", why)), hint], "warning")
+    return note([text(tag("strong", why)), " ", hint], "warning")
 
 
 def _verdict(page: Any) -> tuple[bool, Content]:
