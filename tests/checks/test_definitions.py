@@ -111,6 +111,8 @@ def test_weighted_residuals_in_two_dimensions_are_those_of_a_dense_grid():
     assert fit.q3().loc[("q01", "q05"), ["q3", "n"]].tolist() == pytest.approx([q3, both.sum()], abs=0.001)
     curve = fit.checks.curves.loc["all", PLANTED]
     assert curve["observed"].mean() == pytest.approx(np.average(x[:, 4], weights=weights[:, 4]))
+    on_the_curve = expit(curve["ability"] - fit.items.at[PLANTED, "difficulty"])
+    assert curve["fitted"].tolist() == pytest.approx(on_the_curve.tolist(), abs=0.01)
     assert np.ptp(curve["observed"]) < 0.8 * np.ptp(curve["fitted"])
 
 

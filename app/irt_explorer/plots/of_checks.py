@@ -20,8 +20,16 @@ if TYPE_CHECKING:
     from irtcore.comparing.checks import DifComparison
 
 _MOST_GROUPS = 6
+_MOST_NAMES = 20
 _MOST_PAIRS = 1500
 _LIMIT = GUIDE.named("Usual limit")
+
+
+def _item_axis(items: pd.Index) -> Axis:
+    """Return an axis with few enough names to be read at half the page's width."""
+    axis = named_axis("Item", list(items))
+    ticks = axis.ticks or ()
+    return replace(axis, ticks=ticks[:: -(-len(ticks) // _MOST_NAMES)])
 
 
 @public_plot
@@ -51,7 +59,7 @@ def item_fit(fit: Fit, measure: str = "infit") -> Chart:
             drawn.append(points(places, own["rmsd"], style, hover=hover, dodge=aside(at, len(parts))))
         y, limits = replace(spanning("RMSD", table["rmsd"], MOST_RMSD, 0), low=0), (MOST_RMSD, MOST_RMSD)
     return Chart.of(
-        Plot(f"item-{measure}", f"{y.label} of each item", named_axis("Item", list(items)), y, 36),
+        Plot(f"item-{measure}", f"{y.label} of each item", _item_axis(items), y, 36),
         rule(y=np.unique(limits), style=_LIMIT, legend=True, aid=True),
         drawn,
         message=None if len(table) else f"No item was answered by {FEWEST_ANSWERS} persons of one group.",
@@ -104,7 +112,7 @@ def q3(fit: Fit) -> Chart:
     style = model_styles([fit.model.name])[fit.model.name]
     hover = {"With": pairs["other"], "Persons": pairs["n"]}
     return Chart.of(
-        Plot("q3", f"Residual correlations of pairs{cut}", named_axis("Item", list(items)), y, 36),
+        Plot("q3", f"Residual correlations of pairs{cut}", _item_axis(items), y, 36),
         rule(y=MOST_Q3, style=_LIMIT, legend=True, aid=True),
         points(items.get_indexer(pd.Index(pairs["item"])), pairs["adjusted"], style, 5, hover=hover),
         message=None if len(pairs) else f"No two items were answered by the same {FEWEST_ANSWERS} persons.",

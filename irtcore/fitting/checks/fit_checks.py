@@ -14,7 +14,7 @@ from irtcore.engine.structure import FRACTION
 from irtcore.engine.threads import numerics
 from irtcore.fitting.checks import findings
 from irtcore.fitting.checks.pair_sums import effective_size
-from irtcore.fitting.checks.residuals import Residuals, levels_of
+from irtcore.fitting.checks.residuals import Residuals
 from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
 from irtcore.fitting.checks.selection import selection_by_ability
 from irtcore.fitting.checks.whole_test import WholeTest
@@ -98,7 +98,7 @@ class FitChecks:
         within = np.minimum(ends[..., None], edges[1:]) - np.maximum(starts[..., None], edges[:-1])
         shares = within.clip(0) * _POINTS_ON_A_CURVE
         at_levels = {
-            "ability": levels_of(self.solution)[:, self._scored.ability],
+            "ability": sums.positions / np.maximum(totals, 1e-100),
             "observed": scores @ sums.observed / np.maximum(totals, 1e-100),
             "fitted": scores @ sums.expected / np.maximum(totals, 1e-100),
         }

@@ -38,6 +38,8 @@ class Residuals:
         """(group, item): ⟨(x − E)²⟩, ⟨V⟩, ⟨(x − E)² / V⟩, and the sampling variance of Σ⟨(x − E)² − V⟩."""
         self.observed, self.expected = np.zeros((2, *shape, items.n_scores, len(LEVELS)))
         """(group, item, score, level): posterior counts."""
+        self.positions = np.zeros((*shape, len(LEVELS)))
+        """(group, item, level): the abilities behind those counts, which lie a little off the level."""
         self.density = np.zeros((shape[0], len(specification.abilities), len(LEVELS)))
         """(group, ability, level): of all persons, whichever items they have."""
         self.pairs = PairSums(*np.zeros((4, shape[1], shape[1])))
@@ -65,14 +67,16 @@ class Residuals:
                 chances /= chances.sum(axis=1, keepdims=True) + 1e-300
                 moments = _moments(chances).reshape(-1, mass.shape[1])
                 means[:, own] += (moments @ mass.T).reshape(6, len(own), len(weights))
-                chances *= ((present[own] * weights) @ mass)[:, None]
+                counts = (present[own] * weights) @ mass
+                chances *= counts[:, None]
                 for ability in abilities:
                     on = self._items.ability[used[own]] == ability
-                    levels = self._levels(group, ability, support.points)
+                    reported, levels = self._levels(group, ability, support.points)
                     by_person = (mass @ levels) * weights[:, None]
                     chosen = scores[own[on], None] == np.arange(chances.shape[1])[:, None]
                     self.observed[group, used[own[on]]] += np.tensordot(1.0 * chosen, by_person, 1)
                     self.expected[group, used[own[on]]] += np.tensordot(chances[on], levels, 1)
+                    self.positions[group, used[own[on]]] += (counts[on] * reported) @ levels
                     self.density[group, ability] += by_person.sum(axis=0)
                     self.abilities[persons, ability] += mass @ support.points[ability]
 
@@ -108,15 +112,15 @@ class Residuals:
             if len(own := abilities[(abilities >= structure.split) == side]):
                 yield support, np.flatnonzero(past[:, 0] == side), own
 
-    def _levels(self, group: int, ability: int, z: Floats) -> Floats:
-        """Share each point between its two nearest levels: (point, level)."""
+    def _levels(self, group: int, ability: int, z: Floats) -> tuple[Floats, Floats]:
+        """Return each point's reported ability, and its shares in the two nearest levels: (point, level)."""
         solution = self._solution
         reported = solution.transform[ability, ability] * (z[ability] - solution.origin[ability])
-        place = np.interp(reported, levels_of(solution)[group, ability], np.arange(len(LEVELS)))
-        return np.maximum(1 - abs(place[:, None] - np.arange(len(LEVELS))), 0)
+        place = np.interp(reported, _levels_of(solution)[group, ability], np.arange(len(LEVELS)))
+        return reported, np.maximum(1 - abs(place[:, None] - np.arange(len(LEVELS))), 0)
 
 
-def levels_of(solution: Solution) -> Floats:
+def _levels_of(solution: Solution) -> Floats:
     """Return `LEVELS` on the reported scale: (group, dimension, level)."""
     means, covariances = solution.marginals
     return means[..., None] + np.sqrt(np.einsum("gdd->gd", covariances).clip(1e-4))[..., None] * LEVELS
