@@ -157,8 +157,8 @@ def test_the_exported_course_works_from_files_with_no_network(browser, tmp_path)
 
     page.reload()
     assert "Your prediction" in d.wait().text()
-    page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
     assert "the items look" in d.text() and not {"happens", "prediction", "logits."} & {*d.text().split()}
     assert step.locator(".printed").is_visible()
     page.emulate_media(media="screen")
