@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
 from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations, Structure
 
@@ -63,12 +64,16 @@ class Chunk:
     def is_sparse(self) -> bool:
         return not isinstance(self.scored, np.ndarray)
 
+    @cached_property
+    def _has_floats(self) -> bool:
+        return all(each.dtype == float for each in (self.scored, *(mask for _, mask in self.counted)))
+
     def piece(self, persons: slice | Ints) -> "Chunk":
         """Like indexing, but a sparse chunk stays so. It serves matrix products only."""
+        if isinstance(persons, slice) and persons == slice(0, len(self)) and self._has_floats:
+            return self
         if not self.is_sparse:
             return self[persons]
-        if isinstance(persons, slice) and persons == slice(0, len(self)):
-            return self
         return self._converted(lambda matrix: matrix[:, persons], persons)
 
     def _converted(self, convert: Callable[[Floats], Floats], persons: slice | Ints) -> "Chunk":

@@ -75,7 +75,7 @@ class Grid:
             first, second = self.spans
             logs = log_density[first, None] + log_density[second]
             logs -= self.nodes[:, first].T @ frame.precision @ self.nodes[:, second]
-            self.coupling = np.exp(np.maximum(logs, -250.0))
+            self.coupling = np.exp(np.maximum(logs, -250.0, out=logs), out=logs)
             self.coupling /= self.coupling.sum()
             self.log_prior = np.zeros_like(log_density)
             margins = np.concatenate([self.coupling.sum(axis=1), self.coupling.sum(axis=0)])
@@ -116,6 +116,8 @@ class Grid:
     def finish_gradient(self) -> None:
         """The gradient by the prior compares the posterior's moments of v with those of the grid's prior."""
         assert self._gradient is not None
+        if self.pair_totals is not None:
+            self.pair_totals *= self.coupling
         if self.unseen is not None:
             self.pair_totals += self.unseen.finish_gradient(self.counts)
         self.costs.pull(self.counts * self.applies)
@@ -190,7 +192,7 @@ class GridPosterior:
         if grid.pair_totals is not None:
             first, second = (self._likelihoods[span] for span in grid.spans)
             first *= scale
-            grid.pair_totals += grid.coupling * (first @ second.T)
+            grid.pair_totals += first @ second.T
         node_totals = mass @ scale
         grid.node_totals += node_totals
         grid.counts += chunk.always[:, None] * node_totals

@@ -80,7 +80,7 @@ class Likelihood:
         self.spans = [slice(end - n, end) for end, n in zip(ends, self.tally.n_columns, strict=True)]
         """Each population's columns."""
         self.plan = Plan(np.zeros(ends[-1], np.intp), np.zeros(len(ends), np.intp), np.zeros(len(ends)))
-        self._finer, self._frozen = 0, False
+        self._finer, self._frozen, self._centred_cost = 0, False, centred_cost(structure, 0)
         self._lattices: dict[tuple[int, int], Lattice] = {}
         self._centres: dict[int, Floats] = {}
 
@@ -154,7 +154,7 @@ class Likelihood:
         kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
         for population, span in enumerate(self.spans):
             rungs = self.plan.rungs[span] if only is None else np.where(only[span], self.plan.rungs[span], -1)
-            for rung in np.flatnonzero(np.bincount(rungs + 1)[1:]).tolist():
+            for rung in np.bincount(rungs + 1)[1:].nonzero()[0].tolist():
                 integrators = self._integrators(kernels, values, population, rung)
                 size = min(each.n_persons_at_once for each in integrators)
                 chunks = self.chunks.by_population[population]
@@ -213,7 +213,7 @@ class Likelihood:
             return make_lattice(frame, prior, information, self.probe.steps, covariates, fineness)
 
         d, cut, n_columns = structure.n_dimensions, structure.split, tally.n_columns[population]
-        least = max(GRID_PREFERENCE * n_columns * centred_cost(structure, 0), self.plan.allowance[population])
+        least = max(GRID_PREFERENCE * n_columns * self._centred_cost, self.plan.allowance[population])
         best, n_unseen = None, len(structure.unseen.items) if structure.unseen else 0
         for blocks in [(slice(0, cut), slice(cut, d))] * bool(cut) + [(slice(0, d),)]:
             frame = make_frame(prior, information, blocks)
@@ -247,7 +247,7 @@ def _pieces(chunks: tuple[Chunk, ...], wanted: Bools, first: int, size: int) -> 
     """Cut the wanted persons into even pieces of at most `size`, each with its columns from `first` on."""
     offset = 0
     for chunk in chunks:
-        places = np.flatnonzero(wanted[offset : offset + len(chunk)])
+        (places,) = wanted[offset : offset + len(chunk)].nonzero()
         count = -(-len(places) // size)
         for piece in range(count):
             part = slice(piece * len(places) // count, (piece + 1) * len(places) // count)

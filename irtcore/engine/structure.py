@@ -65,28 +65,28 @@ class Structure:
     """The items whose steps are cumulative logits. Neither kind goes with latent classes."""
     guessing_prior: GuessingPrior | None = None
 
-    @property
+    @cached_property
     def n_items(self) -> int:
         return len(self.possible)
 
-    @property
+    @cached_property
     def n_dimensions(self) -> int:
         return self.parameters.shapes[0][2]
 
-    @property
+    @cached_property
     def n_populations(self) -> int:
         return self.parameters.shapes[-1][0]
 
-    @property
+    @cached_property
     def n_classes(self) -> int:
         return self.parameters.shapes[-1][1]
 
-    @property
+    @cached_property
     def unseen_rows(self) -> slice:
         """Of the kernel's costs. The items' own rows come before them, and those of `forms` after."""
         return slice(self.n_items, self.n_items + (len(self.unseen.items) if self.unseen else 0))
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         return int(self.forms[-1].rows[-1, -1]) + 1 if self.forms else self.unseen_rows.stop
 
@@ -113,7 +113,7 @@ class Structure:
             rows[form.items[:, None], form.categories[:, 1:]] = form.rows[:, 1:]
         return rows
 
-    @property
+    @cached_property
     def has_parallel_curves(self) -> bool:
         """Whether the general kernel has only graded items, whose curves differ in their intercepts alone."""
         return bool(self.graded) and not (self.guessed or self.exponentiated or self.unseen)
