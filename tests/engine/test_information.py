@@ -9,6 +9,7 @@ import pytest
 import irtcore
 from irtcore import RATING_MODELS, MissingDesign, StyleDesign
 from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.engine import chunks
 from irtcore.engine.information import observed_information
 from irtcore.engine.likelihood import Likelihood
 from irtcore.models.catalogue import CATALOGUE
@@ -61,11 +62,14 @@ def test_guessing(model):
     assert_agrees_with_differences(irtcore.fit(MIXED, model, slopes="free", guessing="estimated"))
 
 
-def test_a_sparse_bank_whose_batches_have_different_items():
+def test_a_sparse_bank_whose_batches_have_different_items(monkeypatch):
+    monkeypatch.setattr(chunks, "_SPARSE_SHARE", 0.2)
     data = MissingDesign(n_persons=600, n_items=120, missing=0.1, difficulty_sd=0.4).simulate(1).responses
     given = np.random.default_rng(1).random(data.values.shape) < 0.12
     sparse = replace(data, values=np.where(given, data.values, np.int8(NOT_ADMINISTERED)), complete=None)
-    assert_agrees_with_differences(irtcore.fit(sparse, "ignore"))
+    fit = irtcore.fit(sparse, "ignore")
+    assert fit.estimate.likelihood.chunks.by_population[0][0].is_sparse
+    assert_agrees_with_differences(fit)
 
 
 @pytest.mark.parametrize("model", ["mislevy-wu", "strata", "irtree", "constrained-mixture", "gnrm"])
