@@ -131,7 +131,7 @@ def test_serve_offers_an_instructors_lessons_as_text(dashboard, tmp_path):
 
 
 def test_the_exported_course_works_from_files_with_no_network(browser, tmp_path):
-    saved(tmp_path, SMALL, "a.toml")
+    saved(tmp_path, SMALL.replace("answer = 2", 'answer = 2\nlook = "difficulty-ignore"'), "a.toml")
     saved(tmp_path, QUICK, "b.toml")
     arguments = ["export", str(tmp_path / "site"), "--lessons", str(tmp_path), "--no-bundled"]
     with ThreadPoolExecutor() as other:  # Playwright's event loop is running in this thread.
