@@ -156,7 +156,9 @@ def _on_order(results: ScaleResults, model: str, groups: pd.Index) -> str:
     gaps = gaps[gaps.index.isin(groups, "group") & gaps.index.isin(groups, "other")]
     turned = gaps[gaps["gap"] * (gaps["gap"] - gaps["change"]) < 0]
     if turned.empty:
-        return f"The {'larger ' * bool(results.fits[model].data.small_groups)}groups keep their order."
+        fit = results.fits[model]
+        where = f" on {results.dimension}" * (len(fit.abilities) > 1)
+        return f"The {'larger ' * bool(fit.data.small_groups)}groups keep their order{where}."
     at = int(turned["change"].abs().argmax())
     row, (ahead, behind) = turned.iloc[at], turned.index[at][:: 1 if turned["gap"].iloc[at] > 0 else -1]
     lead = with_interval(abs(row["gap"]), row["gap_se"], results.scale.digits, results.scale.unit)
