@@ -190,6 +190,6 @@ def test_results_show_as_labelled_tables_and_stay_arrays(data):
     assert chances.table.loc["q3", 1][0.5] == pytest.approx(expit(0.5 - fit.items["difficulty"]["q3"]))
     assert type(chances[0]) is type(information * 2) is np.ndarray and isinstance(information.sum(), float)
     shown = [chances, information, irtcore.movers(*comparison.fits.values())]
-    assert all("<th>q3</th>" in each._repr_html_() for each in shown)
+    assert all(">q3</th>" in each._repr_html_() for each in shown)
     shown = [irtcore.compare_groups(comparison), irtcore.on_scale(comparison)]
-    assert all("<th>b</th>" in each._repr_html_() for each in shown)
+    assert all(">b</th>" in each._repr_html_() for each in shown)
