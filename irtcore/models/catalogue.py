@@ -326,7 +326,7 @@ _RATING_MODELS = (
     RatingModel(
         name="graded-dispersion",
         label="Graded dispersion",
-        source="After Samejima (1969) and Jin & Wang (2014)",
+        source="Samejima (1969); Jin & Wang (2014)",
         summary="The graded response model, in which each person stretches or squeezes the thresholds about "
         "the item's location.",
         equation=r"\operatorname{logit} P(X_{ni} \ge k) = \alpha_i (\theta_n - \beta_i - w_n \tau_{ik}), "

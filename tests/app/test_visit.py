@@ -91,6 +91,7 @@ def test_pinned_ghosts_outlast_another_tab_and_an_unticked_model():
         visitor.press("Pin")
         pinned = ghosts()
         visitor.set(tab="groups", models=["incorrect"])
+        visitor.set(tab="summary")
         assert ghosts() == pinned and "pinned Line Ignored" in pinned
         visitor.press("Pin")
         assert not ghosts()

@@ -9,7 +9,18 @@ from irt_explorer.pages.listing import PAGES
 from irt_explorer.pages.your_data.state import EXAMPLES
 
 CONTROLS = "a[href], button, input:not([type=file]), select, textarea, [data-value]"
-ROLES = ["button", "checkbox", "combobox", "link", "radio", "slider", "spinbutton", "tab", "textbox"]
+ROLES = [
+    "button",
+    "checkbox",
+    "combobox",
+    "link",
+    "radio",
+    "slider",
+    "spinbutton",
+    "switch",
+    "tab",
+    "textbox",
+]
 SMALL = {
     "missing": {"n_persons": 200, "n_items": 6, "ability_gap": 0.5, "sweep_samples": 5},
     "styles": {"n_persons": 200, "items_per_trait": 4, "sweep_samples": 5},
