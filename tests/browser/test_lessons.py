@@ -153,7 +153,9 @@ def test_the_exported_course_works_from_files_with_no_network(browser, tmp_path)
     assert "Not yet." in d.press("Check").text()
     exercise.get_by_role("slider").fill("8")
     assert "Right. That took" in d.wait().press("Check").text()
+    assert d.problems == []
     assert d.violations() == []
+    d.problems.clear()  # axe asks for the style sheet by script, which file:// forbids.
 
     page.reload()
     assert "Your prediction" in d.wait().text()
