@@ -1,5 +1,6 @@
 """The Lessons page, without a browser."""
 
+import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -63,7 +64,16 @@ def test_no_number_of_the_last_step_is_shown_in_the_next():
     with Visitor("lessons", lesson="06-omission-as-a-category", step=3, revealed=True) as v:
         v.call(v.page.go, 4, True)
         v.refresh(wait=False)
-        assert "It is … , against …" in v.text("guide")
+        seen = []
+
+        def both_known():
+            seen.extend(re.findall(r"It is (\S+) , against (\S+) ,", v.text("guide")))
+            return seen and "…" not in seen[-1]
+
+        v.until(both_known)
+        v.wait()
+        assert both_known()
+        assert all(one in ("…", last) for pair in seen for one, last in zip(pair, seen[-1], strict=True))
 
 
 def test_a_link_holds_the_step_the_sample_and_what_was_moved():
