@@ -26,7 +26,7 @@ def forecast(
     An upright line marks `level`. Each of the `outcomes` gets a plot, and they share their axes: any of
     "false_fail", "false_pass", "wrong_verdict" and "pass_rate".
 
-    >>> plots.forecast(forecast, 0.8)
+    >>> plots.forecast(forecast, 0.8, ["false_fail"])
     """
     for name in outcomes:
         check_choice("outcomes", name, OUTCOMES)
