@@ -92,7 +92,7 @@ def compare_correlations(
     `progress(fits done)` may raise Cancelled to stop.
 
         found = irtcore.compare_correlations(irtcore.compare(data, ["pcm", "mpcm"]))
-        found.table.loc["mpcm", "all"]
+        found.table.xs("all", level="group")
     """
     fits, reference = paired_fits(comparison, reference)
     first = fits[reference]

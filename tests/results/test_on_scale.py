@@ -76,15 +76,15 @@ def test_a_second_scale_and_a_second_dimension_give_the_shares_of_plausible_valu
 
 @pytest.mark.parametrize("anchor", CASES.values())
 def test_errors_are_those_of_a_jackknife_of_refits(anchor):
-    data = school_sample(5, 16, 60)
+    data = school_sample(5, 24, 40)
     _, errors = results(data, anchor)
     refits = []
-    for school in range(16):
+    for school in range(24):
         weights = data.weights * (data.clusters != school)
-        weights *= np.where(data.groups == data.groups[60 * school], 8 / 7, 1)
+        weights *= np.where(data.groups == data.groups[40 * school], 12 / 11, 1)
         refits.append(results(replace(data, weights=weights), anchor)[0])
-    refits = pd.DataFrame(refits).to_numpy().reshape(2, 8, -1)
-    jackknife = np.sqrt(7 * refits.var(axis=1).sum(axis=0))
+    refits = pd.DataFrame(refits).to_numpy().reshape(2, 12, -1)
+    jackknife = np.sqrt(11 * refits.var(axis=1).sum(axis=0))
     ratios = (errors / jackknife)[errors > 1e-4].drop("all", level="group")
     assert ratios.median() == pytest.approx(1, abs=0.06) and ratios.between(0.75, 1.3).all()
 
@@ -169,7 +169,8 @@ def test_correlations_and_their_errors_are_those_of_refits():
         irtcore.compare_correlations(
             irtcore.compare(replace(data, weights=1.0 * (data.clusters != out)), models)
         )
-        .table.loc["free", "all"][["correlation", "change"]]
+        .table.loc["free"]
+        .loc["all"][["correlation", "change"]]
         .iloc[0]
         for out in range(8)
     ]
