@@ -147,7 +147,7 @@ def test_a_foreign_host_is_refused(server, path):
 
     port = urlsplit(server.url).port
     assert [status(name) for name in ("other.example", "localhost.example", "127.0.0.1.example")] == [403] * 3
-    assert status("localhost") == (400 if path == "/ws" else 200)  # The handshake is left unfinished.
+    assert status("localhost") == (426 if path == "/ws" else 200)  # The handshake names no version.
 
 
 def test_a_dropped_connection_resumes_the_visit(browser, server):
