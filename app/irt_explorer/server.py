@@ -101,7 +101,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
     from irt_explorer.shell import dashboard
 
     class PromptTornado(BokehTornado):
-        def new_connection(self, protocol: Any, socket: Any, *others: Any) -> Any:  # type: ignore[override]
+        def new_connection(self, protocol: Any, socket: Any, *others: Any) -> Any:
             # Bokeh writes a message in parts, and TCP would hold the later ones back for up to 40 ms.
             socket.set_nodelay(True)
             sockets[connection := super().new_connection(protocol, socket, *others)] = socket

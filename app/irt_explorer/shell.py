@@ -136,5 +136,7 @@ def dashboard(options: Options | None = None) -> pn.Template:
     template.add_panel("dashboard", holder := pn.Column(sizing_mode="stretch_width", design=pn.theme.Native))
     # The browser first gets the empty page and its scripts, and runs those while the dashboard is built.
     build = partial(Shell, urlencode(arguments), options)
-    pn.state.curdoc.add_timeout_callback(lambda: holder.append(build()), HEAD_START)
+    document = pn.state.curdoc
+    assert document is not None
+    document.add_timeout_callback(lambda: holder.append(build()), HEAD_START)
     return template

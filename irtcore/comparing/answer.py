@@ -170,7 +170,8 @@ def _on_order(results: ScaleResults, model: str, groups: pd.Index) -> str:
 def _on_cuts(results: ScaleResults, model: str) -> Iterator[str]:
     before, after = (results.table.loc[label].loc[EVERYONE] for label in (results.reference, model))
     for name, cut in list(results.scale.above.items())[:_MOST_CUTS]:
-        change = with_interval(*100 * after[[f"{name}_change", f"{name}_change_se"]], 1, "percentage points")
+        moved, error = 100 * after[[f"{name}_change", f"{name}_change_se"]]
+        change = with_interval(moved, error, 1, "percentage points")
         yield f"The share above {cut:g} goes from {before[name]:.1%} to {after[name]:.1%}: {change}."
 
 

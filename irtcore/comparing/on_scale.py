@@ -215,7 +215,7 @@ def on_scale(
 def _of_posteriors(
     distribution: ScaledDistribution, scale: ReportingScale, percents: Sequence[float]
 ) -> dict[str, Estimates]:
-    found = {}
+    found: dict[str, Estimates] = {}
     if percents:
         found |= _columns(distribution.percentiles(percents), [f"p{percent:g}" for percent in percents])
     if scale.cuts:

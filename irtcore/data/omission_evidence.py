@@ -101,7 +101,7 @@ def why_no_evidence(data: Responses) -> str | None:
     """Return the reason that `omission_evidence` has nothing to compare, if it has not."""
     if not (data.values == OMITTED).any():
         return "No item was omitted."
-    if not (_item_factors(data) or next(_person_factors(data), None)):
+    if not _item_factors(data) and next(_person_factors(data), None) is None:
         return "There is nothing to compare omissions by. Name sets of items, scales, a group or covariates."
     return None
 

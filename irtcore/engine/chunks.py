@@ -30,7 +30,7 @@ class Counted(NamedTuple):
     """The rows of the kernel's costs that count for only some of a chunk's persons."""
 
     rows: Ints
-    mask: Floats
+    mask: Floats | Bools
     """(row, person)"""
 
 
@@ -76,7 +76,7 @@ class Chunk:
             return self[persons]
         return self._converted(lambda matrix: matrix[:, persons], persons)
 
-    def _converted(self, convert: Callable[[Floats], Floats], persons: slice | Ints) -> "Chunk":
+    def _converted(self, convert: Callable[[Floats | Bools], Floats], persons: slice | Ints) -> "Chunk":
         counted = tuple(Counted(rows, convert(mask)) for rows, mask in self.counted)
         covariates, weights = self.covariates[:, persons], self.weights[persons]
         return Chunk(self.cells, convert(self.scored), self.always, counted, covariates, weights)
@@ -110,7 +110,7 @@ def dense(matrix: Any) -> Floats:
     return np.asarray(matrix, float) if isinstance(matrix, np.ndarray) else matrix.toarray(order="C")
 
 
-def as_sparse(matrix: Floats) -> Any:
+def as_sparse(matrix: Floats | Bools) -> Any:
     from scipy import sparse  # Slow to import, and few data need it.
 
     places = np.flatnonzero(matrix)
@@ -180,7 +180,7 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
 
     if structure.unseen is not None:
         counts = np.concatenate([counts, answers[structure.unseen.items] == UNSEEN])
-    always = counts.all(axis=1)
+    always = np.asarray(counts.all(axis=1))
     if structure.forms:
         rows = structure.cell_rows[item, category]
         counts = np.vstack([counts, np.zeros((structure.n_rows - len(counts), len(persons)), scored.dtype)])

@@ -48,7 +48,7 @@ class Grid:
         width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
         self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
         costly = structure.n_dimensions > 2 or structure.unseen is not None
-        self.dtype = light if costly and len(sizes) == 1 else np.float64
+        self.dtype: type[np.floating] = light if costly and len(sizes) == 1 else np.float64
         """Of the arrays over nodes and persons."""
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
@@ -117,9 +117,10 @@ class Grid:
         """The gradient by the prior compares the posterior's moments of v with those of the grid's prior."""
         assert self._gradient is not None
         if self.pair_totals is not None:
+            assert self.coupling is not None
             self.pair_totals *= self.coupling
-        if self.unseen is not None:
-            self.pair_totals += self.unseen.finish_gradient(self.counts)
+            if self.unseen is not None:
+                self.pair_totals += self.unseen.finish_gradient(self.counts)
         self.costs.pull(self.counts * self.applies)
         self.costs.add_gradient(np.ones(len(self.node_totals)))
         total = self.node_totals[self.spans[0]].sum()

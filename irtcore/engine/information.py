@@ -275,6 +275,6 @@ class _Sums:
         return sparse.csr_array((numbers, (rows, columns)), (self._jacobian.shape[0],) * 2)
 
 
-def _prior_matrix(values: Values, place: tuple[int, int]) -> Floats:
+def _prior_matrix(values: Values, place: tuple[int, int]) -> np.ndarray:
     """Return M = (mean, regression, root) of a population and class."""
     return np.column_stack([values.means[place], values.regression[place[0]], values.roots[place]])

@@ -198,7 +198,7 @@ class Structure:
         Items with unseen answers must come before the cut, and their gates after it.
         """
         for cut in sorted(range(1, self.n_dimensions), key=lambda cut: abs(2 * cut - self.n_dimensions)):
-            before, after = self.loads[:, :cut].any(axis=1), self.loads[:, cut:].any(axis=1)
+            before, after = (np.asarray(side.any(axis=1)) for side in np.hsplit(self.loads, [cut]))
             if not (before & after).any() and (
                 self.unseen is None or (before[self.unseen.items].all() and after[self.unseen.gates].all())
             ):

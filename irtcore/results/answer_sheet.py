@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from irtcore.arrays import Floats, Ints
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.engine.structure import FRACTION
 from irtcore.errors import DataError
@@ -77,7 +77,10 @@ def typical_person(sample: Sample, ability: float = 0.0, rank: int = 1) -> int:
     expected, variance = score_moments(process.answer_probabilities(process.logits(latent)[0]))
     assert sample.responses.complete is not None
     residuals = sample.responses.complete[near] - expected.T
-    counted = [np.ones_like(residuals), *(_twins(sample, near, shift) >= 0 for shift in (0, -1, 1))]
+    counted: list[Floats | Bools] = [
+        np.ones_like(residuals),
+        *(_twins(sample, near, shift) >= 0 for shift in (0, -1, 1)),
+    ]
     luck = sum(
         weight * (cells * residuals).sum(axis=1) ** 2 / (0.1 + (cells * variance.T).sum(axis=1))
         for cells, weight in zip(counted, (2, 6, 1, 1), strict=True)

@@ -12,7 +12,7 @@ def _means_by_tenth(along: Floats, **values: Floats) -> pd.DataFrame:
     known = np.isfinite([along, *values.values()]).all(axis=0)
     along = along[known]
     # Equal sum scores differ by rounding error only, and stay in one tenth.
-    cuts = np.quantile(along, np.arange(1, 10) / 10).round(7) if len(along) else []
+    cuts = np.quantile(along, np.arange(1, 10) / 10).round(7) if len(along) else np.empty(0)
     _, tenth = np.unique(np.searchsorted(cuts, along.round(7)), return_inverse=True)
     sizes = np.bincount(tenth)
     means = {name: np.bincount(tenth, one[known]) / sizes for name, one in values.items()}

@@ -117,7 +117,7 @@ class Forecast:
             [list(self.plan.shares), self.plan.study.labels], names=[self.plan.varied, "model"]
         )
         moved = index.get_level_values(0) != self.plan.present
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for name in OUTCOMES:
             own = self.along(name).set_index(["level", "model"]).reindex(index)
             now = own.loc[self.plan.present].loc[index.get_level_values("model")]

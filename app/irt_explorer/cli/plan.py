@@ -75,7 +75,8 @@ def plan(
     options |= {"models": entries(models)} if models else {}
     planned = irtcore.plan_test(
         design,
-        **levels,
+        time=levels.get("time"),
+        omitted=levels.get("omitted"),
         pass_points=pass_points,
         known_items=bool(bank),
         replications=replications,
@@ -104,7 +105,9 @@ def _design(flags: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     if stray := [name for name in (_OF_ANSWERS if "bank" in given else _OF_BANK) if name in given]:
         source = "an item bank" if "bank" in given else "a file of answers"
         raise DataError(f"A plan from {source} does not use {as_flags(dict.fromkeys(stray, True))}.")
-    settings = {name: given[name] for name in ("correlation", "speed_correlation") if name in given}
+    settings: dict[str, Any] = {
+        name: given[name] for name in ("correlation", "speed_correlation") if name in given
+    }
     settings |= {name: given[flag] / 100 for flag, name in _SHARES.items() if flag in given}
     settings |= {"n_persons": given["persons"]} if "persons" in given else {}
     options = irtcore.load_settings(given["coding"]) if "coding" in given else {}

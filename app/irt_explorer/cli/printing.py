@@ -68,7 +68,7 @@ def as_json(
 
 def _check_records(comparison: Comparison, dif: DifComparison | None) -> dict[str, Any]:
     fit = comparison[model := checked_model(comparison)]
-    failures = [*fit.checks.failures, *filter(None, [dif and dif.failure])]
+    failures = [*fit.checks.failures, *filter(None, [dif.failure if dif else None])]
     records = {
         "model": model,
         **fit.model_fit(),

@@ -39,7 +39,7 @@ def chart(
     drawing = None if static else LiveFigure()
     figure = Figure(objects=list(components(beside)), **look("figure.css"))
     figure.plot = drawing and pn.pane.Bokeh(drawing.box, margin=0)
-    figure.chart, saves = None, count()
+    saves = count()
 
     def described() -> tuple[Chart, Chart | None, Content]:
         now = view()
@@ -67,7 +67,8 @@ def chart(
         update(figure, words | state | {"message": "" if static else now.message or ""})
 
     def receive(message: dict[str, Any]) -> None:
-        one = figure.chart.layers.get(message.get("series"))
+        assert figure.chart is not None
+        one = figure.chart.layers.get(message.get("series", ""))
         if message["kind"] == "table":
             from irt_explorer.exports import csv_bytes
 

@@ -1,6 +1,7 @@
 """The components of our own. Each says what the stock one lacks."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import panel as pn
 import param
@@ -8,6 +9,9 @@ from panel.custom import Child, Children, JSComponent
 from panel.theme import Native
 
 from irt_explorer.resources import asset, stylesheet
+
+if TYPE_CHECKING:
+    from irt_explorer.plots.description import Chart
 
 
 def look(*sheets: str, classes: str = "") -> dict[str, Any]:
@@ -37,6 +41,7 @@ class Text(JSComponent):
     """HTML that reports a click on any element with `data-value`, and keeps the focus when it is replaced."""
 
     html = param.String()
+    clicked: Callable[[Any], object]
 
     _esm = asset("web", "text.js")
 
@@ -85,6 +90,7 @@ class Figure(JSComponent):
     pinned = param.Boolean()
     resets = param.Integer(doc="A change ends the zoom.")
     table = param.List(doc="A count and a CSV text. A change saves the text.")
+    chart: "Chart | None" = None
 
     _esm = asset("web", "figure.js")
 

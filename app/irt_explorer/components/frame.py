@@ -95,7 +95,12 @@ def _dialog(visit: Visit, wanted: Any) -> Any:
     content = stack(wanted[1](), width="100%", **{"font-size": "1rem"})
     given = {"show_close_button": True, "close_on_click": True, "width_option": False, "margin": 0}
     dialog = pmui.Dialog(content, title=wanted[0], open=True, sx=_DIALOG, **given)
-    dialog.param.watch(lambda _: setattr(visit, "dialog", None) or visit.changed(), "open")
+
+    def close(_: object) -> None:
+        visit.dialog = None
+        visit.changed()
+
+    dialog.param.watch(close, "open")
     return dialog
 
 

@@ -168,7 +168,10 @@ class LiveFigure:
         layer = self.layers.get(key)
         if layer is None or layer.look != look:
             layer = Layer(None, look)
-        given = {**one.columns, **{("hover", name): values for name, values in one.hover.items()}}
+        given: dict[str | tuple[str, str], Any] = {
+            ("hover", name): values for name, values in one.hover.items()
+        }
+        given.update(one.columns.items())
         if layer.renderer is None or not all(_equal(given[name], layer.given[name]) for name in given):
             data, told = self._data(plot, one)
             if layer.renderer is None:
@@ -198,7 +201,7 @@ class LiveFigure:
         """Return the columns, and for each row of the hover text its heading, column and `percent`."""
         data = {name: _packed(values) for name, values in one.columns.items()}
         percent = dict(zip(axis_names(plot), (plot.x.percent, plot.y.percent), strict=True))
-        told = []
+        told: list[list[Any]] = []
         for heading, values in values_of(plot, one).items():
             name = next(
                 (k for k in "xy" if k in data and _equal(values, one.columns[k])), f"told {len(told)}"

@@ -151,7 +151,7 @@ def _section(count: int, part: Part, words: Content, tracks: list[Track]) -> Con
     is_step = isinstance(part, Step)
     title = tag("h3", tag("span", str(count) if is_step else "Exercise", class_="count"), " ", part.title)
     sliders = tag(
-        "div", map(_control, tracks), tracks and _button("Put them back", "restore"), class_="tracks"
+        "div", map(_control, tracks), _button("Put them back", "restore") if tracks else None, class_="tracks"
     )
     shown = [is_step and tag("div", class_="picture before"), tag("div", class_="picture after"), sliders]
     return tag(

@@ -77,6 +77,7 @@ class Studio:
 
     def _blocks(self, part: Any) -> Iterator[Captioned | str]:
         if isinstance(part, Figure):
+            assert part.chart is not None
             yield Captioned(part.chart, part.heading or str(joined(part.label)), part.key)
         elif isinstance(part, Text) and part.html:
             self.stylesheets |= dict.fromkeys(part.stylesheets)

@@ -50,10 +50,10 @@ def _modelled(dependence: float) -> str:
 @shared
 def compared(dependence: float) -> GroupComparison:
     """Return the countries with blanks ignored, modelled at this dependence, and scored wrong."""
-    model, options = _modelled(dependence), {"dependence": dependence} if dependence else {}
+    model = _modelled(dependence)
     fits = {
         "ignore": fit(example(), "ignore"),
-        model: fit(example(), model, **options),
+        model: fit(example(), model, dependence=dependence) if dependence else fit(example(), model),
         "incorrect": fit(example(), "incorrect"),
     }
     return compare_groups(Comparison(example(), fits))

@@ -63,7 +63,8 @@ STAGES = {
             "curves": "difficulty* difficulty-close target-curves answer-categories curve*",
             "scores": "score-weights twins points-error sum-score proportion-correct chosen-difficulty "
             "estimate* score-table",
-            "information": "test-information claimed-information error-ratio standard-error error* reliability-table",
+            "information": "test-information claimed-information error-ratio standard-error error* "
+            "reliability-table",
             "groups": _GROUPS,
             "sensitivity": "sensitivity-difficulty sensitivity-groups sensitivity-likelihood",
             "model": "model-card forms",

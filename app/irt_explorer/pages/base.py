@@ -128,7 +128,7 @@ class Page(pn.viewable.Viewer):
         self.state.seed = self.state.seed % self.state.param.seed.bounds[1] + 1
 
     def compute(
-        self, name: str, function: Callable[..., T], *args: Any, label: str = "", pace: Pace = "quick"
+        self, name: str, function: Callable[..., T | None], *args: Any, label: str = "", pace: Pace = "quick"
     ) -> Result[T]:
         """Return `function(*args)` as far as it is known, computing it in a worker if the arguments are new.
 

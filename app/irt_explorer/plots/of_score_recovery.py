@@ -171,9 +171,11 @@ def score_weights(comparison: Comparison, method: str = "eap") -> Chart:
     """
     sample = sample_of(comparison)
     persons = sample.persons.iloc[:MOST_POINTS]
-    cloud = (persons[name].to_numpy() for name in (sample.abilities[0], sample.propensities[-1]))
+    ability, propensity = (
+        persons[name].to_numpy() for name in (sample.abilities[0], sample.propensities[-1])
+    )
     drawn: list[Drawn] = [
-        points(*cloud, Style("Persons", TRUTH.color), 4, fill_alpha=0.35, legend=False),
+        points(ability, propensity, Style("Persons", TRUTH.color), 4, fill_alpha=0.35, legend=False),
         segments(0, 0, _ARROW, 0, TRUTH, aid=True),
         labels(_ARROW, 0, ["ability alone"], MUTED, text_align="right", text_baseline="top", y_offset=8),
     ]
@@ -185,10 +187,12 @@ def score_weights(comparison: Comparison, method: str = "eap") -> Chart:
             segments(0, 0, _ARROW * x, _ARROW * y, style, aid=True),
             points(_ARROW * x, _ARROW * y, style, 11, hover={"x": x, "y": y}),
         ]
-    x, y = Axis("Ability ξ", -3.4, 3.4), Axis("Willingness to answer θ", -3.4, 3.4)
+    across, up = Axis("Ability ξ", -3.4, 3.4), Axis("Willingness to answer θ", -3.4, 3.4)
     why = "There are no weights: ability and willingness correlate perfectly, or the scores do not vary."
     return Chart.of(
-        Plot("score-weights", "What each score measures", x, y, 33), drawn, message=None if defined else why
+        Plot("score-weights", "What each score measures", across, up, 33),
+        drawn,
+        message=None if defined else why,
     )
 
 
@@ -212,7 +216,7 @@ def twin_rows(rows: Mapping[Style, Floats | None], ability: float) -> Chart:
             look = {"fill_color": fill, "line_color": style.color, "hover": {"Willingness": [-1, 1]}}
             drawn += [
                 segments(pair[0], place + 0.2, pair[1], place + 0.2, style, aid=True),
-                points(pair, [place, place], style, 10, dodge_y=0.2, **look),  # type: ignore[arg-type]
+                points(pair, [place, place], style, 10, dodge_y=0.2, **look),
             ]
     names = labels(ability - 1.55, np.arange(len(rows)), words, text_align="left", y_offset=0)
     return Chart.of(plot, rule(x=ability, style=TRUTH), drawn, names, legend=False)

@@ -144,7 +144,8 @@ def shared_errors(comparison: Comparison, model: str, style: int = 0, room: floa
     """
     sample, _, look = _parts(comparison, model)
     persons, room = comparison.estimates(model), room or room_for(sample.design)
-    plot = Plot("traits", look.label, *(error_axis(room, f"Error in trait {name}") for name in "AB"))
+    x, y = (error_axis(room, f"Error in trait {name}") for name in "AB")
+    plot = Plot("traits", look.label, x, y)
     errors = persons.estimate - persons.truth
     if len(errors) < 2:
         return Chart.of(plot, message="There is one trait.")

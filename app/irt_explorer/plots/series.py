@@ -71,8 +71,8 @@ def series(
     `dodge` and `dodge_y` are added to the positions drawn: one number, or one for each point as jitter.
     """
     for axis, aside in (("x", dodge), ("y", dodge_y)):
-        for name in (axis, f"{axis}0", f"{axis}1") if aside is not None else ():
-            if name in properties:
+        for name in (axis, f"{axis}0", f"{axis}1"):
+            if aside is not None and name in properties:
                 hover = {name: properties[name], **(hover or {})}
                 properties[name] = np.add(properties[name], aside)
     varying = {name for name, value in properties.items() if _varies(name, value)}

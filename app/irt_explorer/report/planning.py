@@ -47,7 +47,10 @@ def course_table(found: Forecast, outcome: str) -> TableView:
         [
             percent(level, 0 if timed else 1) + " (now)" * (level == plan.present),
             *[percent(share)] * timed,
-            *(with_error(*pair, 1) for pair in table.loc[level, [outcome, f"{outcome}_mc_error"]].to_numpy()),
+            *(
+                with_error(rate, se, 1)
+                for rate, se in table.loc[level, [outcome, f"{outcome}_mc_error"]].to_numpy()
+            ),
         ]
         for level, share in plan.shares.items()
     ]

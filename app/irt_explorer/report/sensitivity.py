@@ -52,9 +52,9 @@ def sensitivity_section(
         scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: step("errors", 0))
     return Section.of(
         (scaled or curve).sentence,
-        [scaled and plots.sensitivity.chart(scaled), plots.sensitivity.chart(curve, "difficulties")],
-        [scaled and _crossings(scaled), Remark(_EXPLANATION)],
-        scaled and _means(scaled),
+        [plots.sensitivity.chart(scaled) if scaled else None, plots.sensitivity.chart(curve, "difficulties")],
+        [_crossings(scaled) if scaled else None, Remark(_EXPLANATION)],
+        _means(scaled) if scaled else None,
         replace(_overview(curve), folded=bool(scaled)),
     )
 
@@ -78,7 +78,10 @@ def _crossings(scaled: ScaledCurve) -> TableView | None:
 def _means(scaled: ScaledCurve) -> TableView:
     table, digits = scaled.table, scaled.scale.digits
     rows: list[list[Shown]] = [
-        [group_name(group), *(with_error(*pair, digits) for pair in own[["mean", "mean_se"]].to_numpy())]
+        [
+            group_name(group),
+            *(with_error(mean, se, digits) for mean, se in own[["mean", "mean_se"]].to_numpy()),
+        ]
         for group, own in table.groupby(level="group", sort=False)
     ]
     headings = ["Group", *(f"λ = {at:g}" for at in scaled.curve.fits), "Scored wrong"]

@@ -24,7 +24,7 @@ class Margins(NamedTuple):
     second: Ints
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return len(self.item) + len(self.first)
 
     @property
@@ -38,7 +38,7 @@ class Margins(NamedTuple):
 
     def overlaps(self, given: Bools, weights: Floats) -> Floats:
         """Return the weight of the patterns (pattern, item) with two margins' items: (margin, margin)."""
-        (first, second), total = self.items, np.zeros((self.count, self.count))
+        (first, second), total = self.items, np.zeros((self.size, self.size))
         for start in range(0, len(given), 2000):
             some = slice(start, start + 2000)
             has = (given[some, first] & given[some, second]) * np.sqrt(weights[some, None])

@@ -37,7 +37,8 @@ def bands_by_group(specification: Specification, values: Values) -> list[list[Ba
         persons = np.flatnonzero((observations.population == population) & (observations.weights > 0))
         predicted = observations.covariates[persons] @ values.regression[population, 0]
         # Equal widths leave the least variance within bands, also where predictions have a long tail.
-        edges = np.linspace(*np.quantile(predicted, [0.005, 0.995]), _N_BANDS + 1)[1:-1]
+        low, high = np.quantile(predicted, [0.005, 0.995])
+        edges = np.linspace(low, high, _N_BANDS + 1)[1:-1]
         place = np.searchsorted(edges, predicted)
         for band in np.unique(place):
             own = persons[place == band]

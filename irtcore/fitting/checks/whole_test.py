@@ -38,7 +38,7 @@ class _Observed(NamedTuple):
     shares: Floats
     """(item, score): the weight of those who have the score."""
     sums: PairSums
-    count: Floats
+    n_both: Floats
     """(item, item): how many answered both."""
     patterns: Bools
     """(pattern, item): the sets of cells that the model describes."""
@@ -97,7 +97,7 @@ class WholeTest:
             ]
         packed = np.ascontiguousarray(np.packbits(described, axis=1))
         _, firsts, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
-        by_pattern = np.bincount(pattern, weights), np.bincount(pattern, weights**2)
+        by_pattern = (np.asarray(np.bincount(pattern, each), float) for each in (weights, weights**2))
         return _Observed(band, shares, PairSums(*sums[:4]), sums[4], described[firsts], *by_pattern)
 
     def _moved(self, band: Band, free: Floats, *, fine: bool = False) -> tuple[Floats, Floats]:
@@ -109,27 +109,27 @@ class WholeTest:
         return chances_in(self._items, values, band, nodes), weights
 
     def _add_group(self, bands: list[_Observed]) -> None:
-        count = np.sum([each.count for each in bands], axis=0)
+        count = np.sum([each.n_both for each in bands], axis=0)
         if not (pairs := np.triu(count >= FEWEST_ANSWERS, 1)).any():
             return
         possible = self._moved(bands[0].band, self._free)[0].any(axis=2)
         shares = possible & (possible.cumsum(axis=1) > 1) & (count.diagonal() >= FEWEST_ANSWERS)[:, None]
         (item, score), (first, second) = np.nonzero(shares), np.nonzero(pairs)
         margins = Margins(item, score, first, second)
-        self.n_margins += margins.count
+        self.n_margins += margins.size
         self.n_pairs += len(first)
-        self.most_margins = max(self.most_margins, margins.count)
+        self.most_margins = max(self.most_margins, margins.size)
         n_points = len(self._coarse[1]) * self._items.specification.structure.n_classes
         # Work on each element of a matrix costs as much as some hundred terms of a product.
-        terms = margins.count / 3 + sum(n_points + len(each.patterns) + 300 for each in bands)
-        self._operations += margins.count**2 * terms
+        terms = margins.size / 3 + sum(n_points + len(each.patterns) + 300 for each in bands)
+        self._operations += margins.size**2 * terms
         # A derivative takes all items' chances anew, at some hundred terms for each.
         n_moved = np.isin(
             self._mapping.population[self._mapping.item < 0], [-1, bands[0].band.population]
         ).sum()
         self._operations += 200.0 * len(bands) * n_moved * n_points * possible.size
 
-        sums, totals = np.zeros((4, *count.shape)), np.zeros(margins.count)
+        sums, totals = np.zeros((4, *count.shape)), np.zeros(margins.size)
         for each in bands:
             model = ModelMargins(margins, *self._moved(each.band, self._free, fine=True))
             sums += np.multiply(model.sums, _given(each))
@@ -151,8 +151,8 @@ class WholeTest:
         """Return the statistic and its degrees of freedom."""
         gram = np.zeros((len(self._free) + 1,) * 2)
         for margins, bands, residuals in self._groups:
-            covariance = np.zeros((margins.count, margins.count))
-            columns = np.zeros((margins.count, len(gram)))
+            covariance = np.zeros((margins.size, margins.size))
+            columns = np.zeros((margins.size, len(gram)))
             columns[:, -1] = residuals
             for each in bands:
                 model = ModelMargins(margins, *self._moved(each.band, self._free))
@@ -175,7 +175,7 @@ class WholeTest:
 
     def _slopes(self, margins: Margins, model: ModelMargins, band: Band) -> Floats:
         """Return (margin, parameter). One parameter of every item is moved at once."""
-        slopes, every = np.zeros((margins.count, len(self._free))), np.arange(margins.count)
+        slopes, every = np.zeros((margins.size, len(self._free))), np.arange(margins.size)
         owner = np.append(self._items.item_of_row, -1)[self._mapping.item]
         for parameters in _turns(owner):
             step = _STEP * np.isin(np.arange(len(owner)), parameters)

@@ -1,5 +1,6 @@
 """The example file, as a page that a lesson can drive."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,8 +16,9 @@ from irt_explorer.pages.simulation.views import shown
 from irt_explorer.plots.description import Chart
 from irt_explorer.ui.markup import Content, tag
 from irt_explorer.ui.tables import table, table_row
+from irtcore.data.responses import Responses
 
-_OF_BLANKS = {
+_OF_BLANKS: dict[str, Callable[[Responses], Chart]] = {
     "response-matrix": plots.responses.chart,
     "blanks-by-country": partial(plots.missingness.chart, by="group"),
     "blanks-by-score": partial(plots.missingness.chart, by="score"),

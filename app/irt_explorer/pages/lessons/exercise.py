@@ -144,7 +144,7 @@ def answering(page: Any) -> Any:
     box = pn.widgets.TextInput(label="Your answer", width=None, **look("widgets.css"))
 
     def check() -> None:
-        submit(page, typed=box.value)
+        submit(page, typed=box.value or "")
 
     def verdict() -> Content:
         return tag("div", _verdict(page)[1], class_="verdict")

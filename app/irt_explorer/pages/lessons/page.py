@@ -115,7 +115,7 @@ class Lessons(Page):
         scene, state, earlier = self.scene, self.state, self.settings
         seed = {name: value for name, value in self.moved.items() if name == "seed"}
         if scene.page not in self._guests:
-            self._guests[scene.page] = new_guest(self.visit, scene.page, self.name)
+            self._guests[scene.page] = new_guest(self.visit, scene.page, str(self.name))
         self.driven = self._guests[scene.page]
         self.driven.state = staged(scene)
         self.driven.resets += 1

@@ -163,7 +163,7 @@ class SimulationPage(Page):
     def details(
         self,
         name: str,
-        function: Callable[..., T],
+        function: Callable[..., T | None],
         *args: Any,
         models: Sequence[str] | None = None,
         pace: Pace | None = None,
@@ -178,7 +178,7 @@ class SimulationPage(Page):
                 )
                 continue
             fitted, label = outcome.value.fitted, label_of(model)
-            detail = self.compute(
+            detail: Result[T] = self.compute(
                 f"{name} {model}",
                 function,
                 fitted,

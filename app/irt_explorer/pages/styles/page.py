@@ -54,7 +54,7 @@ class ResponseStyles(StylesPage):
             style, blanks = self._style_controls, partial(controls, self, *_OF_SKIPPING)
             rarer = ("propensity_style_correlation", "missing")
             if about_skipping:
-                first = blanks
+                first: Callable[[], Any] = blanks
                 other = fold(
                     self,
                     "Style",

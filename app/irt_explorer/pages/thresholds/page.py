@@ -89,7 +89,7 @@ class Thresholds(Page):
 
     def main(self) -> Any:
         forms = partial(forms_view, self, self.person, partial(self.person, cumulative=True), self._drag)
-        views = {
+        views: dict[str, Callable[[], Any]] = {
             "people": self._people,
             "weights": self._weights,
             "cumulative": forms,
@@ -103,7 +103,7 @@ class Thresholds(Page):
     def _headline(self) -> Any:
         def view() -> Content:
             second = self.person(other=True).value
-            return self.person().show(lambda first: second and headline(sentence(first, second)))
+            return self.person().show(lambda first: headline(sentence(first, second)) if second else None)
 
         return named(self, "headline", html(view))
 

@@ -68,7 +68,7 @@ def drawn(found: Found, name: str, draw: Callable[[Respondent], Chart], **placed
 
     def view() -> Chart:
         result = found()
-        value = result.value and described(result.value)
+        value = described(result.value) if result.value else None
         return shown(Result(value, result.stale, result.pending, result.error), name)
 
     return view

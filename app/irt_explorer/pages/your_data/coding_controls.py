@@ -209,8 +209,9 @@ def item_sets(page: Workspace) -> Any:
 
     def edit(typed: str) -> Coding:
         sets = named_sets(typed, "set")
-        for patterns in sets.values() if (data := page.data()) else ():
-            select(patterns, data.items)  # A slip must not unsettle the coding.
+        if data := page.data():
+            for patterns in sets.values():
+                select(patterns, data.items)  # A slip must not unsettle the coding.
         return page.editor.coding.replace(item_sets=sets or None)
 
     return coding_field(page, parameter, edit)

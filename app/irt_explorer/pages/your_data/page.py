@@ -151,5 +151,5 @@ class YourData(Workspace):
 
 
 def _go_to(visit: Visit, made: Likeness) -> None:
-    if visit.open and not visit.closed:
-        visit.act(lambda: visit.open(made.page).adopt(made.design))
+    if (open_page := visit.open) and not visit.closed:
+        visit.act(lambda: open_page(made.page).adopt(made.design))

@@ -23,6 +23,7 @@ from irt_explorer.report.script import script_of
 from irt_explorer.report.section import Bullets
 from irt_explorer.resources import asset
 from irt_explorer.scripts import Source, call, code, paragraph, script
+from irt_explorer.tables import TableView
 from irt_explorer.ui.markup import Content, empty, headline, note, progress_bar, tag, text
 from irt_explorer.ui.settings import slider
 from irtcore.comparing.like_bank import design_from_bank
@@ -187,11 +188,11 @@ def planning_tab(page: Workspace) -> Any:
 
     def details(found: Forecast) -> Content:
         source = source_note(_bank_options(page) if page.state._plan_bank else None)
-        blocks = (
+        blocks: tuple[TableView, Bullets] = (
             level_table(found, _level(page, found)),
             Bullets("What the numbers assume", (source, *found.plan.assumptions)),
         )
-        return [*map(block_html, blocks), text(found.status, muted=True)]
+        return [*(block_html(block) for block in blocks), text(found.status, muted=True)]
 
     def results() -> Any:
         return [

@@ -87,7 +87,8 @@ def _standing(page: Workspace, topic: Topic) -> _Standing:
         if fits.pending:
             done = fits.value.comparison if fits.value and not fits.stale else None
             left = [one for one in analysis.models if not done or one not in {*done.fits, *done.refused}]
-            left.sort(key=lambda model: model != analysis.options.get("anchor"))
+            anchor = analysis.options.get("anchor")
+            left.sort(key=lambda model: model != anchor)
             count = f"{len(analysis.models) - len(left) + 1} of {len(analysis.models)}"
             return _Standing(earlier, f"Fitting {count}: {label_of(left[0])}" if left else "Fitting")
         if fits.error:

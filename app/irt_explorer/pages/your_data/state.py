@@ -105,7 +105,7 @@ class YourDataState(_Options, PlanningState):
         left_out = {}
         for name, value in settings.items():
             try:
-                self.param.update(self._as_controls(name, value))
+                self.param.update(dict(self._as_controls(name, value)))
             except (ValueError, TypeError):
                 left_out[name] = value
         return left_out
