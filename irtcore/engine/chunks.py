@@ -76,7 +76,7 @@ class Chunk:
             return self[persons]
         return self._converted(lambda matrix: matrix[:, persons], persons)
 
-    def _converted(self, convert: Callable[[Floats | Bools], Floats], persons: slice | Ints) -> "Chunk":
+    def _converted(self, convert: Callable[[np.ndarray], np.ndarray], persons: slice | Ints) -> "Chunk":
         counted = tuple(Counted(rows, convert(mask)) for rows, mask in self.counted)
         covariates, weights = self.covariates[:, persons], self.weights[persons]
         return Chunk(self.cells, convert(self.scored), self.always, counted, covariates, weights)
