@@ -58,7 +58,8 @@ def test_flags_become_tables():
 def test_json_and_files_hold_the_library_s_results(run, file, tmp_path):
     result = run(file, "--id id --group g --omitted 9 --json --out", tmp_path / "out")
     fit = irtcore.fit(irtcore.read_responses(file, tmp_path / "out" / "coding.toml"), "between")
-    assert list(result) == ["models", "notes"] and tuple(result["models"]) == MAIN_TREATMENTS
+    assert list(result) == ["answer", "models", "checks", "notes"]
+    assert tuple(result["models"]) == MAIN_TREATMENTS
     assert result["models"]["between"]["loglik"] == pytest.approx(fit.loglik)
     scores = pd.read_csv(tmp_path / "out" / "scores.csv")
     np.testing.assert_allclose(scores["between_ability"], fit.scores()["ability"], atol=1e-6)
