@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from irtcore.models.entries import RatingModel, Treatment
 
 _ANSWERS = {"restored": "Y", "ignored": "Y", "dropped": "Y", "category": "R"}
-_CAPTIONS = {"Y": "answers", "R": "omitted, wrong or correct", "Y*": "answers, with the gaps filled in"}
+_CAPTIONS = {"Y": "answers", "R": "omitted, wrong or correct", "Y*": "answers, with the blanks filled in"}
 _PROPENSITIES = {"propensity": "θ", "difference": "θ*", "residual": "θ̃"}
 _BACKGROUNDS = {"regression": "D̄, Z", "strata": "stratum", "reached": "reached"}
 _STYLES = {

@@ -34,7 +34,7 @@ class GroupedDesign(Design):
     """A design whose persons may fall into groups. The first group fixes the scale."""
 
     n_groups: int = number(
-        1, "Groups", "How many groups take part. A gap makes it at least two.", (1, 100), (1, 4), 1
+        1, "Groups", "How many groups take part. A difference needs two.", (1, 100), (1, 4), 1
     )
     group_names: tuple[str, ...] | None = None
     group_shares: tuple[float, ...] | None = None

@@ -62,8 +62,8 @@ def _reversal_table(groups: GroupComparison) -> TableView | None:
         ]
         for row in reversals(groups).itertuples()
     ]
-    before = f"Gap, {styles[groups.reference].label} (SE)"
-    headings = ["Groups", "Under", "Persons", before, "Gap now (SE)", "Change", "Paired SE"]
+    before = f"Difference, {styles[groups.reference].label} (SE)"
+    headings = ["Groups", "Under", "Persons", before, "Difference now (SE)", "Change", "Paired SE"]
     table = TableView("Groups that change places", headings, rows, n_words=2, name="reversals")
     return replace(table, most=_MOST_REVERSALS) if rows else None
 
