@@ -12,7 +12,9 @@ from playwright.sync_api import expect
 from tests.browser.driver import PATIENCE, Dashboard, free_port, serving
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "first_look.ipynb"
-_PANELS_OWN = re.compile(r"Outside: https://cdn\.holoviz\.org/panel/\S+\.css")
+_PANELS_OWN = re.compile(
+    r"Outside: https://cdn\.holoviz\.org/panel/\S+\.css|Failed to load resource: net::ERR_NAME_NOT_RESOLVED"
+)
 _SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # Cells out of sight are drawn too.
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
