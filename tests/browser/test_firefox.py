@@ -63,6 +63,6 @@ def test_a_slider_a_saved_image_a_tab_and_an_upload(firefox, server, tmp_path):
     find("nav a", "Your data").click()
     find("[type=file]").send_keys(str(asset("examples", "booklet_test.csv")))
     find("button", "Accept the proposal").click()
-    find("[role=tab]", "Groups").click()
+    find("[role=tab]", "Comparison").click()
     shows("Scored wrong")
     assert not server.new_errors()
