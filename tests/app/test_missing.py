@@ -379,6 +379,7 @@ def test_the_corners_of_the_first_screen_give_results_or_a_reason_in_the_smalles
             assert_finite_or_explained(visitor)
 
 
+@pytest.mark.long
 def test_corners_of_all_sliders_at_once_give_results_or_a_reason():
     generator = np.random.default_rng(5)
     administrations = list(options_of(MissingState.param.administration))

@@ -6,7 +6,6 @@ from functools import reduce
 import pytest
 
 from irt_explorer.pages.listing import PAGES
-from irt_explorer.pages.your_data.state import EXAMPLES
 
 CONTROLS = "a[href], button, input:not([type=file]), select, textarea, [data-value]"
 ROLES = [
@@ -65,10 +64,11 @@ def test_every_page_and_tab_renders_and_is_accessible(dashboard, name):
     assert faults_of_tabs(visitor, name) == []
 
 
-@pytest.mark.parametrize("example", EXAMPLES.values())
+@pytest.mark.parametrize("example", ["Booklet test", pytest.param("Questionnaire", marks=pytest.mark.long)])
 def test_every_tab_of_every_example_file_renders_and_is_accessible(dashboard, example):
     visitor = dashboard("data").press(f"Open the {example.lower()}")
     visitor.page.get_by_role("tablist").wait_for()
+    visitor.page.set_default_timeout(600_000)  # DIF fits the model again for every item.
     assert faults_of_tabs(visitor.wait(), example) == []
 
 

@@ -54,7 +54,8 @@ def solve(d, exercise):
 
 
 @pytest.mark.parametrize("phone", [False, True], ids=["laptop", "phone"])
-def test_every_lesson_can_be_walked_and_solved(dashboard, phone):
+@pytest.mark.parametrize("count", [2, pytest.param(len(LESSONS), marks=pytest.mark.long)])
+def test_the_lessons_can_be_walked_and_solved(dashboard, phone, count):
     d = dashboard("lessons", **PHONE if phone else {})
 
     def press(target):
@@ -65,7 +66,7 @@ def test_every_lesson_can_be_walked_and_solved(dashboard, phone):
         return d.page.locator("button").get_by_text(name, exact=True)
 
     press(d.page.get_by_role("link", name=next(iter(LESSONS.values())).title))
-    for name, lesson in LESSONS.items():
+    for name, lesson in list(LESSONS.items())[:count]:
         for step in lesson.steps:
             check_scene(d, step.before, step.text, phone)
             press(d.page.locator(".options button").nth(step.answer))
@@ -81,6 +82,9 @@ def test_every_lesson_can_be_walked_and_solved(dashboard, phone):
             press(button("Check"))
         assert d.page.locator(".verdict .good").inner_text().startswith("Right.")
         press(button("Finish" if name == list(LESSONS)[-1] else "Next lesson"))
+    if count < len(LESSONS):
+        assert list(LESSONS)[count] in d.page.url
+        return
     done = [
         f"{len(one.steps)} of {len(one.steps)} predictions right, exercise solved" for one in LESSONS.values()
     ]

@@ -22,6 +22,7 @@ from tests.models.samples import MIXED
         ("strata", False),
     ],
 )
+@pytest.mark.long
 def test_errors_are_the_spread_over_samples(model, weighted):
     design = MissingDesign(n_persons=1500, n_items=8, missing=0.3, difficulty_sd=0.7, ability_gap=0.5)
     estimates, errors = [], []

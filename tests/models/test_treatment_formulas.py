@@ -230,6 +230,7 @@ def test_the_three_forms_are_one_model_on_example_a():
     assert relaxed.loglik > fits[0].loglik
 
 
+@pytest.mark.long
 def test_the_three_forms_are_one_model_on_example_c():
     design = MISSING_PRESETS["example-c"].design
     sample = design.replace(n_persons=400).simulate(1)

@@ -41,6 +41,7 @@ def test_the_true_models_line_is_flat_only_against_the_estimated_style():
         estimated_style(sample, comparison["pcm"])
 
 
+@pytest.mark.long
 def test_who_comes_top_when_a_style_makes_a_correlation():
     sample, comparison = compared("inflated-correlation", 8000)
     assert comparison.recovery["ability_rmse"].tolist() == pytest.approx([0.96, 0.54], abs=0.025)

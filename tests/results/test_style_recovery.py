@@ -61,6 +61,7 @@ def test_true_shifts_are_the_regression_of_shifts_on_the_style(model):
 
 
 @pytest.mark.parametrize("model", ["mpcm", "mnrm", "gnrm", "category-preference"])
+@pytest.mark.long
 def test_weights_are_found_whatever_the_order_and_sign_of_the_dimensions(model):
     sample = irtcore.StyleDesign(n_persons=3000, styles=["ers", "ars"], style_sd=(1.2, 0.8)).simulate(1)
     options = {"mnrm": {"n_styles": 2}, "category-preference": {}}.get(model, {"styles": ["ars", "ers"]})

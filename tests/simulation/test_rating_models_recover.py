@@ -6,7 +6,13 @@ from irtcore import RATING_MODELS, StyleDesign
 from irtcore.results.recovery import recovery
 
 
-@pytest.mark.parametrize("model", RATING_MODELS)
+@pytest.mark.parametrize(
+    "model",
+    [
+        pytest.param(name, marks=[pytest.mark.long] * (name == "generalized-random-threshold"))
+        for name in RATING_MODELS
+    ],
+)
 def test_each_model_recovers_its_own_generator(model):
     entry = RATING_MODELS[model]
     # One dimension for each threshold is slow, and four categories show as much as five.
