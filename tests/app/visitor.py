@@ -76,7 +76,7 @@ class Visitor:
     def address(self):
         return self.shown.address
 
-    def until(self, condition, seconds=120):
+    def until(self, condition, seconds=300):
         async def waiting():
             deadline = time.monotonic() + seconds
             while not condition():

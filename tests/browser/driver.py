@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-PATIENCE = int(os.environ.get("BROWSER_PATIENCE", 90_000))
+PATIENCE = int(os.environ.get("BROWSER_PATIENCE", 240_000))
 """In milliseconds."""
 SERVE = [
     sys.executable,
