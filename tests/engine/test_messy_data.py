@@ -146,3 +146,11 @@ def test_every_pass_can_be_cancelled(work):
             fit.plausible_values()
         else:
             fit.scores(work, data=data if work == "eap" else None)
+
+
+@pytest.mark.parametrize("name", ["pcm", "gpcm", "grm"])
+def test_skipping_on_messy_data(name):
+    kinds, data, options = messy_case(CATALOGUE[name], seed=1)
+    fit = irtcore.fit(data, name, omissions="between", **options)
+    assert fit.converged and fit.propensities
+    assert np.less(errors := errors_of(fit), TOLERANCES).all(), (kinds, errors)
