@@ -255,17 +255,26 @@ class Dashboard:
             self.close_dialog()
         return path
 
-    def violations(self):
-        """What axe-core finds to be serious or critical."""
+    def _audit(self):
         from axe_playwright_python.sync_playwright import Axe
 
-        found = Axe().run(self.page).response["violations"]
         return [
-            f"{one['id']}: {node['html'][:200]}"
-            for one in found
+            (f"{one['id']}: {node['html'][:200]}", node["failureSummary"])
+            for one in Axe().run(self.page).response["violations"]
             if one["impact"] in ("serious", "critical")
             for node in one["nodes"]
         ]
+
+    def violations(self):
+        """What axe-core finds to be serious or critical, once the page is still.
+
+        Text that is fading in or out has a low contrast, which differs from one audit to the next.
+        """
+        earlier, found = [], self._audit()
+        while found and found != earlier:
+            self.page.wait_for_timeout(500)
+            earlier, found = found, self._audit()
+        return [fault for fault, _measured in found]
 
     def screenshot(self, path, full=False):
         """With `full`, the whole length of the page."""
