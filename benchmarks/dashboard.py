@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks import inputs, studies
 from benchmarks.commands import EXAMPLES
 from benchmarks.fits import TO_THE_END, Bench
-from benchmarks.pages import crowd, redraw, start_up
+from benchmarks.pages import crowd, gestures, redraw, start_up
 from benchmarks.pages.tour import tour
 from benchmarks.peers.problems import TAM, problem_of
 from benchmarks.rows import Row, Timing
@@ -37,6 +37,7 @@ def live(bench: Bench) -> Iterator[Row]:
     yield _row(after_drag, "drag", figure=after_drag["seconds"] / treatments["seconds"])
     yield _row(styles, "styles")
     yield _row(*redraw.curves_redraw(), "curves")
+    yield from (_row(found, "gestures") for found in gestures.beside_thresholds())
     [start] = start_up.start_up(repeats=3)
     yield _row(start, "start", figure=1 / start["ratio"])
 

@@ -59,6 +59,7 @@ TARGETS = {
     "treatments": Target("Slider to five redrawn treatments, Example A", "25× TAM's five fits alone", 25),
     "drag": _at_most("End of a fast drag to the final result", "2× one step", 2),
     "curves": Target("Slider to redrawn curves", "5× the stock `DynamicMap` baseline", 5),
+    "gestures": Target("A click on a tile, a drag of the pass mark", "as fast as the Thresholds page", 1),
     "styles": _at_most("Slider to redrawn rating models", "300 ms", 0.3, "seconds"),
     "start": _at_most("`irt-explorer` to a first page with results", "1.5× a Panel app with one plot", 1.5),
     "growth-time": _at_most("Ten times the persons", "11× the time", 11),

@@ -11,6 +11,10 @@ from tests.browser.driver import Dashboard, chromium, serving
 STOCK = [sys.executable, "-m", "benchmarks.pages.stock"]
 WARM_UP = 3
 
+DRAWN = """await new Promise((resolve) => new MutationObserver((_, observer) => {
+      if (document.body.dataset.state === "current") resolve(observer.disconnect())
+    }).observe(document.body, {attributes: true}))"""
+
 _OURS = """async (slider, [values, dragged]) => {
   const times = []
   for (const value of values) {
@@ -23,13 +27,11 @@ _OURS = """async (slider, [values, dragged]) => {
     const began = performance.now()
     slider.value = value
     slider.dispatchEvent(new Event("input", {bubbles: true}))
-    await new Promise((resolve) => new MutationObserver((_, observer) => {
-      if (document.body.dataset.state === "current") resolve(observer.disconnect())
-    }).observe(document.body, {attributes: true}))
+    DRAWN
     times.push(performance.now() - began)
   }
   return times
-}"""
+}""".replace("DRAWN", DRAWN)
 
 _STOCK = """async (values) => {
   const models = [...Bokeh.documents[0].all_models]

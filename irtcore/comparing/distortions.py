@@ -11,7 +11,7 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.comparing.finding import WORTH_TELLING, Finding, Z
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED
-from irtcore.models.entries import RatingModel
+from irtcore.results.class_sorting import class_counts
 from irtcore.results.verdicts import most_points
 
 if TYPE_CHECKING:
@@ -247,14 +247,13 @@ class Distortions:
 
     def _classes(self) -> Iterator[Finding]:
         """Tell how well the first mixture with the true number of classes sorts the persons into them."""
-        if not self.sample.design.entry.is_mixture:
-            return
-        truth = self.sample.persons["class"].to_numpy() - 1
-        count, by_guess = self.sample.design.n_classes, np.bincount(truth).max() / len(truth)
         for label in self.labels:
-            fit = self.comparison[label]
-            if isinstance(fit.model, RatingModel) and fit.model.is_mixture and len(fit.classes) == count:
-                share = float(np.mean(fit.class_probabilities().to_numpy().argmax(axis=1) == truth))
-                found = share - by_guess > Z * 0.5 / np.sqrt(len(truth))
+            counts = class_counts(self.sample, self.comparison[label])
+            if counts is not None and (count := len(counts)) == counts.shape[1]:
+                share, by_guess = (
+                    float(counts.trace() / counts.sum()),
+                    counts.sum(axis=1).max() / counts.sum(),
+                )
+                found = share - by_guess > Z * 0.5 / np.sqrt(counts.sum())
                 yield Finding("classes" if found else "no-classes", model=label, count=count, share=share)
                 return

@@ -30,6 +30,10 @@ def made():
             irtcore.StyleDesign(n_persons=150, n_traits=2, items_per_trait=4, n_groups=2).simulate(seed=1),
             ["pcm", "mpcm"],
         ),
+        "classes": irtcore.compare(
+            irtcore.StyleDesign(model="constrained-mixture", n_persons=150, items_per_trait=6).simulate(1),
+            ["constrained-mixture"],
+        ),
         "sample": sample,
         "ratings": irtcore.StyleDesign(n_persons=150, n_traits=1, items_per_trait=6, n_groups=2).simulate(
             seed=1

@@ -1,12 +1,14 @@
 """The figures behind the pictures of the Thresholds and Response styles pages."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 
 import irtcore
 from irtcore.errors import ModelError
 from irtcore.results.answer_shares import answer_shares
+from irtcore.results.class_sorting import class_counts
 from irtcore.results.respondent import respondent
 from irtcore.results.style_effects import true_styles
 from irtcore.results.style_recovery import (
@@ -108,3 +110,12 @@ def test_an_invented_style_points_the_same_way_under_every_model():
     for fit in irtcore.compare(sample, ["mnrm", "mpcm"], **preset.options).fits.values():
         [weights] = estimated_weights(sample, fit)
         assert weights.argmax() == 2 and weights[2] > 0.2
+
+
+def test_the_persons_are_counted_by_true_and_likeliest_class():
+    sample = STYLE_PRESETS["two-classes"].design.replace(n_persons=200).simulate(1)
+    fit = irtcore.fit(sample, "constrained-mixture")
+    counts, likeliest = class_counts(sample, fit), fit.class_probabilities().idxmax(axis=1)
+    assert counts.tolist() == pd.crosstab(sample.persons["class"].to_numpy(), likeliest).to_numpy().tolist()
+    assert counts.trace() > 0.8 * 200
+    assert class_counts(sample, irtcore.fit(sample, "pcm")) is None

@@ -9,7 +9,7 @@ import param
 from irt_explorer.lessons.example_file import ExampleState
 from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Part, Scene, Step
 from irt_explorer.pages.missing.state import YARDSTICK, MissingState
-from irt_explorer.pages.styles.state import StylesState
+from irt_explorer.pages.styles.state import FOCUSES, StylesState
 from irt_explorer.pages.thresholds.state import ThresholdsState
 from irt_explorer.ui.settings import apply_settings, setting_names
 from irtcore.errors import DataError
@@ -100,7 +100,7 @@ STAGES = {
         "style_sd",
         {
             "summary": "headline category-shares who-comes-top invented-weights focus-accuracy focus-weights "
-            "focus-gap focus-correlation error*",
+            "focus-gap focus-correlation focus-classes error*",
             "measures": "scoreboard",
             "data": "response-matrix trait-style category-use expected-rating",
             "curves": "categories* thresholds*",
@@ -111,7 +111,7 @@ STAGES = {
             "fit": "criteria criteria-table",
             "model": "model-card",
         },
-        {f"focus-{focus}": {"focus": focus} for focus in ("accuracy", "weights", "gap", "correlation")},
+        {f"focus-{focus}": {"focus": focus} for focus in FOCUSES},
     ),
     "example": Stage(
         ExampleState,

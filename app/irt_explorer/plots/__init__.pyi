@@ -3,6 +3,7 @@ from .of_checks import dif as dif
 from .of_checks import item_fit as item_fit
 from .of_checks import observed_curves as observed_curves
 from .of_checks import q3 as q3
+from .of_classes import class_sorting as class_sorting
 from .of_comparisons import difficulties as difficulties
 from .of_comparisons import item_movers as item_movers
 from .of_comparisons import movers as movers

@@ -13,10 +13,13 @@ from irt_explorer.pages.simulation.views import by_style, part, reason, shown, s
 from irt_explorer.pages.simulation.work import Draw, Outcome
 from irt_explorer.pages.styles.view import CSS, StylesPage
 from irt_explorer.plots.description import Chart
+from irt_explorer.plots.of_classes import sorting
 from irt_explorer.plots.of_style_fits import HALVES, error_cloud
 from irt_explorer.plots.of_style_models import STRONGEST, top_rows
-from irt_explorer.plots.palette import swatch
+from irt_explorer.plots.palette import Style, swatch
+from irt_explorer.plots.simulated import style_of
 from irt_explorer.ui.markup import Content, tag
+from irtcore.models.catalogue import RATING_MODELS
 from irtcore.results.style_effects import style_axes
 from irtcore.results.style_recovery import error_by_estimated_style
 
@@ -62,8 +65,19 @@ def _top(page: StylesPage) -> Chart:
     return by_style(shares, partial(top_rows, truth=truth, who=who), page.styles)
 
 
+def _classes(page: StylesPage) -> Chart:
+    """Draw the first of the fitted mixtures."""
+    mixture = next((model for model in page.outcomes if RATING_MODELS[model].is_mixture), None)
+    if mixture is None:
+        return sorting(None, Style("")).placed(name="focus-classes")
+    drawn = part(page.outcomes, lambda one: sorting(one.view.classes, style_of(one.fitted.model)))
+    return shown(drawn[mixture], "focus-classes")
+
+
 def _focus(page: StylesPage) -> Chart:
     focus = page.state.focus
+    if focus == "classes":
+        return _classes(page)
     if focus == "weights":
         return page.weights_chart("focus-weights", page.state.shown - 1)
     return page.measure_chart(f"focus-{focus}", MEASURES[focus])

@@ -28,6 +28,13 @@ _WEIGHTS = """
         for row in [] if weights is None else weights:
             print(whose, "scoring weights", *(f"{weight:z.2f}" for weight in row))
 """
+_CLASSES = """
+    from irtcore.results.class_sorting import class_counts
+
+    for model, fit in comparison.fits.items():
+        if (counts := class_counts(sample, fit)) is not None:
+            print(f"{model}: persons by true class (rows) and likeliest class", counts, sep="\\n")
+"""
 _DATA = """
     from irtcore.data.category_use import category_use
     from irtcore.results.answer_shares import answer_shares
@@ -61,7 +68,7 @@ def _overview(page: StylesPage) -> str | None:
     gauge = page.gauge
     fit = Source(call("irtcore.fit", Source("sample"), gauge.model, **gauge.options))
     errors = None if page.gauged.error else code(_OVERVIEW, style=page.state.shown - 1, gauge=fit)
-    return paragraph(errors, code(_WEIGHTS))
+    return paragraph(errors, code(_WEIGHTS), code(_CLASSES) if page.state.focus == "classes" else None)
 
 
 def tab_script(page: StylesPage) -> str | None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from irt_explorer.pages.simulation.work import Draw, Fitted, Request
 from irt_explorer.pages.styles.state import StylesState
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.models.styles import STYLES
+from irtcore.results.class_sorting import class_counts
 from irtcore.results.recovery import PersonEstimates
 from irtcore.results.style_effects import style_axes, true_styles
 from irtcore.results.style_recovery import estimated_style, estimated_weights
@@ -25,6 +26,7 @@ class Seen:
     weights: Floats | None
     styles: Floats | None
     """Each person's estimated style, if this fit is the gauge."""
+    classes: Ints | None
 
 
 def seen_by(fitted: Fitted, style: int, gauge: str) -> Seen:
@@ -36,6 +38,7 @@ def seen_by(fitted: Fitted, style: int, gauge: str) -> Seen:
         (top_share(persons.estimate[0], true), top_share(persons.truth[0], true)),
         estimated_weights(sample, fit),
         estimated_style(sample, fit, style) if fitted.model == gauge else None,
+        class_counts(sample, fit),
     )
 
 
