@@ -102,8 +102,8 @@ def estimate(
     """Climb from each start, then from each change to the best, and keep the highest optimum.
 
     With `until_sure`, the starts are used only until few optima can be left to find. An `earlier` maximum
-    of the same observations, under other values of the fixed numbers, lends its rule of integration and what
-    its climb learnt.
+    of the same data, under other values of the fixed numbers, lends what its climb learnt and, if the
+    engine's items are the same, its rule of integration.
     """
     evaluations, remaining = count(1), iter(starts)
 
@@ -117,9 +117,10 @@ def estimate(
         return climb
 
     first = next(remaining)
-    likelihood = (
-        earlier.likelihood.under(structure, first) if earlier else Likelihood(structure, observations, first)
-    )
+    if earlier and earlier.likelihood.structure.n_items == structure.n_items:
+        likelihood = earlier.likelihood.under(structure, first)
+    else:
+        likelihood = Likelihood(structure, observations, first)
     climbs = [Climb(likelihood, first, report, earlier.experience if earlier else None)]
     for start in remaining:
         if len(climbs) == 1:

@@ -102,7 +102,7 @@ def exponentiate(logs: Floats) -> Floats:
     peak = logs.max(axis=0)
     logs -= peak
     # The floor keeps later products clear of denormal numbers, which are slow.
-    np.maximum(logs, -45.0 if logs.dtype == np.float32 else -200.0, out=logs)
+    logs.clip(-45.0 if logs.dtype == np.float32 else -200.0, 0.0, out=logs)
     np.exp(logs, out=logs)
     return peak
 

@@ -23,7 +23,7 @@ class Station(NamedTuple):
     place: float
     """On a scale along which the estimates change smoothly."""
     options: Mapping[str, Any]
-    """Those of all stations must give the same observations and the same free parameters."""
+    """Those of all stations must differ only in fixed numbers, and give the same free parameters."""
     progress: Progress | None
 
 

@@ -22,13 +22,15 @@ def assert_same(fit, other, tolerance=0.005):
 
 
 @SLOPES
-def test_mislevy_wu_at_zero_is_the_two_dimensional_model(slopes):
+@pytest.mark.parametrize("dependence", [0, 1e-9], ids=["at zero", "with a sum over unseen answers"])
+def test_mislevy_wu_at_zero_is_the_two_dimensional_model(slopes, dependence):
     fit, between = (
-        irtcore.fit(MIXED, "mislevy-wu", dependence=0, slopes=slopes),
+        irtcore.fit(MIXED, "mislevy-wu", dependence=dependence, slopes=slopes),
         irtcore.fit(MIXED, "between", slopes=slopes),
     )
     assert_same(fit, between)
     assert fit.n_parameters == between.n_parameters
+    assert fit.dependence == pytest.approx(dependence, abs=1e-12)
 
 
 def test_an_estimated_dependence_is_the_best_one():

@@ -70,9 +70,10 @@ class TreatmentCoding:
         if len(self.indicated):
             indicators = _columns(cells.responded, self.indicated)
             if (gated := self.given >= 0).any():
-                applies = ~gated | ((indicators == 1) & (cells.answers[:, self.indicated] == self.given))
-                indicators = np.where(applies, indicators, np.int8(SKIPPED))
-                hides = np.isin(self.fitted, self.indicated[gated]) & (cells.responded[:, self.fitted] == 0)
+                chosen = _columns(cells.answers, self.indicated) == self.given.astype(np.int8)
+                indicators = np.where(~gated | ((indicators == 1) & chosen), indicators, np.int8(SKIPPED))
+                omitted = _columns(cells.responded, self.fitted) == 0
+                hides = np.isin(self.fitted, self.indicated[gated]) & omitted
                 answers = np.where(hides, np.int8(UNSEEN), answers)
             answers = np.hstack([answers, indicators])
         # Only a person who did not enter the fit can have chosen a category that it holds impossible.

@@ -68,11 +68,9 @@ def treatment_parameters(
     n_dimensions = n_abilities + len(indicators.propensities)
 
     # Where it depends on the answer, an indicator is one binary item for each answer, with tied parameters.
-    gated = (
-        np.isin(indicators.items, items.fitted)
-        if treatment.answer_dependent
-        else np.zeros(len(indicators.items), bool)
-    )
+    # At λ = 0 these would be equal, and one item serves at a fraction of the cost.
+    dependent = np.isin(indicators.items, items.fitted) & treatment.answer_dependent
+    gated = dependent & (options.dependence != 0)
     copies = np.where(gated, items.top[indicators.items] + 1, 1)
     indicator, first = np.repeat(np.arange(len(copies)), copies), np.cumsum(copies) - copies
     given = np.where(gated[indicator], np.arange(len(indicator)) - first[indicator], -1)
@@ -98,7 +96,9 @@ def treatment_parameters(
         tops = items.top[indicators.items[gated], None]
         gates = n_fitted + first[gated, None] + np.minimum(np.arange(n_categories), tops)
         unseen = Unseen(np.searchsorted(items.fitted, indicators.items[gated]), gates)
-        dependence = int(gates[0, 0]), int(gates[0, -1])
+    if dependent.any():
+        own = rows[indicator == dependent.argmax()]
+        dependence = int(own[0]), int(own[-1])
 
     add_means(parameters, background.occupied, np.eye(n_dimensions))
     start, free = starting_root(n_dimensions, _STARTING_CORRELATION), np.ones((n_dimensions,) * 2, bool)
