@@ -152,8 +152,9 @@ def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[i
             size = min(size, max(_FEWEST_PERSONS, -(-len(persons) // _FEWEST_BOOKLET_CHUNKS)))
         if len(persons) > size:
             # Persons with the same booklet come together, so that a chunk has few items.
+            # The first items lead, since those that follow the test's own may depend on the answers.
             stretches = np.packbits(answers[persons] != SKIPPED, axis=1) > 0
-            persons = persons[np.lexsort(np.packbits(stretches, axis=1).T)]
+            persons = persons[np.lexsort(np.packbits(stretches, axis=1).T[::-1])]
         count = -(-len(persons) // size)
         for piece in range(count):
             yield population, persons[piece * len(persons) // count : (piece + 1) * len(persons) // count]

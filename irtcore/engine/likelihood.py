@@ -177,8 +177,9 @@ class Likelihood:
                 # Until a refinement says otherwise it stays so, or the objective could jump back and forth.
                 self.plan = replace(self.plan, gridless=self.plan.gridless | {population})
         integrators: list[Integrator] = []
-        # In few dimensions, the finer rule checks the rounding too, and what is reported has none.
-        may_round = not self._frozen and (not self._finer or self.structure.n_dimensions > 2)
+        # On one block of few dimensions, the finer rule checks the rounding too, and has none itself.
+        on_pairs = grids is not None and len(grids[0].frame.blocks) > 1
+        may_round = not self._frozen and (not self._finer or self.structure.n_dimensions > 2 or on_pairs)
         for c, kernel in enumerate(kernels):
             prior = normal_of(values, population, c)
             gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
