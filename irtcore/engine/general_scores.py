@@ -11,8 +11,7 @@ import numpy as np
 from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
-from irtcore.engine.chunks import Chunk
-from irtcore.engine.kernel import Kernel, item_information
+from irtcore.engine.kernel import item_information
 from irtcore.engine.persons import Persons
 
 _REACH = 5.0
@@ -49,20 +48,20 @@ class Peaks(NamedTuple):
 
 
 def highest_peaks(
-    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, offset: Floats, steepest: float, weighted: bool
+    everyone: Persons, z: Floats, offset: Floats, dimension: int, steepest: float, weighted: bool
 ) -> Peaks:
     """Scan the integral of each person's estimating equation along a dimension. z is (dimension, person)."""
     low, high = z[dimension].min() - _REACH, z[dimension].max() + _REACH
     middle = np.linspace(low, high, min(int(3 * steepest * (high - low)) + 9, _MOST_POINTS))
     points = np.concatenate([low - _TAIL[::-1], middle, high + _TAIL])
-    structure, steps = kernel.structure, np.diff(points)
+    structure, steps = everyone.kernel.structure, np.diff(points)
     shared = structure.stands_alone(dimension)
-    size = len(chunk) if shared else _NUMBERS_AT_ONCE // (len(points) * numbers_per_point(structure)) + 1
+    size = len(everyone) if shared else _NUMBERS_AT_ONCE // (len(points) * numbers_per_point(structure)) + 1
     heights = points[:, None] * offset
-    for first in range(0, len(chunk), size):
+    for first in range(0, len(everyone), size):
         checkpoint()
-        persons = slice(first, first + size)
-        answers, at = Persons(kernel, chunk[persons]), z[:, :1] if shared else z[:, persons]
+        persons = np.arange(first, min(first + size, len(everyone)))
+        answers, at = everyone[persons], z[:, :1] if shared else z[:, persons]
         features = np.repeat(structure.features(at)[:, None], len(points), axis=1)
         features[dimension] = points[:, None]
         heights[:, persons] += points[:, None] * answers.statistics[dimension]
@@ -72,6 +71,6 @@ def highest_peaks(
             slopes = third / (2 * information + 1e-12)
             heights[1:, persons] += ((slopes[1:] + slopes[:-1]) * steps[:, None] / 2).cumsum(axis=0)
     best = heights[1:-1].argmax(axis=0) + 1
-    at_ends = heights[[0, -1]] > heights[best, np.arange(len(chunk))] - _LEAST_RISE
+    at_ends = heights[[0, -1]] > heights[best, np.arange(len(everyone))] - _LEAST_RISE
     endless = np.where(at_ends.any(axis=0), np.sign(heights[-1] - heights[0]), 0).astype(np.intp)
     return Peaks(points[best], 2 * np.maximum(steps[best - 1], steps[best]), endless)

@@ -1,10 +1,11 @@
 """Each person's log-likelihood at points of their own, and the mode of their posterior."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
@@ -16,9 +17,26 @@ _MOST_NEWTON_STEPS = 50
 
 class Persons:
     def __init__(self, kernel: Kernel, chunk: Chunk) -> None:
-        self.kernel, self.chunk = kernel, chunk
+        self.kernel, self._chunk, self._places = kernel, chunk, np.arange(len(chunk))
         self.statistics, self._constant = kernel.statistics(chunk)
         self.mask = chunk.mask()
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, places: Ints) -> "Persons":
+        """`places` are in order, and none repeats."""
+        if len(places) == len(self):
+            return self
+        some = copy(self)
+        some._places, some.statistics, some._constant, some.mask = (
+            each.take(places, axis=-1) for each in (self._places, self.statistics, self._constant, self.mask)
+        )
+        return some
+
+    @property
+    def chunk(self) -> Chunk:
+        return self._chunk if len(self) == len(self._chunk) else self._chunk[self._places]
 
     def costs(self, features: Floats) -> Normalisers:
         """`features` is (dimension, node, person), here and below."""
@@ -26,7 +44,7 @@ class Persons:
             self.kernel,
             features.reshape(len(features), -1),
             self.kernel.structure.batches,
-            self.mask if features.shape[2] == len(self.chunk) else None,
+            self.mask if features.shape[2] == len(self) else None,
         )
 
     def loglik(self, features: Floats, costs: Normalisers) -> Floats:

@@ -9,18 +9,20 @@ import numpy as np
 from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
-from irtcore.engine.chunks import Chunk
+from irtcore.engine.cumulants import cumulants, rough_roots
 from irtcore.engine.general_scores import highest_peaks, warm_terms
 from irtcore.engine.integration import Normal
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood, normal_of
 from irtcore.engine.persons import Persons, find_mode
+from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
 from irtcore.engine.weighted_peaks import log_weighted_likelihood, rival_peaks
 
 _NUMBERS_AT_ONCE = 400_000
-_STEP = 1e-3
 _MOST_ITERATIONS = 60
+_LAST_STEP, _LAST_CUBIC_STEP = 2e-4, 5e-3
+_LEAST_VARIANCE = 1e-14
 
 
 @numerics
@@ -38,50 +40,59 @@ def posterior_total(
 
 def _by_class(
     likelihood: Likelihood, free: Floats, classes: Ints, n_points: int, *, distinct: bool = True
-) -> Iterator[tuple[Ints, Ints, Kernel, Chunk, Normal]]:
-    """Yield persons of one class, their places in a chunk that holds them, and the class's model.
+) -> Iterator[tuple[Ints, Ints, Persons, Normal]]:
+    """Yield persons of one class, their places among some answers, these, and the class's distribution.
 
     With `distinct`, merged persons share a place.
     """
     structure, column = likelihood.structure, likelihood.chunks.column
     values = structure.parameters.values(free)
+    kernels = [Kernel(structure, values, c, None) for c in range(structure.n_classes)]
     size = max(8, _NUMBERS_AT_ONCE // (n_points * numbers_per_point(structure)))
     order, offset = np.argsort(column, kind="stable"), 0
     for population, chunks in enumerate(likelihood.chunks.by_population):
         for chunk in chunks:
             inside = order[slice(*np.searchsorted(column, [offset, offset + len(chunk)], sorter=order))]
-            for latent_class in range(structure.n_classes):
-                kernel, prior = (
-                    Kernel(structure, values, latent_class, None),
-                    normal_of(values, population, latent_class),
-                )
-                persons = inside[classes[inside] == latent_class]
+            for kernel in kernels:
+                prior = normal_of(values, population, kernel.latent_class)
+                persons = inside[classes[inside] == kernel.latent_class]
                 columns = column[persons] - offset
                 place = np.arange(len(persons))
                 if distinct:
-                    columns, place = np.unique(columns, return_inverse=True)
+                    is_new = np.diff(columns, prepend=-1) > 0
+                    columns, place = columns[is_new], is_new.cumsum() - 1
+                everyone = distinct and len(columns) == len(chunk)
                 for start in range(0, len(columns), size):
                     checkpoint()
-                    piece = slice(*np.searchsorted(place, [start, start + size]))
-                    yield (
-                        persons[piece],
-                        place[piece] - start,
-                        kernel,
-                        chunk[columns[start : start + size]],
-                        prior,
+                    piece, own = (
+                        slice(*np.searchsorted(place, [start, start + size])),
+                        slice(start, start + size),
                     )
+                    answers = Persons(kernel, chunk[own if everyone else columns[own]])
+                    yield persons[piece], place[piece] - start, answers, prior
             offset += len(chunk)
 
 
 @numerics
-def posterior_modes(likelihood: Likelihood, free: Floats, classes: Ints) -> tuple[Floats, Floats]:
-    """Return each person's mode in the class given, and the inverse of the curvature there."""
-    d = likelihood.structure.n_dimensions
-    modes, covariances = np.empty((len(classes), d)), np.empty((len(classes), d, d))
-    for persons, place, kernel, chunk, prior in _by_class(likelihood, free, classes, d + 1):
-        mode = find_mode(Persons(kernel, chunk), prior, np.zeros((d, len(chunk))), 1e-3)
-        spread = prior.root @ mode.spread
-        modes[persons] = (prior.means(chunk) + prior.root @ mode.centre).T[place]
+def posterior_modes(likelihood: Likelihood, free: Floats, classes: Ints, z: Floats) -> tuple[Floats, Floats]:
+    """Return each person's mode in the class given, and the inverse of the curvature there.
+
+    `z` (person, dimension) lies near the modes.
+    """
+    d = z.shape[1]
+    alone = d == 1 and _has_cumulants(likelihood.structure)
+    modes, covariances = np.empty(z.shape), np.empty((len(z), d, d))
+    for persons, place, answers, prior in _by_class(likelihood, free, classes, 1 if alone else d + 1):
+        means, start = prior.means(answers.chunk), np.empty((d, len(answers)))
+        start[:, place] = z[persons].T
+        if alone:
+            precision = 1 / max(prior.root.item() ** 2, _LEAST_VARIANCE)
+            mode, curvature = _solve(answers, start, 0, precision * means[0], precision=precision)
+            modes[persons, 0], covariances[persons, 0, 0] = mode[place], 1 / curvature[place]
+            continue
+        centre, spread = find_mode(answers, prior, np.linalg.pinv(prior.root, 1e-4) @ (start - means), 1e-3)
+        spread = prior.root @ spread
+        modes[persons] = (means + prior.root @ centre).T[place]
         covariances[persons] = (spread @ spread.mT)[place]
     return modes, covariances
 
@@ -113,12 +124,11 @@ def point_estimates(
     """
     result = PointEstimates(np.empty(len(z)), np.empty(len(z)), np.empty(len(z), np.intp))
     possible = likelihood.structure.possible
-    for persons, place, kernel, chunk, _ in _by_class(likelihood, free, classes, 3):
-        answers = Persons(kernel, chunk)
+    for persons, place, answers, _ in _by_class(likelihood, free, classes, 1):
+        kernel, chunk = answers.kernel, answers.chunk
         slopes = np.where(possible, kernel.slopes[..., dimension], np.nan)
-        lowest, highest = (
-            np.array([np.nanmin(slopes, axis=1), np.nanmax(slopes, axis=1)]) @ answers.mask[: len(slopes)]
-        )
+        ends = np.array([np.fmin.reduce(slopes, axis=1), np.fmax.reduce(slopes, axis=1)])
+        lowest, highest = ends @ answers.mask[: len(slopes)]
         score = kernel.slopes[..., dimension].ravel()[chunk.cells] @ chunk.scored
         extreme = (score > highest - 1e-9).astype(np.intp) - (score < lowest + 1e-9)
         informed = highest - lowest > 1e-9
@@ -129,24 +139,24 @@ def point_estimates(
         start[:, place] = z[persons].T
         estimate, information = np.where(informed, extreme * np.inf, np.nan), np.zeros(len(chunk))
         at = np.flatnonzero(solvable)
-        steepest, within = np.nan_to_num(abs(np.diff(slopes))).max(), np.full(len(chunk), np.inf)
+        steepest, within = np.fmax.reduce(abs(np.diff(slopes)), None, initial=0), np.full(len(chunk), np.inf)
         if (general := bool(kernel.structure.forms)) and len(at):
-            scan = partial(highest_peaks, kernel, dimension=dimension, steepest=steepest, weighted=weighted)
-            peaks = scan(chunk[at], start[:, at], offset=offset[at])
+            scan = partial(highest_peaks, dimension=dimension, steepest=steepest, weighted=weighted)
+            peaks = scan(answers[at], start[:, at], offset[at])
             side = peaks.endless * (extreme[at] == 0) * (not weighted)
             if len(endless := at[side != 0]):
                 extreme[endless], estimate[endless] = 2 * side[side != 0], np.inf * side[side != 0]
                 offset[endless] = -side[side != 0] * np.minimum(inward, (highest - lowest)[endless] / 2)
-                peaks = scan(chunk[at], start[:, at], offset=offset[at]) if inward > 0 else peaks
+                peaks = scan(answers[at], start[:, at], offset[at]) if inward > 0 else peaks
             start[dimension, at], within[at] = peaks.place, peaks.within
             at = at[(side == 0) | (inward > 0)]
         start[dimension, at], information[at] = _solve(
-            kernel, chunk[at], start[:, at], dimension, offset[at], weighted, within[at]
+            answers[at], start[:, at], dimension, offset[at], weighted=weighted, within=within[at]
         )
         # Two peaks need a convex stretch between them, which more information than this rules out.
         if weighted and not general and len(unsure := at[information[at] < steepest**2]):
             start[dimension, unsure], information[unsure] = _highest_peak(
-                kernel, chunk[unsure], start[:, unsure], information[unsure], dimension, steepest
+                answers[unsure], start[:, unsure], information[unsure], dimension, steepest
             )
         estimate[at] = start[dimension, at]
         for whole, part in zip(result, (estimate, information, extreme), strict=True):
@@ -160,83 +170,85 @@ def person_information(
 ) -> Floats:
     """Return the information of each person's items along one dimension, at z: (person, dimension)."""
     information = np.empty(len(z))
-    for persons, _, kernel, chunk, _ in _by_class(likelihood, free, classes, 3, distinct=False):
-        information[persons] = _derivatives(kernel, chunk, z[persons].T, dimension, thrice=False)[1]
+    for persons, _, answers, _ in _by_class(likelihood, free, classes, 1, distinct=False):
+        information[persons] = _derivatives(answers, z[persons].T, dimension)[1]
     return information
 
 
-def _derivatives(
-    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, *, thrice: bool
-) -> tuple[Floats, ...]:
-    """Return the log-likelihood's slope, the information of the answers seen and, if `thrice`, Warm's J."""
-    answers = Persons(kernel, chunk)
-    if kernel.structure.forms:
-        features = kernel.structure.features(z)[:, None]
-        terms = (
-            answers.gradient(features, answers.costs(features))[dimension],
-            *warm_terms(answers, features, dimension),
-        )
-        return tuple(term[0] for term in terms[: 2 + thrice])
-    steps = np.array([0.0, _STEP, -_STEP] if thrice else [0.0, _STEP / 100])
-    features = np.repeat(kernel.structure.features(z)[:, None], len(steps), axis=1)
-    features[dimension] += steps[:, None]
-    seen = slopes = answers.gradient(features, answers.costs(features))[dimension]
-    if kernel.structure.unseen is not None:
-        answers.mask[kernel.structure.n_items :] = 0
-        seen = answers.gradient(features, answers.costs(features))[dimension]
-    if not thrice:
-        return slopes[0], (seen[0] - seen[1]) / steps[1]
-    return slopes[0], (seen[2] - seen[1]) / (2 * _STEP), (2 * seen[0] - seen[1] - seen[2]) / _STEP**2
+def _has_cumulants(structure: Structure) -> bool:
+    """Whether the log-likelihood's derivatives are the cumulants of the answers seen."""
+    return structure.unseen is None and not structure.forms
+
+
+def _derivatives(answers: Persons, z: Floats, dimension: int) -> tuple[Floats, Floats, Floats]:
+    """Return the log-likelihood's slope, the information of the answers seen, and Warm's J."""
+    structure = answers.kernel.structure
+    features = structure.features(z)[:, None]
+    if structure.forms:
+        (information,), (third,) = warm_terms(answers, features, dimension)
+    else:
+        expected, information, third = cumulants(answers, features[:, 0], dimension)
+    if _has_cumulants(structure):
+        return answers.statistics[dimension] - expected, information, third
+    return answers.gradient(features, answers.costs(features))[dimension, 0], information, third
 
 
 def _highest_peak(
-    kernel: Kernel, chunk: Chunk, z: Floats, information: Floats, dimension: int, steepest: float
+    answers: Persons, z: Floats, information: Floats, dimension: int, steepest: float
 ) -> tuple[Floats, Floats]:
     """Return Warm's estimate and the information there, given one peak at z."""
-    rivals, within = rival_peaks(kernel, chunk, z, dimension, steepest)
+    rivals, within = rival_peaks(answers, z, dimension, steepest)
     if len(at := np.flatnonzero(np.isfinite(rivals))):
-        persons, other = chunk[at], z[:, at]
+        persons, other = answers[at], z[:, at]
         other[dimension] = rivals[at]
-        other[dimension], known = _solve(kernel, persons, other, dimension, np.zeros(len(at)), True, within)
-        higher = log_weighted_likelihood(kernel, persons, other, known) > log_weighted_likelihood(
-            kernel, persons, z[:, at], information[at]
+        other[dimension], known = _solve(
+            persons, other, dimension, np.zeros(len(at)), weighted=True, within=within
+        )
+        higher = log_weighted_likelihood(persons, other, known) > log_weighted_likelihood(
+            persons, z[:, at], information[at]
         )
         z[dimension, at[higher]], information[at[higher]] = other[dimension, higher], known[higher]
     return z[dimension], information
 
 
 def _solve(
-    kernel: Kernel,
-    chunk: Chunk,
+    answers: Persons,
     z: Floats,
     dimension: int,
     offset: Floats,
-    weighted: bool,
+    *,
+    weighted: bool = False,
+    precision: float = 0.0,
     within: Floats | float = np.inf,
 ) -> tuple[Floats, Floats]:
-    """Find the root of the estimating equation by Newton and secant steps, kept within a bracket."""
-    information, active = np.zeros(len(chunk)), np.arange(len(chunk))
+    """Return the root of the estimating equation plus `offset − precision · z`, and the curvature there.
+
+    The steps are Halley's where the equation's derivatives are known and else the secant's, within a bracket.
+    """
+    information, active = np.zeros(len(answers)), np.arange(len(answers))
     low, high = z[dimension] - within, z[dimension] + within
-    last_at, last_value = np.full((2, len(chunk)), np.nan)
+    last_at, last_value = np.full((2, len(answers)), np.nan)
+    exponential = _has_cumulants(structure := answers.kernel.structure)
+    if (cubic := exponential and not weighted) and len(answers) and structure.stands_alone(dimension):
+        z[dimension] = rough_roots(answers, z, dimension, offset, precision)
     for _ in range(_MOST_ITERATIONS):
         checkpoint()
         if not len(active):
             break
-        value, known, *third = _derivatives(kernel, chunk[active], z[:, active], dimension, thrice=weighted)
-        known = information[active] = np.maximum(known, 1e-12)
-        value = value + offset[active] + (third[0] / (2 * known) if weighted else 0)
-        at = z[dimension, active]
-        secant = (last_value[active] - value) / (at - last_at[active])
-        # The information is not the equation's slope under Warm's term, with unseen answers, or other links.
-        exact = not weighted and kernel.structure.unseen is None and not kernel.structure.forms
-        slope = known if exact else np.where(secant > 0, secant, known)
-        low[active], high[active] = (
-            np.where(value > 0, at, low[active]),
-            np.where(value < 0, at, high[active]),
-        )
-        step = np.clip(value / slope, -1 - abs(at) / 2, 1 + abs(at) / 2)
-        inside = (at + step >= low[active]) & (at + step <= high[active])
-        z[dimension, active] = np.where(inside, at + step, (low[active] + high[active]) / 2)
-        last_at[active], last_value[active] = at, value
-        active = active[abs(z[dimension, active] - at) > 2e-4]
+        value, known, third = _derivatives(answers[active], z[:, active], dimension)
+        at, known = z[dimension, active], np.maximum(known + precision, 1e-12)
+        value = value + offset[active] - precision * at + (third / (2 * known) if weighted else 0)
+        if cubic:
+            slope = (known + third * value / (2 * known)).clip(known / 2, 2 * known)
+        else:
+            secant = (last_value[active] - value) / (at - last_at[active])
+            slope = np.where(secant > 0, secant, known)
+            last_at[active], last_value[active] = at, value
+        below = low[active] = np.where(value > 0, at, low[active])
+        above = high[active] = np.where(value < 0, at, high[active])
+        reached = at + np.clip(value / slope, -1 - abs(at) / 2, 1 + abs(at) / 2)
+        inside = (reached >= below) & (reached <= above)
+        reached = z[dimension, active] = np.where(inside, reached, (below + above) / 2)
+        information[active] = np.maximum(known + exponential * third * (reached - at), 1e-12)
+        active = active[abs(reached - at) > np.where(cubic & inside, _LAST_CUBIC_STEP, _LAST_STEP)]
     return z[dimension], information

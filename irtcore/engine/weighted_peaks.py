@@ -8,8 +8,6 @@ import numpy as np
 from irtcore.arrays import Floats
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
-from irtcore.engine.chunks import Chunk
-from irtcore.engine.kernel import Kernel
 from irtcore.engine.persons import Persons
 
 _REACH = 6.0
@@ -18,15 +16,13 @@ _NUMBERS_AT_ONCE = 2_000_000
 _SCAN_ERROR = 0.15
 
 
-def log_weighted_likelihood(kernel: Kernel, chunk: Chunk, z: Floats, information: Floats) -> Floats:
+def log_weighted_likelihood(answers: Persons, z: Floats, information: Floats) -> Floats:
     """`z` is (dimension, person), and `information` is that at z."""
-    answers, features = Persons(kernel, chunk), kernel.structure.features(z)[:, None]
+    features = answers.kernel.structure.features(z)[:, None]
     return answers.loglik(features, answers.costs(features))[0] + np.log(information) / 2
 
 
-def rival_peaks(
-    kernel: Kernel, chunk: Chunk, z: Floats, dimension: int, steepest: float
-) -> tuple[Floats, float]:
+def rival_peaks(answers: Persons, z: Floats, dimension: int, steepest: float) -> tuple[Floats, float]:
     """Return roughly where each person's best peak other than z lies, and by how much that may be off.
 
     It is NaN where no other peak comes near the highest.
@@ -35,16 +31,14 @@ def rival_peaks(
     points, step = np.linspace(
         low, high, min(int(2 * steepest * (high - low)) + 9, _MOST_POINTS), retstep=True
     )
-    structure = kernel.structure
+    structure = answers.kernel.structure
     shared = structure.stands_alone(dimension)  # Then one table serves everyone.
-    size = len(chunk) if shared else _NUMBERS_AT_ONCE // (len(points) * numbers_per_point(structure)) + 1
-    rivals = np.empty(len(chunk))
-    for first in range(0, len(chunk), size):
+    size = len(answers) if shared else _NUMBERS_AT_ONCE // (len(points) * numbers_per_point(structure)) + 1
+    rivals = np.empty(len(answers))
+    for first in range(0, len(answers), size):
         checkpoint()
-        persons = slice(first, first + size)
-        heights = _scan(
-            Persons(kernel, chunk[persons]), z[:, :1] if shared else z[:, persons], dimension, points
-        )
+        persons = np.arange(first, min(first + size, len(answers)))
+        heights = _scan(answers[persons], z[:, :1] if shared else z[:, persons], dimension, points)
         middle, at = heights[1:-1], points[2:-2]
         is_rival = (
             (middle >= heights[:-2]) & (middle > heights[2:]) & (middle > heights.max(axis=0) - _SCAN_ERROR)

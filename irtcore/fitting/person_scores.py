@@ -77,6 +77,11 @@ class PersonScores:
             return np.zeros(len(self.index), np.intp)
         return self.moments.class_probabilities.argmax(axis=1)
 
+    @property
+    def _means_in_class(self) -> Floats:
+        """Each person's posterior mean in that class: (person, dimension)."""
+        return self.moments.means[np.arange(len(self.index)), self._classes]
+
     def _with_level(self, z: Floats, classes: Ints | slice) -> Floats:
         levels = self.solution.specification.levels
         if levels is None:
@@ -113,7 +118,9 @@ class PersonScores:
         if method == "eap":
             estimates, variances = self.eap
         elif method == "map":
-            modes, covariances = scoring.posterior_modes(self.likelihood, self.solution.free, self._classes)
+            modes, covariances = scoring.posterior_modes(
+                self.likelihood, self.solution.free, self._classes, self._means_in_class
+            )
             estimates, variances = self._reported(
                 self._with_level(modes, self._classes), self._padded(covariances)
             )
@@ -137,8 +144,7 @@ class PersonScores:
 
     def _point_estimates(self, *, weighted: bool, inward: float) -> tuple[Floats, Floats, Ints]:
         """Estimate each ability with the other dimensions at their EAPs."""
-        solution, classes = self.solution, self._classes
-        z = self.moments.means[np.arange(len(classes)), classes]
+        solution, classes, z = self.solution, self._classes, self._means_in_class
         estimates, variances, flags = [], [], np.zeros(len(z), np.intp)
         for d in solution.specification.abilities:
             scale = solution.transform[d, d]
@@ -156,7 +162,7 @@ class PersonScores:
 
     def information(self, ability: Floats) -> Floats:
         solution, classes = self.solution, self._classes
-        z, scale = self.moments.means[np.arange(len(classes)), classes], solution.transform[0, 0]
+        z, scale = self._means_in_class, solution.transform[0, 0]
         z[:, 0] = np.asarray(ability) / scale + solution.origin[0]
         return scoring.person_information(self.likelihood, solution.free, classes, z, 0) / scale**2
 
