@@ -13,7 +13,7 @@ def test_cumulants_are_the_derivatives_of_the_log_likelihood(farthest):
     ratings = ratings.select_dtypes("number").iloc[:, -5:].astype(float)
     ratings.iloc[:, 0] = ratings.iloc[:, 0].clip(lower=ratings.iloc[:, 0].min() + 1)
     ratings.iloc[::3, 1] = np.nan
-    fit = irtcore.fit(irtcore.read_responses(ratings, kind="ratings"), "gpcm")
+    fit = irtcore.fit(irtcore.read_responses(ratings, kind="rating"), "gpcm")
     likelihood = fit.estimate.likelihood
     kernel = Kernel(likelihood.structure, fit.estimate.check.values, 0, None)
     answers = Persons(kernel, likelihood.chunks.by_population[0][0][:])
