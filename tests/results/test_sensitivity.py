@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import irtcore
@@ -38,6 +39,27 @@ def test_a_fit_on_the_curve_is_the_fit_made_alone(curve, dependence):
     np.testing.assert_allclose(along.items, alone.items, atol=0.002)
     np.testing.assert_allclose(along.groups, alone.groups, atol=0.002)
     assert along.estimate.n_evaluations < alone.estimate.n_evaluations
+
+
+@pytest.mark.parametrize(("lowest", "rival_at_start"), [(0, True), (-3, False)])
+def test_the_curve_changes_to_the_higher_of_two_maxima(lowest, rival_at_start):
+    """The halves are unrelated. The second has the omissions, and leads once they count as wrong."""
+    rng = np.random.default_rng(1)
+    first, second, propensity = rng.standard_normal((3, 500, 1))
+    right = rng.logistic(size=(500, 10)) < np.hstack([1.8 * first.repeat(5, 1), 1.5 * second.repeat(5, 1)])
+    omitted = (np.arange(10) >= 5) & ~right & (rng.logistic(size=(500, 10)) < 1 + 0.5 * propensity)
+    data = irtcore.read_responses(
+        pd.DataFrame(np.where(omitted, np.nan, right)).add_prefix("i"), blank="omitted"
+    )
+
+    curve = irtcore.sensitivity(data, [lowest, 3, 10], slopes="free")
+    assert curve.fits[lowest].estimate.has_rival == rival_at_start
+    halves = [
+        fit.items["discrimination"].to_numpy().reshape(2, 5).mean(axis=1) for fit in curve.fits.values()
+    ]
+    assert np.argmax(halves, axis=1).tolist() == [0, 1, 1]
+    alone = irtcore.fit(data, "mislevy-wu", slopes="free", dependence=3)
+    assert curve.loglik[3] == pytest.approx(alone.loglik, abs=0.005)
 
 
 def test_scored_wrong_is_the_fit_of_a_comparison(curve):
