@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
-from irtcore.caching import cached_property
 from irtcore.engine.integrals import Integrals, Moments, differences, integrate
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.parameters import Values
@@ -59,10 +58,9 @@ class Check:
         refined = self.weights @ (self.likelihood.plan.rungs > 0) > _MANY_REFINED * self.weights.sum()
         return _ONCE_REFINED if refined else _MANY_DIMENSIONS
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        by_population = self.likelihood.chunks.by_population
-        return np.concatenate([chunk.weights for chunks in by_population for chunk in chunks])
+        return self.likelihood.chunks.weights
 
     @property
     def loglik(self) -> float:

@@ -5,8 +5,10 @@ marks the categories chosen and `counted` the items that count. From here to the
 last axis, since NumPy is far faster along a long one.
 """
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +38,7 @@ class Counted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Persons of one population, with only the items that any of them has.
+    """Persons of one population or of several small ones, with only the items that any of them has.
 
     Large data keep `scored` and the masks as truth values, or as sparse matrices if nearly all are 0.
     Indexing a chunk turns them into arrays of floats.
@@ -53,12 +55,35 @@ class Chunk:
     covariates: Floats
     """(covariate, person)"""
     weights: Floats
+    population: Ints
+    """(person,), in rising order."""
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def __getitem__(self, persons: slice | Ints) -> "Chunk":
-        return self._converted(lambda matrix: dense(matrix[:, persons]), persons)
+        return self._converted(lambda matrix: dense(_columns(matrix, persons)), persons)
+
+    @cached_property
+    def cuts(self) -> list[int]:
+        """Where each population's persons begin, and then the number of persons."""
+        if self.population[0] == self.population[-1]:
+            return [0, len(self)]
+        return [0, *(np.flatnonzero(self.population[1:] != self.population[:-1]) + 1).tolist(), len(self)]
+
+    @cached_property
+    def populations(self) -> Ints:
+        return self.population[self.cuts[:-1]]
+
+    @cached_property
+    def runs(self) -> list[slice]:
+        """The persons of each of `populations`."""
+        return [slice(*ends) for ends in pairwise(self.cuts)]
+
+    @property
+    def members(self) -> Floats:
+        """(one of `populations`, person): 1 where the person belongs to it."""
+        return (self.populations[:, None] == self.population).astype(float)
 
     @property
     def is_sparse(self) -> bool:
@@ -72,14 +97,16 @@ class Chunk:
         """Like indexing, but a sparse chunk stays so. It serves matrix products only."""
         if isinstance(persons, slice) and persons == slice(0, len(self)) and self._has_floats:
             return self
-        if not self.is_sparse:
-            return self[persons]
-        return self._converted(lambda matrix: matrix[:, persons], persons)
+        return self.part(persons) if self.is_sparse else self[persons]
+
+    def part(self, persons: slice | Ints) -> "Chunk":
+        """Like indexing, but the matrices are kept as they are here."""
+        return self._converted(lambda matrix: _columns(matrix, persons), persons)
 
     def _converted(self, convert: Callable[[np.ndarray], np.ndarray], persons: slice | Ints) -> "Chunk":
         counted = tuple(Counted(rows, convert(mask)) for rows, mask in self.counted)
-        covariates, weights = self.covariates[:, persons], self.weights[persons]
-        return Chunk(self.cells, convert(self.scored), self.always, counted, covariates, weights)
+        own = self.covariates[:, persons], self.weights[persons], self.population[persons]
+        return Chunk(self.cells, convert(self.scored), self.always, counted, *own)
 
     def stored(self, *, small: bool) -> "Chunk":
         """Return the chunk as it is best kept, in `small` data or in large."""
@@ -98,11 +125,19 @@ class Chunk:
         return full
 
     def totals(self) -> Floats:
-        """Return the weight of the persons for whom each row of the kernel's costs counts."""
-        totals = self.always * self.weights.sum()
+        """Return (row of the kernel's costs, population): the weight of the persons for whom it counts."""
+        weights = self.members * self.weights
+        totals = self.always[:, None] * weights.sum(axis=1)
         for rows, mask in self.counted:
-            totals[rows] = mask @ self.weights
+            totals[rows] = mask @ weights.T
         return totals
+
+
+def _columns(matrix: Any, persons: slice | Ints) -> Any:
+    """Indexing an array by a list of columns would be slower, and would give it the other order in memory."""
+    if isinstance(persons, slice) or not isinstance(matrix, np.ndarray):
+        return matrix[:, persons]
+    return matrix.take(persons, axis=1)
 
 
 def dense(matrix: Any) -> Floats:
@@ -120,34 +155,87 @@ def as_sparse(matrix: Floats | Bools) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Chunks:
-    by_population: tuple[tuple[Chunk, ...], ...]
+    stored: tuple[Chunk, ...]
+    """In the order of the populations."""
     column: Ints
     """Each person's place when all chunks are laid end to end. Merged persons share one."""
+    n_populations: int
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Each chunk's first column, and then the number of columns."""
+        return list(accumulate(map(len, self.stored), initial=0))
+
+    @cached_property
+    def population(self) -> Ints:
+        """(column,)"""
+        return np.concatenate([chunk.population for chunk in self.stored])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(column,)"""
+        return np.concatenate([chunk.weights for chunk in self.stored])
+
+    @cached_property
+    def by_population(self) -> list[list[Chunk]]:
+        own: list[list[Chunk]] = [[] for _ in range(self.n_populations)]
+        for chunk in self.stored:
+            for population, run in zip(chunk.populations, chunk.runs, strict=True):
+                own[population].append(chunk if len(chunk.runs) == 1 else chunk.part(run))
+        return own
+
+    def pieces(self, columns: Ints, size: int) -> Iterator[tuple[Chunk, Ints]]:
+        """Cut some columns, in rising order, into even pieces of at most `size`. Yield each with its own."""
+        first, last = bisect(self.starts, columns[0]) - 1, bisect(self.starts, columns[-1])
+        cuts = columns.searchsorted(self.starts[first : last + 1]).tolist()
+        for number, (begin, end) in enumerate(pairwise(cuts), first):
+            for own in _even_pieces(columns[begin:end], size):
+                low, high = int(own[0]) - self.starts[number], int(own[-1]) + 1 - self.starts[number]
+                persons = slice(low, high) if high - low == len(own) else own - self.starts[number]
+                yield self.stored[number].piece(persons), own
+
+
+def _even_pieces(persons: Ints, size: int) -> Iterator[Ints]:
+    count = -(-len(persons) // size)
+    for piece in range(count):
+        yield persons[piece * len(persons) // count : (piece + 1) * len(persons) // count]
+
+
+def neighbours(sizes: Ints, limit: int) -> Iterator[slice]:
+    """Cut a list of sizes into runs that sum to no more than the limit, or are one long."""
+    first = total = 0
+    for place, size in enumerate(sizes.tolist()):
+        if total and total + size > limit:
+            yield slice(first, place)
+            first, total = place, 0
+        total += size
+    yield slice(first, len(sizes))
 
 
 def make_chunks(structure: Structure, observations: Observations, *, merge: bool) -> Chunks:
     """Cut the observations into chunks; with `merge`, persons with the same posterior become one."""
-    by_population: list[list[Chunk]] = [[] for _ in range(structure.n_populations)]
-    column, filled = np.empty(len(observations.weights), np.intp), 0
-    for population, persons in _batches(observations, structure.n_populations):
+    stored, column, filled = [], np.empty(len(observations.weights), np.intp), 0
+    for persons in _batches(observations):
         checkpoint()
         chunk, key = _chunk(structure, observations, persons)
         place: Ints = np.arange(len(chunk))
         if merge:
             chunk, place = _merged(structure, chunk, key)
-        by_population[population].append(chunk.stored(small=observations.answers.size <= _MOST_CELLS))
+        stored.append(chunk.stored(small=observations.answers.size <= _MOST_CELLS))
         column[persons] = filled + place
         filled += len(chunk)
-    return Chunks(tuple(map(tuple, by_population)), column)
+    return Chunks(tuple(stored), column, structure.n_populations)
 
 
-def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[int, Ints]]:
+def _batches(observations: Observations) -> Iterator[Ints]:
     answers = observations.answers
     largest = min(_MOST_PERSONS, _MOST_CELLS // answers.shape[1] + 1)
     some = answers[:: len(answers) // _FEWEST_PERSONS + 1]
     in_booklets = answers.shape[1] >= _MANY_ITEMS and np.mean(some != SKIPPED) < _BOOKLET_SHARE
-    for population in range(n_populations):
-        persons, size = np.flatnonzero(observations.population == population), largest
+    order, sizes = np.argsort(observations.population, kind="stable"), np.bincount(observations.population)
+    starts = list(accumulate(sizes.tolist(), initial=0))
+    for run in neighbours(sizes, min(largest, _FEWEST_PERSONS) if in_booklets else largest):
+        persons, size = order[starts[run.start] : starts[run.stop]], largest
         if in_booklets:
             size = min(size, max(_FEWEST_PERSONS, -(-len(persons) // _FEWEST_BOOKLET_CHUNKS)))
         if len(persons) > size:
@@ -155,9 +243,7 @@ def _batches(observations: Observations, n_populations: int) -> Iterator[tuple[i
             # The first items lead, since those that follow the test's own may depend on the answers.
             stretches = np.packbits(answers[persons] != SKIPPED, axis=1) > 0
             persons = persons[np.lexsort(np.packbits(stretches, axis=1).T[::-1])]
-        count = -(-len(persons) // size)
-        for piece in range(count):
-            yield population, persons[piece * len(persons) // count : (piece + 1) * len(persons) // count]
+        yield from _even_pieces(persons, size)
 
 
 def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:
@@ -201,6 +287,7 @@ def _chunk(structure: Structure, observations: Observations, persons: Ints) -> t
         counted=tuple(Counted(rows, counts[rows]) for rows in sides),
         covariates=np.ascontiguousarray(observations.covariates[persons].T),
         weights=observations.weights[persons],
+        population=observations.population[persons],
     )
     return chunk, counts[partly] > 0
 
@@ -226,7 +313,7 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
         return unchanged
     # Each run of 52 truth values is one float, exactly.
     patterns = [2.0 ** np.arange(len(run)) @ run for run in np.split(counted, range(52, len(counted), 52))]
-    keys = np.vstack([statistics, *patterns, chunk.covariates])
+    keys = np.vstack([statistics, *patterns, chunk.covariates, chunk.population])
     order = np.lexsort(keys)
     is_new = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
     starts = np.flatnonzero(is_new)

@@ -16,10 +16,10 @@ from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.grid import Grid, GridPosterior
-from irtcore.engine.integration import Normal, exponentiate
+from irtcore.engine.integration import Normal, exponentiate, normal_of
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.lattice import Lattice
-from irtcore.engine.likelihood import Likelihood, normal_of
+from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.parameters import Values
 from irtcore.engine.persons import Persons, find_mode
 from irtcore.engine.threads import numerics
@@ -75,7 +75,7 @@ def _grids(likelihood: Likelihood, kernels: list[Kernel], values: Values, popula
     for kernel, (frame, lattice, _) in zip(kernels, plans, strict=True):
         steps = [range(2 * each.start, 2 * each.stop - 1) for each in lattice.steps]
         halved = Lattice(lattice.blocks, [h / 2 for h in lattice.spacing], steps)
-        grids.append(Grid(kernel, normal_of(values, population, kernel.latent_class), frame, halved, None))
+        grids.append(Grid(kernel, frame, halved))
     return grids
 
 
@@ -86,13 +86,13 @@ def _from_grid(grid: Grid, chunk: Chunk, places: Ints, rngs: Sequence[np.random.
     v = np.empty((len(grid.spans), len(rngs), len(places)))
     v[0] = _along_axis(grid.nodes[0, first], posterior.margin, places, uniforms[0])
     if len(grid.spans) > 1:
-        nodes, precision = grid.nodes[1, grid.spans[1]], grid.frame.precision
+        nodes, precision = grid.nodes[1, grid.spans[1]], grid.frame.precisions[0]
         own = (np.log(posterior.second_factor) - 0.5 * precision[1, 1] * nodes[:, None] ** 2)[:, places]
         for draw in range(len(rngs)):
             mass = own - np.outer(precision[0, 1] * nodes, v[0, draw])
             exponentiate(mass)
             v[1, draw] = _along_axis(nodes, mass, np.arange(len(places)), uniforms[1, :, draw])
-    return np.moveaxis(v, 0, -1) * grid.frame.axes.diagonal() + grid.prior.mean
+    return np.moveaxis(v, 0, -1) * grid.frame.axes.diagonal() + grid.frame.origin
 
 
 def _along_axis(nodes: Floats, mass: Floats, places: Ints, uniforms: Floats) -> Floats:

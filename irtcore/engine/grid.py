@@ -1,9 +1,11 @@
-"""Integration on a grid that all persons of a population share.
+"""Integration on a grid that the persons of one or more populations share.
 
 With one block, a person's likelihood is Σ_q A[q] · prior[q]. With two blocks of dimensions that share no
-item, it is Σ_qr A[q] · coupling[q, r] · B[r], and no array of persons × pairs of nodes is ever made. A
-person's own prior mean m multiplies the density by exp(vᵀ · precision · m), which goes into A and B.
-Persons with unseen answers are the exception: see `unseen_pairs.py`.
+item, it is Σ_qr A[q] · coupling[q, r] · B[r], and no array of persons × pairs of nodes is ever made. Persons
+with unseen answers are the exception: see `unseen_pairs.py`.
+
+Only the prior or the coupling differs between populations. Covariates that shift a person's mean by m
+multiply the density by exp(vᵀ · precision · m), which goes into A and B.
 """
 
 from collections.abc import Callable
@@ -13,8 +15,8 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
-from irtcore.engine.chunks import Chunk
-from irtcore.engine.integration import Normal, Support, exponentiate
+from irtcore.engine.chunks import Chunk, Counted
+from irtcore.engine.integration import Support, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
 from irtcore.engine.lattice import GridAxes, Lattice
 from irtcore.engine.structure import FamilyRun
@@ -29,18 +31,9 @@ _MANY_NODES = 2_000
 
 
 class Grid:
-    def __init__(
-        self,
-        kernel: Kernel,
-        prior: Normal,
-        frame: GridAxes,
-        lattice: Lattice,
-        gradient: Normal | None,
-        *,
-        may_round: bool = False,
-    ) -> None:
+    def __init__(self, kernel: Kernel, frame: GridAxes, lattice: Lattice, *, may_round: bool = False) -> None:
         """With `may_round`, the largest arrays have single precision, which errs far less than the grid."""
-        self.kernel, self.prior, self.frame, self._gradient = kernel, prior, frame, gradient
+        self.kernel, self.frame = kernel, frame
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
         structure, light = kernel.structure, np.float32 if may_round else np.float64
@@ -56,7 +49,7 @@ class Grid:
         self.features = np.zeros_like(self.nodes)
         for block, span, nodes in zip(frame.blocks, self.spans, blocks, strict=True):
             self.nodes[block, span] = nodes
-        features = kernel.structure.features(prior.mean[:, None] + frame.axes @ self.nodes)
+        features = structure.features(frame.points(self.nodes))
         for block, span in zip(frame.blocks, self.spans, strict=True):
             self.features[block, span] = features[block, span]
         one_by_one = (FamilyRun(slice(0, structure.n_items), 1),) if structure.structured.any() else ()
@@ -65,21 +58,22 @@ class Grid:
             kernel, self.features, structure.batches if in_families else one_by_one, seen_only=on_pairs
         )
 
-        log_density = -0.5 * (self.nodes * (frame.precision @ self.nodes)).sum(axis=0)
+        pulls = np.matvec(frame.precisions, frame.centres)
+        log_density = np.vecdot(pulls[..., None] - 0.5 * frame.precisions @ self.nodes, self.nodes, axis=-2)
+        peaks = 0.5 * np.vecdot(pulls, frame.centres)[:, None]
         if len(blocks) == 1:
             self.coupling, self.applies = None, 1.0
-            density = np.exp(log_density)
-            self.log_prior = log_density - np.log(density.sum())
-            self._prior_squares = self._squares(density / density.sum(), None)
+            log_density -= peaks
+            self.log_prior = log_density - np.log(np.exp(log_density).sum(axis=1, keepdims=True))
+            """(population, node)"""
         else:
             first, second = self.spans
-            logs = log_density[first, None] + log_density[second]
-            logs -= self.nodes[:, first].T @ frame.precision @ self.nodes[:, second]
-            self.coupling = np.exp(np.maximum(logs, -250.0, out=logs), out=logs)
-            self.coupling /= self.coupling.sum()
-            self.log_prior = np.zeros_like(log_density)
-            margins = np.concatenate([self.coupling.sum(axis=1), self.coupling.sum(axis=0)])
-            self._prior_squares = self._squares(margins, self.coupling)
+            logs = self.nodes[:, first].T @ -frame.precisions @ self.nodes[:, second]
+            logs += (log_density[:, first] - peaks)[..., None]
+            logs += log_density[:, None, second]
+            self.coupling = np.exp(logs.clip(-250.0, 1.0, out=logs), out=logs)
+            """(population, node of the first block, node of the second)"""
+            self.coupling /= self.coupling.sum(axis=(1, 2), keepdims=True)
             self.applies = structure.rows_past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
         self.table = np.asarray(self.costs.table * self.applies, self.dtype)
         self.unseen = None
@@ -90,11 +84,11 @@ class Grid:
 
         # Gathered over the posteriors, for the gradient.
         self.counts = np.zeros(self.table.shape)
-        self.node_totals = np.zeros(sum(sizes))
-        self.pair_totals = np.zeros(sizes) if len(sizes) > 1 else None
-        self.shift_squares = np.zeros_like(frame.axes)
-        self.by_covariates = np.zeros_like(prior.regression)
-        self.shift_total = np.zeros(len(frame.axes))
+        self.prior_counts = np.zeros((len(frame.populations), *sizes))
+        """The weight of each population's posteriors on the nodes; on their pairs, without the coupling."""
+        n_populations, d, n_covariates = frame.priors.regression.shape
+        self.shift_sums = np.zeros((n_populations, 2 * d, n_covariates + 1))
+        """With m a person's shift and c their population's centre: Σ weight · (E[v] − c − m, m) (x, 1)ᵀ."""
 
     @cached_property
     def powers(self) -> Floats:
@@ -102,49 +96,67 @@ class Grid:
         squares = (self.nodes[:, None] * self.nodes).reshape(len(self.nodes) ** 2, -1)
         return np.vstack([self.nodes, squares], dtype=self.dtype)
 
-    def _squares(self, nodes: Floats, pairs: Floats | None) -> Floats:
-        """Return Σ v vᵀ under weights on the nodes and, for two blocks, on their pairs."""
-        squares = (self.nodes * nodes) @ self.nodes.T
-        if pairs is not None:
-            across = self.nodes[:, self.spans[0]] @ pairs @ self.nodes[:, self.spans[1]].T
-            squares += across + across.T
-        return squares
-
     def posterior(self, chunk: Chunk, columns: Ints) -> "GridPosterior":
         return GridPosterior(self, chunk)
 
     def finish_gradient(self) -> None:
         """The gradient by the prior compares the posterior's moments of v with those of the grid's prior."""
-        assert self._gradient is not None
-        if self.pair_totals is not None:
-            assert self.coupling is not None
-            self.pair_totals *= self.coupling
+        frame, gradient, nodes, d = self.frame, self.kernel.gradient, self.nodes, len(self.nodes)
+        assert gradient is not None
+        excess = self.prior_counts
+        if self.coupling is None:
+            excess -= excess.sum(axis=1, keepdims=True) * np.exp(self.log_prior)
+            margins, squares = excess, 0.0
+        else:
+            excess *= self.coupling
             if self.unseen is not None:
-                self.pair_totals += self.unseen.finish_gradient(self.counts)
+                excess += self.unseen.finish_gradient(self.counts)
+            excess -= excess.sum(axis=(1, 2), keepdims=True) * self.coupling
+            margins = np.concatenate([excess.sum(axis=2), excess.sum(axis=1)], axis=1)
+            across = nodes[:, self.spans[0]] @ excess @ nodes[:, self.spans[1]].T
+            squares = across + across.mT
         self.costs.pull(self.counts * self.applies)
-        self.costs.add_gradient(np.ones(len(self.node_totals)))
-        total = self.node_totals[self.spans[0]].sum()
-        excess = self._squares(self.node_totals, self.pair_totals) + self.shift_squares
-        excess -= total * self._prior_squares
-        to_z = self.frame.inverse.T @ self.frame.precision
-        self._gradient.mean[:] += to_z @ (self.nodes @ self.node_totals - self.shift_total)
-        self._gradient.root[:] += (to_z @ excess) @ (to_z.T @ self.prior.root)
-        self._gradient.regression[:] += to_z @ self.by_covariates
+        self.costs.add_gradient(np.ones(nodes.shape[1]))
+
+        means = margins @ nodes.T
+        moved = means[:, :, None] * frame.centres[:, None]
+        squares = squares + (nodes * margins[:, None]) @ nodes.T - moved - moved.mT
+        to_z, place = frame.inverse.T @ frame.precisions, (frame.populations, self.kernel.latent_class)
+        if frame.priors.regression.size:
+            residuals, shifts = self.shift_sums[:, :d, :-1], self.shift_sums[:, d:]
+            slopes = frame.inverse @ frame.priors.regression
+            squares -= (residuals + shifts[..., :-1]) @ slopes.mT + slopes @ residuals.mT
+            means -= shifts[..., -1]
+            gradient.regression[frame.populations] += to_z @ residuals
+        gradient.means[place] += np.matvec(to_z, means)
+        gradient.roots[place] += (to_z @ squares) @ (to_z.mT @ frame.priors.root)
 
 
 class GridPosterior:
     def __init__(self, grid: Grid, chunk: Chunk) -> None:
         self._grid, self._chunk = grid, chunk
         statistics, self.log_marginal = grid.kernel.statistics(chunk)
-        by_node = [grid.features, grid.log_prior - np.asarray(chunk.always, grid.dtype) @ grid.table]
-        by_person = [statistics, np.ones(len(chunk))]
+        self._own, self._members = grid.frame.populations.searchsorted(chunk.populations), chunk.members
+        """The places of the chunk's populations among the grid's."""
+        self._runs = list(zip(self._own.tolist(), chunk.runs, strict=True))
+        common = -(np.asarray(chunk.always, grid.dtype) @ grid.table)
+        if grid.coupling is None:
+            by_node, by_person = (
+                [grid.features, grid.log_prior[self._own] + common],
+                [statistics, self._members],
+            )
+        else:
+            by_node, by_person = [grid.features, common], [statistics, np.ones(len(chunk))]
         self._shifts = None
         if len(chunk.covariates):
-            self._shifts = grid.frame.inverse @ grid.prior.regression @ chunk.covariates
-            tilt = grid.frame.precision @ self._shifts
+            frame, (self._shifts, tilt) = grid.frame, np.empty((2, *statistics.shape))
+            for own, run in self._runs:
+                self._shifts[:, run] = frame.inverse @ frame.priors.regression[own] @ chunk.covariates[:, run]
+                tilt[:, run] = frame.precisions[own] @ self._shifts[:, run]
             by_node.append(grid.nodes)
             by_person.append(tilt)
-            self.log_marginal -= 0.5 * (tilt * self._shifts).sum(axis=0)
+            self._centres = frame.centres[self._own].T @ self._members
+            self.log_marginal -= (tilt * (self._centres + 0.5 * self._shifts)).sum(axis=0)
         logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
         # On a single block, both sides of a split structure count at every node.
         self._counted = [
@@ -156,7 +168,9 @@ class GridPosterior:
             logs[span] -= grid.table[rows, span].T @ mask
         self._pairs = None
         if grid.unseen is not None and chunk.counted[2].mask.sum():
-            self._pairs = PairPosterior(grid.unseen, chunk.counted[2], logs)
+            self._pairs = PairPosterior(
+                grid.unseen, chunk.counted[2], Counted(self._own, self._members), logs
+            )
         peak = exponentiate(logs[grid.spans[0]])
 
         self._likelihoods = self._mass = logs
@@ -165,8 +179,9 @@ class GridPosterior:
             first, second = grid.spans
             peak += exponentiate(logs[second])
             self._mass = np.empty_like(logs)
-            np.matmul(grid.coupling, logs[second], out=self._mass[first])
-            np.matmul(grid.coupling.T, logs[first], out=self._mass[second])
+            for own, run in self._runs:
+                np.matmul(grid.coupling[own], logs[second, run], out=self._mass[first, run])
+                np.matmul(grid.coupling[own].T, logs[first, run], out=self._mass[second, run])
             self._mass *= logs
         if pairs := self._pairs:
             self._mass[:, pairs.persons], peak[pairs.persons] = pairs.margins(), pairs.peak
@@ -190,19 +205,24 @@ class GridPosterior:
         scale = np.asarray(weights / self._total, grid.dtype)
         if self._pairs:
             self._pairs.add_gradient(scale)
-        if grid.pair_totals is not None:
+        if grid.coupling is None:
+            by_population = np.asarray(self._members * scale, grid.dtype) @ mass.T
+            grid.prior_counts[self._own] += by_population
+            node_totals = by_population.sum(axis=0)
+        else:
             first, second = (self._likelihoods[span] for span in grid.spans)
             first *= scale
-            grid.pair_totals += first @ second.T
-        node_totals = mass @ scale
-        grid.node_totals += node_totals
+            for own, run in self._runs:
+                grid.prior_counts[own] += first[:, run] @ second[:, run].T
+            node_totals = mass @ scale
         grid.counts += chunk.always[:, None] * node_totals
         grid.kernel.add_scored(chunk, (np.asarray(grid.features, grid.dtype) @ mass) * scale, weights)
         if self._shifts is not None:
-            means, shifts = (grid.nodes @ mass) * scale, self._shifts
-            grid.shift_squares += (shifts * weights - means) @ shifts.T - shifts @ means.T
-            grid.shift_total += shifts @ weights
-            grid.by_covariates += (means - shifts * weights) @ chunk.covariates.T
+            residuals = (grid.nodes @ mass) * scale - (self._centres + self._shifts) * weights
+            terms = np.vstack([residuals, self._shifts * weights])
+            predictors = np.vstack([chunk.covariates, np.ones(len(chunk))])
+            for own, run in self._runs:
+                grid.shift_sums[own] += terms[:, run] @ predictors[:, run].T
         for span in grid.spans:
             if masks := [(rows, mask) for rows, mask, where in self._counted if where is span]:
                 mass[span] *= scale
@@ -216,7 +236,8 @@ class GridPosterior:
         mass, nodes, in_blocks = margin[person, point], grid.nodes, None
         if grid.coupling is not None:
             second = grid.spans[1]
-            pairs = grid.coupling[point] * self._likelihoods[second].T[person]
+            pairs = grid.coupling[np.repeat(self._own, np.diff(self._chunk.cuts))[person], point]
+            pairs *= self._likelihoods[second].T[person]
             pairs *= (self._likelihoods[point, person] / self._total[person])[:, None]
             if self._pairs:
                 own = np.isin(person, self._pairs.persons)
@@ -229,8 +250,7 @@ class GridPosterior:
             nodes = nodes[:, in_blocks[0]] + nodes[:, second][:, in_blocks[1]]
         mass /= np.bincount(person, mass)[person]
         starts = np.searchsorted(person, np.arange(len(margin) + 1))
-        points = grid.prior.mean[:, None] + grid.frame.axes @ nodes
-        return Support(points, point, mass, starts, None if grid.unseen else in_blocks)
+        return Support(grid.frame.points(nodes), point, mass, starts, None if grid.unseen else in_blocks)
 
     def margins(self) -> list[Support]:
         grid, margins = self._grid, []
@@ -239,7 +259,7 @@ class GridPosterior:
         for span in grid.spans:
             mass = (self._mass[span] / self._total).T
             starts = np.arange(0, mass.size + 1, mass.shape[1])
-            points = grid.prior.mean[:, None] + grid.frame.axes @ grid.nodes[:, span]
+            points = grid.frame.points(grid.nodes[:, span])
             margins.append(
                 Support(points, np.tile(np.arange(mass.shape[1]), len(mass)), mass.ravel(), starts)
             )
@@ -257,15 +277,15 @@ class GridPosterior:
         covariances = squares / self._total - means[:, None] * means
         axes = grid.frame.axes
         rotated = axes @ (axes @ covariances.reshape(len(axes), -1)).reshape(covariances.shape)
-        return grid.prior.mean[:, None] + axes @ means, rotated
+        return grid.frame.points(means), rotated
 
     def total_moments(self, total: Callable[[Floats], Floats]) -> Floats:
         """Two blocks share no item, so T at a pair of nodes is the sum of one part from each."""
         grid = self._grid
         if total not in grid.totals:
-            grid.totals[total] = total(grid.prior.mean[:, None] + grid.frame.axes @ grid.nodes)
+            grid.totals[total] = total(grid.frame.points(grid.nodes))
             if grid.coupling is not None:
-                grid.totals[total][grid.spans[1]] -= total(grid.prior.mean[:, None])
+                grid.totals[total][grid.spans[1]] -= total(grid.frame.origin[:, None])
         parts = grid.totals[total]
         moments = np.array([parts, parts**2]) @ self._mass
         if grid.coupling is not None and abs(parts[grid.spans[1]]).max() > 1e-9:
@@ -277,7 +297,11 @@ class GridPosterior:
         grid = self._grid
         assert grid.coupling is not None
         one, other = (self._likelihoods[span] for span in grid.spans)
-        across = second @ (((grid.coupling.T * first) @ one) * other)
+        summed = np.empty_like(other)
+        for own, run in self._runs:
+            np.matmul(grid.coupling[own].T * first, one[:, run], out=summed[:, run])
+        summed *= other
+        across = second @ summed
         if self._pairs:
             across[..., self._pairs.persons] = self._pairs.across(first, second)
         return across

@@ -49,13 +49,13 @@ def observed_information(
     """
     sums = _Sums(likelihood.structure, free)
     person_at = np.argsort(likelihood.chunks.column)
-    for visit in likelihood.fork(frozen=True).visits(sums.values):
+    for visit in likelihood.fork(frozen=True).visits(sums.values, apart=True):
         supports = [posterior.support() for posterior in visit.posteriors]
         for persons in _batches(visit.chunk, supports, sums.parameters_per_item):
             checkpoint()
             shares = visit.class_probabilities[:, persons]
             own = [support.of(persons, share) for support, share in zip(supports, shares, strict=True)]
-            parameters, scores = sums.add(visit.population, visit.chunk[persons], own)
+            parameters, scores = sums.add(int(visit.chunk.population[0]), visit.chunk[persons], own)
             if collect is not None:
                 collect(person_at[visit.columns[persons]], parameters, scores)
     return sums.information()

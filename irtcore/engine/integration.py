@@ -7,6 +7,7 @@ import numpy as np
 
 from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunk
+from irtcore.engine.parameters import Values
 
 
 class Normal(NamedTuple):
@@ -19,6 +20,11 @@ class Normal(NamedTuple):
     def means(self, chunk: Chunk) -> Floats:
         """Return each person's mean: (dimension, person)."""
         return self.mean[:, None] + self.regression @ chunk.covariates
+
+
+def normal_of(values: Values, population: int | Ints, latent_class: int) -> Normal:
+    place = population, latent_class
+    return Normal(values.means[place], values.roots[place], values.regression[population])
 
 
 class Support(NamedTuple):
@@ -86,7 +92,7 @@ class Posterior(Protocol):
 
 
 class Integrator(Protocol):
-    """Integrates over one population's distribution within one latent class."""
+    """Integrates over the distributions of one or more populations, within one latent class."""
 
     n_persons_at_once: int
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -11,27 +10,26 @@ import numpy as np
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import Centred, centred_cost
-from irtcore.engine.chunks import Chunk, make_chunks
+from irtcore.engine.chunks import Chunk, make_chunks, neighbours
 from irtcore.engine.flat_directions import level_flat_directions
 from irtcore.engine.grid import Grid
-from irtcore.engine.integration import Integrator, Normal, Posterior, exponentiate
+from irtcore.engine.integration import Integrator, Posterior, exponentiate, normal_of
 from irtcore.engine.kernel import Kernel
-from irtcore.engine.lattice import GridAxes, Lattice, make_frame, make_lattice
 from irtcore.engine.parameters import Values
+from irtcore.engine.planner import PlannedGrid, Planner
 from irtcore.engine.probe import Probe, Tally, tally_data
 from irtcore.engine.steepness import penalty
 from irtcore.engine.structure import Observations, Structure
 
 GRID_PREFERENCE = 1.5
 """A grid is the more accurate, so it may cost this many times what centred nodes would."""
-_CHEAP_GRID = 2_000
-"""A grid with fewer nodes is taken without looking further."""
+_MOST_ON_A_GRID = 8_000
+"""Populations share a grid up to so many columns, beyond which its fixed cost does not matter."""
 
 
 class ChunkPosteriors(NamedTuple):
     """The posteriors of some persons."""
 
-    population: int
     chunk: Chunk
     loglik: Floats
     class_probabilities: Floats
@@ -55,17 +53,6 @@ class Plan:
     """The populations that have given up their grid."""
 
 
-class PlannedGrid(NamedTuple):
-    frame: GridAxes
-    lattice: Lattice
-    cost: float
-
-
-def normal_of(values: Values, population: int, latent_class: int) -> Normal:
-    place = population, latent_class
-    return Normal(values.means[place], values.roots[place], values.regression[population])
-
-
 class Likelihood:
     """Remembers where each person's nodes were, so one instance serves one computation: see `fork`."""
 
@@ -77,11 +64,16 @@ class Likelihood:
         self.tally: Tally = tally_data(structure, self.chunks)
         self.probe = Probe(structure, self.tally, free)
         ends = np.cumsum(self.tally.n_columns).tolist()
-        self.spans = [slice(end - n, end) for end, n in zip(ends, self.tally.n_columns, strict=True)]
+        self.spans = [slice(end - n, end) for end, n in zip(ends, self.tally.n_columns.tolist(), strict=True)]
         """Each population's columns."""
         self.plan = Plan(np.zeros(ends[-1], np.intp), np.zeros(len(ends), np.intp), np.zeros(len(ends)))
-        self._finer, self._frozen, self._centred_cost = 0, False, centred_cost(structure, 0)
-        self._lattices: dict[tuple[int, int], Lattice] = {}
+        self._finer, self._frozen = 0, False
+        self._centred_costs = centred_cost(structure, 0) * self.tally.n_columns
+        present = np.flatnonzero(self.tally.n_columns)
+        self._neighbours = [
+            present[run] for run in neighbours(self.tally.n_columns[present], _MOST_ON_A_GRID)
+        ]
+        self._held: list[list[PlannedGrid]] = []
         self._centres: dict[int, Floats] = {}
 
     def fork(self, *, finer: int = 0, frozen: bool = False, plan: Plan | None = None) -> "Likelihood":
@@ -92,7 +84,7 @@ class Likelihood:
         """
         fork = copy(self)
         fork._finer, fork._frozen, fork.plan = finer, frozen, plan or self.plan
-        fork._lattices = {}
+        fork._held = []
         fork._centres = {latent_class: centres.copy() for latent_class, centres in self._centres.items()}
         return fork
 
@@ -139,7 +131,8 @@ class Likelihood:
         for visit in self.visits(values, gradient):
             total += float(visit.chunk.weights @ visit.loglik)
             weights = visit.class_probabilities * visit.chunk.weights
-            gradient.class_logits[visit.population] += weights.sum(axis=1)
+            if len(weights) > 1:
+                gradient.class_logits[visit.chunk.populations] += visit.chunk.members @ weights.T
             for posterior, class_weights in zip(visit.posteriors, weights, strict=True):
                 posterior.add_gradient(class_weights)
         if self.structure.n_classes > 1:
@@ -148,110 +141,106 @@ class Likelihood:
         return total, mapping.pull_back(free, gradient)
 
     def visits(
-        self, values: Values, gradient: Values | None = None, *, only: Bools | None = None
+        self,
+        values: Values,
+        gradient: Values | None = None,
+        *,
+        only: Bools | None = None,
+        apart: bool = False,
     ) -> Iterator[ChunkPosteriors]:
-        """Yield the posteriors of all persons, or of the columns marked in `only`, in no fixed order."""
+        """Yield the posteriors of all persons, or of the columns marked in `only`, in no fixed order.
+
+        With `apart`, the persons of a visit are all of one population.
+        """
         kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
-        for population, span in enumerate(self.spans):
-            rungs = self.plan.rungs[span] if only is None else np.where(only[span], self.plan.rungs[span], -1)
-            for rung in np.bincount(rungs + 1)[1:].nonzero()[0].tolist():
-                integrators = self._integrators(kernels, values, population, rung)
-                size = min(each.n_persons_at_once for each in integrators)
-                chunks = self.chunks.by_population[population]
-                for chunk, columns in _pieces(chunks, rungs == rung, span.start, size):
+        for integrators, columns in self._integrators(kernels, values, only):
+            size = min(each.n_persons_at_once for each in integrators)
+            for part in _runs(columns, self.chunks.population[columns]) if apart else [columns]:
+                for chunk, own in self.chunks.pieces(part, size):
                     checkpoint()
-                    posteriors = [integrator.posterior(chunk, columns) for integrator in integrators]
-                    mixed = _over_classes(posteriors, values, population)
-                    yield ChunkPosteriors(population, chunk, *mixed, posteriors, columns)
-                if gradient is not None:
-                    for integrator in integrators:
-                        integrator.finish_gradient()
+                    posteriors = [integrator.posterior(chunk, own) for integrator in integrators]
+                    yield ChunkPosteriors(chunk, *_over_classes(posteriors, values, chunk), posteriors, own)
+            if gradient is not None:
+                for integrator in integrators:
+                    integrator.finish_gradient()
 
     def _integrators(
-        self, kernels: list[Kernel], values: Values, population: int, rung: int
-    ) -> list[Integrator]:
-        grids = None
-        if rung == 0 and population not in self.plan.gridless:
-            grids = self.plan_grids(values, population)
-            if grids is None:
-                # Until a refinement says otherwise it stays so, or the objective could jump back and forth.
-                self.plan = replace(self.plan, gridless=self.plan.gridless | {population})
-        integrators: list[Integrator] = []
-        # On one block of few dimensions, the finer rule checks the rounding too, and has none itself.
-        on_pairs = grids is not None and len(grids[0].frame.blocks) > 1
-        may_round = not self._frozen and (not self._finer or self.structure.n_dimensions > 2 or on_pairs)
-        for c, kernel in enumerate(kernels):
-            prior = normal_of(values, population, c)
-            gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
-            if grids is not None:
-                frame, lattice, _ = grids[c]
-                integrators.append(Grid(kernel, prior, frame, lattice, gradient, may_round=may_round))
-                continue
-            centres = self._centres.setdefault(c, np.zeros((len(prior.mean), len(self.plan.rungs))))
-            integrators.append(
-                Centred(kernel, prior, rung + self._finer, centres, gradient, smooth=self._frozen)
-            )
-        return integrators
+        self, kernels: list[Kernel], values: Values, only: Bools | None
+    ) -> Iterator[tuple[list[Integrator], Ints]]:
+        """Yield an integrator for each class, with the columns that they serve: first those on grids."""
+        rungs, population = self.plan.rungs, self.chunks.population
+        left = np.ones(len(rungs), bool) if only is None else only.copy()
+        for grids in self._shared_grids(values):
+            pool = grids[0].frame.populations
+            span = slice(self.spans[pool[0]].start, self.spans[pool[-1]].stop)
+            wanted = left[span] & (rungs[span] == 0)
+            if pool[-1] - pool[0] >= len(pool):
+                wanted &= np.isin(population[span], pool)
+            left[span] ^= wanted
+            if len(columns := span.start + wanted.nonzero()[0]):
+                # On one block of few dimensions, the finer rule checks the rounding too, and has none itself.
+                plain = len(grids[0].frame.blocks) == 1 and self.structure.n_dimensions <= 2
+                may_round = not self._frozen and not (self._finer and plain)
+                pairs = zip(kernels, grids, strict=True)
+                yield [Grid(kernel, *grid[:2], may_round=may_round) for kernel, grid in pairs], columns
+        if len(columns := left.nonzero()[0]):
+            for own in _runs(columns, population[columns]):
+                for rung in np.bincount(rungs[own]).nonzero()[0].tolist():
+                    centred = [self._centred(kernel, values, population[own[0]], rung) for kernel in kernels]
+                    yield centred, own[rungs[own] == rung]
+
+    def _centred(self, kernel: Kernel, values: Values, population: int, rung: int) -> Integrator:
+        c, shape = kernel.latent_class, (self.structure.n_dimensions, len(self.plan.rungs))
+        if c not in self._centres:
+            self._centres[c] = np.zeros(shape)
+        gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
+        prior = normal_of(values, population, c)
+        return Centred(kernel, prior, rung + self._finer, self._centres[c], gradient, smooth=self._frozen)
+
+    def _planner(self, values: Values) -> Planner:
+        limits = np.maximum(GRID_PREFERENCE * self._centred_costs, self.plan.allowance)
+        return Planner(
+            self.structure, self.tally, self.probe, values, self.plan.fineness, limits, self._finer
+        )
+
+    def _shared_grids(self, values: Values) -> list[list[PlannedGrid]]:
+        """Return each class's grid, for each set of populations that share one."""
+        planner, gridless, found = self._planner(values), set(self.plan.gridless), []
+        if self._held:
+            return [planner.moved(grids) for grids in self._held]
+        for candidates in self._neighbours:
+            if gridless:
+                candidates = np.array([each for each in candidates.tolist() if each not in gridless], np.intp)
+            for pool, grids in planner.pools(candidates) if len(candidates) else ():
+                if grids is None:
+                    gridless.update(pool.tolist())
+                else:
+                    found.append(grids)
+        if gridless != self.plan.gridless:
+            # Until a refinement says otherwise they stay so, or the objective could jump back and forth.
+            self.plan = replace(self.plan, gridless=frozenset(gridless))
+        if self._frozen:
+            self._held = found
+        return found
 
     def plan_grids(self, values: Values, population: int) -> list[PlannedGrid] | None:
-        """Return each class's cheapest grid, unless person-centred nodes are much cheaper."""
-        grids = []
-        for latent_class in range(self.structure.n_classes):
-            grid = self._plan_grid(normal_of(values, population, latent_class), (population, latent_class))
-            if grid is None:
-                return None
-            grids.append(grid)
-        return grids
-
-    def _plan_grid(self, prior: Normal, place: tuple[int, int]) -> PlannedGrid | None:
-        structure, tally, population = self.structure, self.tally, place[0]
-        information = self.probe.peak_information[population]
-        if held := self._lattices.get(place):
-            return PlannedGrid(make_frame(prior, information, held.blocks), held, 0.0)
-
-        def lattice_on(frame: GridAxes, finer: int) -> Lattice | None:
-            fineness, covariates = int(self.plan.fineness[population]) + finer, tally.covariates[population]
-            return make_lattice(frame, prior, information, self.probe.steps, covariates, fineness)
-
-        d, cut, n_columns = structure.n_dimensions, structure.split, tally.n_columns[population]
-        least = max(GRID_PREFERENCE * n_columns * self._centred_cost, self.plan.allowance[population])
-        best, n_unseen = None, len(structure.unseen.items) if structure.unseen else 0
-        for blocks in [(slice(0, cut), slice(cut, d))] * bool(cut) + [(slice(0, d),)]:
-            frame = make_frame(prior, information, blocks)
-            if (lattice := lattice_on(frame, 0)) is None:
-                continue
-            cost = lattice.cost(n_columns, tally.n_counted[population], structure.possible.size, n_unseen)
-            if prod(lattice.sizes) < _CHEAP_GRID and (best is None or cost < least):
-                best = PlannedGrid(frame, lattice, cost)
-                break
-            if cost < least:
-                best, least = PlannedGrid(frame, lattice, cost), cost
-        if best is not None and self._finer:
-            best = best._replace(lattice=lattice_on(best.frame, self._finer) or best.lattice)
-        if best is not None and self._frozen:
-            self._lattices[place] = best.lattice
-        return best
+        """Return each class's cheapest grid for one population, unless centred nodes are much cheaper."""
+        return next(self._planner(values).pools(np.array([population])))[1]
 
 
-def _over_classes(posteriors: list[Posterior], values: Values, population: int) -> tuple[Floats, Floats]:
+def _runs(columns: Ints, population: Ints) -> list[Ints]:
+    """Cut columns where their population changes."""
+    if population[0] == population[-1]:
+        return [columns]
+    return np.split(columns, np.flatnonzero(np.diff(population)) + 1)
+
+
+def _over_classes(posteriors: list[Posterior], values: Values, chunk: Chunk) -> tuple[Floats, Floats]:
     """Return the persons' log-likelihoods, and their probabilities of the classes."""
     if len(posteriors) == 1:
-        return posteriors[0].log_marginal, np.ones((1, len(posteriors[0].log_marginal)))
+        return posteriors[0].log_marginal, np.ones((1, len(chunk)))
     joint = np.array([posterior.log_marginal for posterior in posteriors])
-    joint += np.log(values.class_shares[population])[:, None]
+    joint += np.log(values.class_shares).T.take(chunk.population, axis=1)
     peak = exponentiate(joint)
     total = joint.sum(axis=0)
     return peak + np.log(total), joint / total
-
-
-def _pieces(chunks: tuple[Chunk, ...], wanted: Bools, first: int, size: int) -> Iterator[tuple[Chunk, Ints]]:
-    """Cut the wanted persons into even pieces of at most `size`, each with its columns from `first` on."""
-    offset = 0
-    for chunk in chunks:
-        (places,) = wanted[offset : offset + len(chunk)].nonzero()
-        count = -(-len(places) // size)
-        for piece in range(count):
-            part = slice(piece * len(places) // count, (piece + 1) * len(places) // count)
-            persons = part if len(places) == len(chunk) else places[part]
-            yield chunk.piece(persons), first + offset + places[part]
-        offset += len(chunk)

@@ -4,10 +4,11 @@ It sets the spacing of grids and the scaling of the optimiser, so it affects spe
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
 from irtcore.engine.chunks import Chunks
 from irtcore.engine.kernel import category_probabilities, item_probabilities
 from irtcore.engine.steepness import steps
@@ -27,36 +28,35 @@ class Tally:
     """(population, item): the weight of the persons for whom the item counts."""
     fullest: Floats
     """(population, item): how much each item counts for the persons who have the most items."""
-    n_columns: list[int]
-    n_counted: list[int]
+    n_columns: Ints
+    n_counted: Ints
+    """(population,): the most rows of masks in any of its chunks."""
     covariates: list[Floats]
 
 
 def tally_data(structure: Structure, chunks: Chunks) -> Tally:
-    item_weights = np.zeros((structure.n_populations, structure.n_items))
-    weights, fullest = np.zeros(structure.n_populations), np.zeros_like(item_weights)
-    n_columns, n_counted, covariates = [], [], []
-    for population, pieces in enumerate(chunks.by_population):
-        totals, most = np.zeros(structure.n_items), 0.0
-        for chunk in pieces:
-            weights[population] += chunk.weights.sum()
-            counts = chunk.totals()
-            totals += counts[: structure.n_items]
-            if structure.unseen is not None:
-                totals[structure.unseen.gates[:, 0]] += counts[structure.unseen_rows]
-            end = structure.unseen_rows.stop
-            partly = sum(mask[: rows.searchsorted(end)].sum(axis=0) for rows, mask in chunk.counted)
-            most = max(most, chunk.always[:end].sum() + np.max(partly))
-        item_weights[population] = totals
-        shares = (totals + 1e-9) / (weights[population] + 1e-9)
-        # The items that some lack are scaled up together, to the length of the longest test.
-        everyone = shares > 1 - 1e-9
-        stretch = (most - everyone.sum()) / max(shares[~everyone].sum(), 1e-9)
-        fullest[population] = np.where(everyone, 1.0, np.minimum(1.0, shares * max(stretch, 1.0)))
-        n_columns.append(sum(map(len, pieces)))
-        n_counted.append(max((sum(len(rows) for rows, _ in chunk.counted) for chunk in pieces), default=0))
-        covariates.append(np.hstack([chunk.covariates for chunk in pieces]) if pieces else np.empty((0, 0)))
-    return Tally(weights, item_weights, fullest, n_columns, n_counted, covariates)
+    n, end = structure.n_populations, structure.unseen_rows.stop
+    totals, most, n_counted = np.zeros((n, structure.n_rows)), np.zeros(n), np.zeros(n, np.intp)
+    for chunk in chunks.stored:
+        own = chunk.populations
+        totals[own] += chunk.totals().T
+        lengths = sum(mask[: rows.searchsorted(end)].sum(axis=0) for rows, mask in chunk.counted)
+        longest = chunk.always[:end].sum() + np.maximum.reduceat(lengths, chunk.cuts[:-1])
+        most[own] = np.maximum(most[own], longest)
+        n_counted[own] = np.maximum(n_counted[own], sum(len(rows) for rows, _ in chunk.counted))
+    item_weights, weights = totals[:, : structure.n_items], np.bincount(chunks.population, chunks.weights, n)
+    if structure.unseen is not None:
+        item_weights[:, structure.unseen.gates[:, 0]] += totals[:, structure.unseen_rows]
+
+    shares = (item_weights + 1e-9) / (weights[:, None] + 1e-9)
+    # The items that some lack are scaled up together, to the length of the longest test.
+    everyone = shares > 1 - 1e-9
+    stretch = (most - everyone.sum(axis=1)) / np.maximum(np.vecdot(shares, ~everyone), 1e-9)
+    fullest = np.where(everyone, 1.0, np.minimum(1.0, shares * np.maximum(stretch, 1.0)[:, None]))
+    n_columns = np.bincount(chunks.population, minlength=n)
+    of_all = np.concatenate([chunk.covariates for chunk in chunks.stored], axis=1)
+    covariates = [of_all[:, start:stop] for start, stop in pairwise([0, *n_columns.cumsum().tolist()])]
+    return Tally(np.asarray(weights, float), item_weights, fullest, n_columns, n_counted, covariates)
 
 
 class Probe:

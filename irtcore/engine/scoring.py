@@ -11,9 +11,9 @@ from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.cumulants import cumulants, rough_roots
 from irtcore.engine.general_scores import highest_peaks, warm_terms
-from irtcore.engine.integration import Normal
+from irtcore.engine.integration import Normal, normal_of
 from irtcore.engine.kernel import Kernel
-from irtcore.engine.likelihood import Likelihood, normal_of
+from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.persons import Persons, find_mode
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics

@@ -20,25 +20,25 @@ class UnseenPairs:
         """`features` and the kernel's costs `table` are at the nodes of both blocks, laid end to end."""
         assert kernel.structure.unseen is not None
         self.kernel, (self._items, self._gates) = kernel, kernel.structure.unseen
-        self.shape, cut = coupling.shape, len(coupling)
+        self.shape, cut = coupling.shape[1:], coupling.shape[1]
         self._features = features[:, :cut]
         self._answers = np.exp(kernel.unseen_answers(self._features, table[:, :cut]))
         self._shut = np.exp(-table[:, cut:][self._gates])
         self._chances = self._answers.mT @ self._shut + 1e-300
-        self.logs = np.log(np.vstack([self._chances, coupling[None]])).reshape(-1, coupling.size)
+        self.logs = np.log(np.vstack([self._chances, coupling])).reshape(-1, coupling[0].size)
         self.logs = np.asarray(self.logs, dtype)
-        """(row, pair): a row for each item, and then the prior's."""
+        """(row, pair): a row for each item, and then each population's prior."""
         self.counts = np.zeros(self.logs.shape)
         """The posterior weight of the persons for whom each row counts."""
 
     def finish_gradient(self, counts: Floats) -> Floats:
         """Spread the cells over the answers that they may hide, into the `counts` of the kernel's costs.
 
-        Return the weight of all persons with unseen answers on the pairs.
+        Return the weight of all persons with unseen answers on the pairs, by population.
         """
         kernel, structure, cut = self.kernel, self.kernel.structure, self.shape[0]
         assert kernel.gradient is not None
-        ratios = self.counts[:-1].reshape(self._chances.shape) / self._chances
+        ratios = self.counts[: len(self._items)].reshape(self._chances.shape) / self._chances
         answers, shut = self._answers * (self._shut @ ratios.mT), self._shut * (self._answers @ ratios)
         counts[self._items, :cut] += answers.sum(axis=1)
         for gates, own in zip(self._gates.T, shut.swapaxes(0, 1), strict=True):
@@ -48,20 +48,23 @@ class UnseenPairs:
         answers[~structure.structured[self._items]] = 0
         kernel.gradient.intercepts[kernel.latent_class, self._items] += answers.sum(axis=2)
         kernel.gradient.slopes[self._items] += answers @ self._features.T
-        return self.counts[-1].reshape(self.shape)
+        return self.counts[len(self._items) :].reshape(-1, *self.shape)
 
 
 class PairPosterior:
     """Of those persons in a chunk who have unseen answers."""
 
-    def __init__(self, pairs: UnseenPairs, unseen: Counted, logs: Floats) -> None:
-        """`logs` (node, person) is the log-likelihood of all that was seen, in a part for each block."""
+    def __init__(self, pairs: UnseenPairs, unseen: Counted, priors: Counted, logs: Floats) -> None:
+        """`logs` (node, person) is the log-likelihood of all that was seen, in a part for each block.
+
+        `priors` says to which of the grid's populations each person belongs.
+        """
         self._pairs, dtype = pairs, pairs.logs.dtype
         mask = dense(unseen.mask)
         self.persons, used = np.flatnonzero(mask.any(axis=0)), mask.any(axis=1)
-        self._rows = np.append(unseen.rows[used] - pairs.kernel.structure.n_items, -1)
-        self._mask = np.ones((len(self._rows), len(self.persons)), dtype)
-        self._mask[:-1] = mask[used].take(self.persons, axis=1)
+        items = pairs.kernel.structure.unseen_rows
+        self._rows = np.append(unseen.rows[used] - items.start, priors.rows + items.stop - items.start)
+        self._mask = np.vstack([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
 
         first, second = np.split(logs.take(self.persons, axis=1), pairs.shape[:1])
         peaks = first.max(axis=0), second.max(axis=0)

@@ -53,5 +53,6 @@ def specified(model, slopes, guessing=None):
 
 
 class OnCentredNodes(Likelihood):
-    def _plan_grid(self, *_):
-        return None
+    def __init__(self, structure, *arguments):
+        super().__init__(structure, *arguments)
+        self.plan = replace(self.plan, gridless=frozenset(range(structure.n_populations)))

@@ -50,12 +50,13 @@ class Residuals:
 
         apart = likelihood.unmerged(specification.observations)
         person_at = np.argsort(apart.chunks.column)
-        for visit in apart.visits(self._values):
+        for visit in apart.visits(self._values, apart=True):
             self._add(visit, person_at[visit.columns])
 
     def _add(self, visit: ChunkPosteriors, persons: Ints) -> None:
         all_scores = self._items.scores[persons].T
-        group, weights = visit.population // self._solution.specification.n_strata, visit.chunk.weights
+        group = int(visit.chunk.population[0]) // self._solution.specification.n_strata
+        weights = visit.chunk.weights
         used = np.flatnonzero((all_scores >= 0).any(axis=1))
         scores = all_scores[used]
         present = 1.0 * (scores >= 0)
