@@ -101,6 +101,24 @@ def booklet_test(n_persons: int, seed: int = 1) -> Input:
     return simulated("Test in booklets", design, seed)
 
 
+def international_test(seed: int) -> Input:
+    design = MissingDesign(
+        n_persons=4000,
+        n_items=214,
+        missing=0.1,
+        not_reached=0.03,
+        discrimination_spread=0.3,
+        administration="booklets",
+        n_booklets=14,
+        n_groups=4,
+        ability_gap=0.5,
+        propensity_gap=-0.5,
+    )
+    sample = design.simulate(seed)
+    table = sample.to_frame(truth=False)[["group", *sample.responses.items]]
+    return Input("Test in booklets, four groups", table, SIMULATED | {"group": "group"})
+
+
 def in_groups(n_groups: int, seed: int) -> Input:
     """The same 6,000 persons, dealt out in turn."""
     whole = simulated("", MissingDesign(n_persons=6000, missing=0.15), seed)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from benchmarks import analysis, commands, dashboard, library
+from benchmarks import analysis, commands, dashboard, library, reports
 from benchmarks.fits import Bench
 from benchmarks.rows import Row
 
@@ -77,6 +77,13 @@ SECTIONS = {
         "The command line",
         commands.commands,
         "The whole process, with its imports. Memory is the peak resident size, sampled every 5 ms.",
+    ),
+    "reports": Section(
+        "Reports",
+        reports.rows,
+        "`compare --report` as a whole process, with its imports. The peer is release 0.1, whose reports "
+        "have no answer, checks, reporting scale, correlations or errors along the sensitivity curve. PIRLS "
+        "and the Big Five, here its men and women, need `--real`.",
     ),
     "live": Section(
         "The dashboard's targets",

@@ -176,21 +176,25 @@ def _on_cuts(results: ScaleResults, model: str) -> Iterator[str]:
 
 
 def _on_persons(results: ScaleResults, model: str) -> Iterator[str]:
-    bands, digits = results.by_omission.loc[model], results.scale.digits
-    bands = bands[bands["n"] >= _FEWEST_IN_A_BAND]
-    if len(bands) > 1 and not results.fits[model].model.of_ratings:
-        least, most = bands.iloc[0], bands.iloc[-1]
-        yield (
-            f"The {most['share']:.1%} of persons who left {most.name} of their items unanswered move by "
-            f"{with_sign(most['change'], digits)} {results.scale.unit} on average. Those who left "
-            f"{least.name} unanswered move by {with_sign(least['change'], digits)}."
-        )
+    digits, unit = results.scale.digits, results.scale.unit
+    if not results.fits[model].model.of_ratings:
+        bands = results.omission_changes(model).query(f"n >= {_FEWEST_IN_A_BAND}")
+        if len(bands) > 1:
+            least, most = bands.iloc[0], bands.iloc[-1]
+            yield (
+                f"The {most['share']:.1%} of persons who left {most.name} of their items unanswered move by "
+                f"{with_interval(most['change'], most['change_se'], digits, unit)} on average. Those who "
+                f"left {least.name} unanswered move by {with_sign(least['change'], digits)}."
+            )
     if results.scale.cuts:
-        everyone = results.by_group.loc[model].loc[EVERYONE]
-        yield (
-            f"By their own scores, {everyone['up']:.1%} of the persons move to a higher level, and "
-            f"{everyone['down']:.1%} to a lower one."
-        )
+        everyone = results.group_changes(model, only_everyone=True).iloc[0]
+        up, down = (_share(everyone[way], everyone[f"{way}_se"]) for way in ("up", "down"))
+        yield f"By their own scores, {up} of the persons move to a higher level, and {down} to a lower one."
+
+
+def _share(value: float, error: float) -> str:
+    low, high = max(value - Z_95 * error, 0), value + Z_95 * error
+    return f"{value:.1%}" + f" ({low:.1%} to {high:.1%})" * bool(value and error > 0)
 
 
 def _doubts(comparison: Comparison, results: ScaleResults, model: str, recommended: str) -> Iterator[str]:

@@ -35,7 +35,8 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     with classes, levels, a tree or nominal slopes is refitted as `mpcm`, and one that recodes omissions to
     the midpoint gets a propensity instead. Every group gets the first one's correlations, and its SDs of
     propensities and styles. Items, scales and groups keep their names. Groups of fewer than 10 persons are
-    left out. `n_persons` is by default that of the data.
+    left out. Difficulties are measured from the first group's mean, even if fixed items put that away from 0.
+    `n_persons` is by default that of the data.
 
         design_like(fit(data, "between")).replace(missing=0.3).simulate(seed=1)
     """
@@ -111,13 +112,25 @@ def _means(fit: Fit, dimensions: tuple[str, ...]) -> Floats:
     return np.reshape(means, (len(dimensions), len(fit.groups))).T
 
 
+def _origin(fit: Fit, dimensions: tuple[str, ...]) -> Floats:
+    """Return the means of the first group that the design keeps."""
+    return _means(fit, dimensions)[(~fit.groups.index.isin(fit.data.small_groups)).argmax()]
+
+
 def _usable_items(fit: Fit) -> tuple[pd.DataFrame, Ints]:
-    """Return the items whose parameters are defined, and their columns in the data."""
+    """Return the items whose parameters are defined, and their columns in the data.
+
+    A design's first group has the mean 0, so their difficulties and thresholds are measured from its mean.
+    """
     items = fit.items[np.isfinite(fit.items["difficulty"]) & (fit.items["discrimination"] > _LEAST_SLOPE)]
     if len(items) < 2:
         raise DataError(
             "Fewer than two items rise with the ability or trait, so there is no test to simulate."
         )
+    ability = fit.loadings.loc[items.index, list(fit.abilities)].abs().to_numpy().argmax(axis=1)
+    places = items.filter(regex=r"^(difficulty|threshold_\d+)$")
+    keys = np.where(items.index.isin(fit.data.reverse), -1, 1)
+    items = items.assign(**places.sub(keys * _origin(fit, fit.abilities)[ability], axis=0))
     return items, pd.Index(fit.data.items).get_indexer(items.index)
 
 
@@ -230,6 +243,12 @@ def _style_design(fit: Fit, n_persons: int) -> StyleDesign:
     # Between two categories that nobody chose there is no threshold, so its neighbours stand in.
     given = items.filter(regex=r"^threshold_\d+$").clip(-_FARTHEST, _FARTHEST)
     given = given.interpolate(axis=1, limit_direction="both").to_numpy()
+    if model.stretches_thresholds:
+        centres = given.mean(axis=1, keepdims=True)
+        given = centres + (given - centres) * np.exp(_origin(fit, fit.styles))
+    elif fit.styles:
+        shifts = _origin(fit, fit.styles) @ np.diff(fit.scoring_weights)
+        given = given - shifts / items[["discrimination"]].to_numpy()
     pattern = np.where(reverse[:, None], -given[:, ::-1], given)
     trait_of = {item: t for t, name in enumerate(fit.abilities) for item in data.scales.get(name, ())}
 

@@ -22,7 +22,7 @@ class Movers(Displayed):
 
     persons: pd.DataFrame
     """By ID, or by row counted from 1: first, second, change, first_percentile, second_percentile, missing,
-    extreme, weight and any group. The scores are EAPs, standardised within each fit; or both by the
+    extreme, weight and any group. The scores are standardised within each fit; or both by the
     first's mean and SD, if the fits share a scale. Percentiles are always within each fit."""
     items: pd.DataFrame
     """For the items that both fits kept: first, second and change of the difficulty, and missing."""
@@ -58,16 +58,17 @@ class Movers(Displayed):
         )
 
 
-def movers(first: Fit, second: Fit, dimension: str | None = None) -> Movers:
+def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = "eap") -> Movers:
     """Compare two fits of the same data, on the persons whom both score from answers of their own.
 
     `missing` is the share of the items given that have no answer, and `extreme` the share of the answers that
-    are in an end category. Means, SDs and percentiles are weighted.
+    are in an end category. Means, SDs and percentiles are weighted. `method` is that of `Fit.scores`, and
+    persons whose ML score is infinite are left out.
     """
     data = first.data
     if second.data.values.shape != data.values.shape:
         raise ModelError("Persons and items can be compared only between fits of the same data.")
-    tables = [(fit.scores(), dimension or fit.abilities[0]) for fit in (first, second)]
+    tables = [(fit.scores(method), dimension or fit.abilities[0]) for fit in (first, second)]
     scores = np.array([table[name].to_numpy() for table, name in tables])
     answered = data.values >= 0
     n_answered = answered.sum(axis=1)

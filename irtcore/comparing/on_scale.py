@@ -24,7 +24,7 @@ from irtcore.comparing.pairing import (
     row_names,
 )
 from irtcore.comparing.reporting_scale import Z_95, ReportingScale
-from irtcore.comparing.scale_estimates import ScaledDistribution, scaled_moments, with_everyone
+from irtcore.comparing.scale_estimates import ScaledDistribution, scale_map, scaled_moments, with_everyone
 from irtcore.display import Displayed
 from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
@@ -52,9 +52,13 @@ class ScaleResults(Displayed):
     method: str
     notes: tuple[str, ...]
     fits: Mapping[str, Fit]
-    maps: Mapping[str, tuple[float, float]]
-    """By model, the a and b that put its scores on the scale, as a + b · score."""
     percentiles: tuple[float, ...]
+    _scaled: Mapping[str, person_changes.ScaledScores]
+
+    @property
+    def maps(self) -> dict[str, tuple[float, float]]:
+        """By model, the a and b that put its scores on the scale, as a + b · score."""
+        return {label: (*each.map.values.tolist(),) for label, each in self._scaled.items()}
 
     @property
     def case(self) -> str:
@@ -89,26 +93,43 @@ class ScaleResults(Displayed):
     @cached_property
     def by_omission(self) -> pd.DataFrame:
         """By model and by the share of their items that persons left without an answer: see `by_group`."""
-        return self._changes(person_changes.omission_bands(self.fits[self.reference].data))
+        return self._by_model(self.omission_changes)
 
     @cached_property
     def by_group(self) -> pd.DataFrame:
         """By model and group: n, share, the mean change of the scores, and the shares up and down a level.
 
-        These describe the sample's EAP scores, and have no standard errors.
+        These are of the persons' EAP scores. The last three have their paired _se.
         """
+        return self._by_model(self.group_changes)
+
+    def omission_changes(self, model: str) -> pd.DataFrame:
+        """Return one model's rows of `by_omission`."""
+        return self._changes(person_changes.omission_bands(self.fits[self.reference].data), model)
+
+    def group_changes(self, model: str, *, only_everyone: bool = False) -> pd.DataFrame:
+        """Return one model's rows of `by_group`."""
         first = self.fits[self.reference]
         names = row_names(first, EVERYONE)
-        parts = [self._changes(pd.Series(EVERYONE, range(len(first.members)), name="group"))]
-        if len(names) > 1:
-            groups = pd.Categorical.from_codes(first.members, names[1:])
-            parts.append(self._changes(pd.Series(groups, name="group")))
-        table = pd.concat(parts)
-        return table.loc[list(table.index.unique("model"))]
+        everyone = self._changes(pd.Series(EVERYONE, range(len(first.members)), name="group"), model)
+        if only_everyone or len(names) == 1:
+            return everyone
+        groups = pd.Series(pd.Categorical.from_codes(first.members, names[1:]), name="group")
+        return pd.concat([everyone, self._changes(groups, model)])
 
-    def _changes(self, classes: pd.Series) -> pd.DataFrame:
+    def _by_model(self, rows_of: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+        others = [label for label in self.fits if label != self.reference] or [self.reference]
+        return pd.concat({label: rows_of(label) for label in others}, names=["model"])
+
+    def _changes(self, classes: pd.Series, model: str) -> pd.DataFrame:
         first = self.fits[self.reference]
-        return person_changes.changes_by(classes, self.scores, self.reference, self.scale.cuts, first.data)
+        table = person_changes.changes_by(
+            classes, self._scaled[self.reference], self._scaled[model], self.scale
+        )
+        names, factors = row_names(first, EVERYONE), row_factors(first, self.fits[model], 1)[1]
+        own = names.get_indexer(table.index) if classes.name == "group" else np.zeros(len(table), int)
+        errors = table.filter(like="_se")
+        return table.assign(**errors.mul(factors[own], axis=0))
 
     def intervals(self, column: str = "change") -> pd.DataFrame:
         """Return a column of `table` as value, with its se and the low and high end of its 95% interval."""
@@ -159,20 +180,20 @@ def on_scale(
     shares, scaled = first.sampling.shares, partial(scaled_moments, scale=scale)
 
     found: dict[str, dict[str, Estimates]] = {}
-    maps, setter = {}, None
+    scores, setter = {}, None
     for done, label in enumerate(sorted(fits, key=lambda label: label != reference)):
         with nullcontext() if progress is None else cancellable(partial(progress, done)):
             fit = given_its_items(fits[label], dimension) if shared else fits[label]
             own = fit.group_estimates(dimension, paired=True)
             setter = setter if shared and setter else own
-            centre, spread = with_everyone(setter.values, shares.values)[0]
-            if not spread > 0:
+            if not with_everyone(setter.values, shares.values)[0, 1] > 0:
                 raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
-            maps[label] = scale.mean - scale.sd * centre / spread, scale.sd / spread
+            to_scale = derive(partial(scale_map, scale=scale), setter, shares)
+            scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
             moments = derive(scaled, own, setter, shares)
             found[label] = _columns(moments, ["mean", "sd"])
             if scale.cuts or percents:
-                posteriors = posterior_shapes(fit, dimension).mapped(*maps[label])
+                posteriors = posterior_shapes(fit, dimension).mapped(*to_scale.values)
                 found[label] |= _of_posteriors(
                     ScaledDistribution(fit, posteriors, moments, shares), scale, percents
                 )
@@ -207,8 +228,8 @@ def on_scale(
         paired_method(first, shared),
         paired_notes(fits, reference),
         fits,
-        {label: maps[label] for label in fits},
         percents,
+        {label: scores[label] for label in fits},
     )
 
 

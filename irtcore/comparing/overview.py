@@ -23,10 +23,17 @@ class Overview:
     reference: str
     dimension: str | None = None
     """The ability or trait on which persons are compared; None for the first."""
+    method: str = "eap"
+    """How they are scored."""
     _moves: dict[str, Movers] = field(default_factory=dict, repr=False)
 
     @staticmethod
-    def of(comparison: Comparison, reference: str | None = None, dimension: str | None = None) -> "Overview":
+    def of(
+        comparison: Comparison,
+        reference: str | None = None,
+        dimension: str | None = None,
+        method: str = "eap",
+    ) -> "Overview":
         """Return the overview against `reference`, by default the first fit."""
         if not comparison.fits:
             raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
@@ -34,7 +41,7 @@ class Overview:
         check_choice("reference", reference, tuple(comparison.fits))
         if dimension is not None:
             check_choice("dimension", dimension, comparison[reference].abilities)
-        return Overview(comparison, reference, dimension)
+        return Overview(comparison, reference, dimension, method)
 
     @property
     def others(self) -> tuple[str, ...]:
@@ -50,7 +57,7 @@ class Overview:
     def movers(self, label: str) -> Movers:
         if label not in self._moves:
             fits = self.comparison.fits
-            self._moves[label] = movers(fits[self.reference], fits[label], self.dimension)
+            self._moves[label] = movers(fits[self.reference], fits[label], self.dimension, self.method)
         return self._moves[label]
 
     @property
@@ -75,7 +82,8 @@ class Overview:
         columns = {
             "mean_difficulty": self.comparison.items.mean(),
             "reliability": {
-                label: fit.reliability()[self.dimension or fit.abilities[0]] for label, fit in fits.items()
+                label: fit.reliability(self.method)[self.dimension or fit.abilities[0]]
+                for label, fit in fits.items()
             },
             "correlation": {label: moved.correlation for label, moved in moves.items()},
             "share_moved": {label: moved.share_moved for label, moved in moves.items()},

@@ -1,14 +1,27 @@
-"""How persons' scores and levels change from the reference model, by any classes of persons."""
+"""How persons' scores and levels change from the reference model, by any classes of persons.
+
+A class's mean varies from sample to sample because its persons do, and because their scores depend on the
+estimated parameters and on the scale. A share that changes level follows the scores only through the persons
+near a cut, so its derivative is a difference over `_WINDOW`.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from irtcore.arrays import Floats, Ints
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.responses import NOT_ADMINISTERED, Responses
+from irtcore.fitting.estimates import Estimates
+from irtcore.fitting.fit import Fit
+from irtcore.fitting.score_sums import score_sums
 from irtcore.models.persons import weights_of
 
 _BANDS = {"none": 0.0, "up to 10%": 0.1, "10 to 25%": 0.25, "25 to 50%": 0.5, "over 50%": 1.0}
+_WINDOW = 0.15
+"""In SDs, on each side of a score."""
 
 
 def omission_bands(data: Responses) -> pd.Series:
@@ -24,20 +37,65 @@ def levels_of(scores: pd.DataFrame, cuts: Sequence[float]) -> pd.DataFrame:
     return levels.astype("Int64").where(scores.notna())
 
 
+class ScaledScores(NamedTuple):
+    """One fit's EAP scores on a reporting scale."""
+
+    fit: Fit
+    ability: str
+    map: Estimates
+    """The a and b of a + b · score."""
+
+    @property
+    def values(self) -> Floats:
+        return self.map.values[0] + self.map.values[1] * self.fit.scores()[self.ability].to_numpy()
+
+    def deviations(self, classes: Ints, weights: Floats) -> Floats:
+        """Return those of each class's Σ weight · score, for fixed persons: (unit, class, sum)."""
+        sums, totals = score_sums(self.fit, self.ability, classes, weights)
+        of_map = np.tensordot(self.map.deviations, [totals, sums.values], 1)
+        return of_map + self.map.values[1] * sums.deviations
+
+
 def changes_by(
-    classes: pd.Series, scores: pd.DataFrame, reference: str, cuts: Sequence[float], data: Responses
+    classes: pd.Series, before: ScaledScores, after: ScaledScores, scale: ReportingScale
 ) -> pd.DataFrame:
-    """Return n, share, change and, with cuts, up and down: by model and class. The weights count."""
-    scores = scores.reset_index(drop=True)
-    levels, weights, tables = levels_of(scores, cuts).astype(float), pd.Series(weights_of(data)), {}
-    for label in scores:
-        change, moved = scores[label] - scores[reference], levels[label] - levels[reference]
-        persons = pd.DataFrame({"share": 1.0, "change": change, "up": moved > 0, "down": moved < 0})
-        kept = change.notna() & (weights > 0)
-        grouped = persons.mul(weights, axis=0)[kept].groupby(classes[kept], observed=True)
-        sums = grouped.sum()
-        table = sums.div(sums["share"], axis=0).assign(share=sums["share"] / sums["share"].sum())
-        table.insert(0, "n", grouped.size())
-        tables[label] = (table if cuts else table.drop(columns=["up", "down"])).rename(index=str)
-    table = pd.concat(tables, names=["model"])
-    return table.drop(index=reference, level="model") if len(tables) > 1 else table
+    """Return n, share, change and, with cuts, up and down, each of these three with its _se: by class.
+
+    The weights count.
+    """
+    first, second, weights = before.values, after.values, weights_of(before.fit.data)
+    kept = np.isfinite(first + second) & (weights > 0)
+    place, names = pd.factorize(classes.where(kept), sort=True)
+    first, second, weights = np.where(kept, [first, second, weights], 0.0)
+    sizes = np.bincount(place[kept], weights[kept])
+    shares, outcomes = weights / sizes[place], _outcomes(first, second, scale.cuts)
+    means = np.transpose([np.bincount(place[kept], each[kept]) for each in shares * outcomes])
+
+    deviations = _of_persons(before.fit, place, shares * (outcomes - means[place].T))
+    step = _WINDOW * scale.sd
+    for scores, (a, b) in ((before, (step, 0)), (after, (0, step))) if after is not before else ():
+        up, down = (_outcomes(first + sign * a, second + sign * b, scale.cuts) for sign in (1, -1))
+        deviations += scores.deviations(place, shares * (up - down) / (2 * step))
+    errors = np.linalg.norm(deviations, axis=0)
+    columns = {"n": np.bincount(place[kept]), "share": sizes / sizes.sum()}
+    for at, name in enumerate(("change", "up", "down")[: len(outcomes)]):
+        columns |= {name: means[:, at], f"{name}_se": np.where(columns["n"] > 1, errors[:, at], np.nan)}
+    return pd.DataFrame(columns, pd.Index(names.astype(str), name=classes.name))
+
+
+def _outcomes(first: Floats, second: Floats, cuts: Sequence[float]) -> Floats:
+    """Return the change and, with cuts, whether it leads a level up and a level down: (outcome, person)."""
+    moved = np.searchsorted(cuts, second, side="right") - np.searchsorted(cuts, first, side="right")
+    return np.array([second - first, moved > 0, moved < 0][: 3 if cuts else 1])
+
+
+def _of_persons(fit: Fit, classes: Ints, influences: Floats) -> Floats:
+    """Sum weighted influences (outcome, person) into deviations: (unit, class, outcome)."""
+    units, members = fit.sampling.units, fit.members
+    deviations = np.zeros((classes.max() + 1, len(influences), units.count))
+    for group in range(len(fit.groups)):
+        persons = np.flatnonzero((members == group) & (classes >= 0))
+        for one in np.unique(classes[persons]):
+            own = units.centred(persons, influences[:, persons] * (classes[persons] == one))
+            units.add(deviations[one], persons, np.arange(len(own)), own)
+    return deviations.transpose(2, 0, 1)

@@ -42,6 +42,12 @@ def with_everyone(groups: Floats, shares: Floats) -> Floats:
     return np.concatenate([np.stack([centre, np.sqrt(variance)], axis=-1), groups], axis=-2)
 
 
+def scale_map(setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:
+    """Return the a and b with which a + b · score gives everyone in `setter` the scale's mean and SD."""
+    centre, spread = np.moveaxis(with_everyone(setter, shares)[..., 0, :], -1, 0)
+    return np.stack([scale.mean - scale.sd * centre / spread, scale.sd / spread], axis=-1)
+
+
 def scaled_moments(groups: Floats, setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:
     """Return (…, 1 + group, [mean, sd]) on the scale that everyone's mean and SD in `setter` define."""
     everyone = with_everyone(setter, shares)[..., :1, :]

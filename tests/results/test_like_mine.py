@@ -65,6 +65,24 @@ def test_several_abilities_and_propensities_carry_over():
     np.testing.assert_allclose(again.items, sample.items, atol=0.25)
 
 
+@pytest.mark.parametrize("model", ["between", "mpcm", "threshold-dispersion"])
+def test_persons_far_from_a_fixed_bank_keep_their_answers(model):
+    design = MissingDesign(n_persons=3000, n_items=8)
+    data = (design if model == "between" else StyleDesign(n_persons=3000, model=model)).simulate(1).responses
+    bank = irtcore.fit(data, model).items.rename_axis("item")
+    steps = bank.filter(regex="threshold").columns
+    if model == "mpcm":
+        bank[steps] += [-0.7, 0, 0, 0.7]
+    elif model == "threshold-dispersion":
+        bank[steps] = 2 * bank[steps].to_numpy() - bank[["difficulty"]].to_numpy()
+    bank[[*steps, "difficulty"]] += np.where(bank.index.isin(data.reverse), -1.5, 1.5)[:, None]
+    fit = irtcore.fit(data, model, fixed_items=bank.reset_index())
+    assert fit.groups["mean"].iloc[0] > 1.3
+    again = irtcore.design_like(fit).simulate(2).responses
+    shares = [np.bincount(each.values[each.values >= 0]) / (each.values >= 0).sum() for each in (data, again)]
+    np.testing.assert_allclose(*shares, atol=0.02)
+
+
 def test_complete_data_give_a_design_with_nothing_missing():
     _, again = there_and_back(MissingDesign(n_persons=300, n_items=8, missing=0), "ignore")
     assert again.responses.values.min() == 0

@@ -97,6 +97,24 @@ def test_downloads_have_the_chosen_score_and_the_models_not_yet_fitted(user):
     assert name == "mine-scores-wml.csv"
 
 
+def test_the_chosen_score_moves_the_persons_in_the_tab(user):
+    user.code_test()
+    user.set(score="wml", tab="movers")
+    expected = irtcore.movers(*user.fits.fits.values(), method="wml").persons["change"].iloc[0]
+    assert expected != pytest.approx(irtcore.movers(*user.fits.fits.values()).persons["change"].iloc[0], 0.02)
+    [found] = files.numbers(files.table_rows(user.html(), "Persons who move most")[0][-1])
+    assert found == pytest.approx(expected, abs=0.006) and "WML scores" in user.text()
+
+
+def test_another_reporting_scale_keeps_the_sensitivity_curve(user):
+    user.code_test()
+    user.set(tab="sensitivity")
+    before = user.page.result("topic/sensitivity").current
+    user.set(scale="250, 50")
+    after = user.page.result("topic/sensitivity").current
+    assert after.groundwork[0] is before.groundwork[0] and "mean 250 and SD 50" in user.text()
+
+
 def test_a_design_is_proposed_and_remedies_are_buttons(user):
     frame = files.scored_test().assign(school=lambda frame: "S" + (frame.index // 20).astype(str))
     user.code_test(frame)

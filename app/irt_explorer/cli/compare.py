@@ -24,7 +24,7 @@ def compare(
         bool, typer.Option("--excel", help="Make --out a workbook instead of CSV files.")
     ] = False,
     scores: Annotated[
-        Literal["eap", "map", "ml", "wml"], valued("eap|map|ml|wml", "Scores for --out.")
+        Literal["eap", "map", "ml", "wml"], valued("eap|map|ml|wml", "How persons are scored.")
     ] = "eap",
     plausible_values: Annotated[int | None, valued("N", "Add so many plausible values to --out.")] = None,
     save_fits: Annotated[

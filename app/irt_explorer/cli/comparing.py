@@ -79,7 +79,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
         )
     if not comparison.fits:
         raise ModelError(" ".join(dict.fromkeys(comparison.refused.values())))
-    answer = _tell(terminal, comparison, scale, asked)
+    answer = _tell(terminal, comparison, scale, asked, flags["scores"])
     dif = None
     if flags["dif"]:
         with terminal.working("Freeing each item in turn"):
@@ -99,6 +99,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
                 (name for name in comparison.fits if answer and label_of(name) == answer.model), None
             )
             chosen: dict[str, Any] = {"options": options, "other": other, "scale": scale, "ready": ready}
+            chosen["score"] = flags["scores"]
             files[flags["report"]] = report_html(comparison, flags["file"].name, coding, **chosen).encode()
     outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in (*_TABLES, _PLAUSIBLE))])
     if text:
@@ -109,7 +110,11 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
 
 
 def _tell(
-    terminal: Terminal, comparison: irtcore.Comparison, scale: ReportingScale, asked: ReportingScale | None
+    terminal: Terminal,
+    comparison: irtcore.Comparison,
+    scale: ReportingScale,
+    asked: ReportingScale | None,
+    score: str,
 ) -> Answer | None:
     """Print the answer, and then the details as they are ready."""
     answer = None
@@ -119,7 +124,7 @@ def _tell(
         terminal.show(answer_as_text(answer))
     except ModelError as error:
         terminal.show(as_sections({"Result": as_prose(str(error))}))
-    terminal.show_each(details_as_text(comparison, asked), "Making the tables")
+    terminal.show_each(details_as_text(comparison, asked, score), "Making the tables")
     return answer
 
 

@@ -109,12 +109,12 @@ def dif_as_text(dif: DifComparison) -> str:
     return as_sections({"DIF": as_prose(dif_sentence(dif))} | as_tables(dif_table(dif)))
 
 
-def details_as_text(comparison: Comparison, scale: ReportingScale | None) -> Iterator[str]:
+def details_as_text(comparison: Comparison, scale: ReportingScale | None, score: str) -> Iterator[str]:
     """Yield the parts after the answer, each as soon as it is computed. The items come last."""
-    return map(as_sections, filter(None, _details(comparison, scale)))
+    return map(as_sections, filter(None, _details(comparison, scale, score)))
 
 
-def _details(comparison: Comparison, scale: ReportingScale | None) -> Iterator[dict[str, str]]:
+def _details(comparison: Comparison, scale: ReportingScale | None, score: str) -> Iterator[dict[str, str]]:
     data, named, reference = comparison.data, labelled(comparison), next(iter(comparison.fits))
     advice, scales = advise(data, comparison), comparison[reference].abilities
     yield {
@@ -141,7 +141,7 @@ def _details(comparison: Comparison, scale: ReportingScale | None) -> Iterator[d
     yield _check_sections(comparison)
     yield from _descriptions(comparison)
     yield {"The models compared": as_prose(named.sentence)} | as_tables(
-        model_table(Overview.of(comparison)),
+        model_table(Overview.of(comparison, method=score)),
         *(latent_tables(comparison) if comparison.of_ratings else ()),
         item_table(comparison, "difficulty", "Item difficulties", 3),
         item_table(comparison, "discrimination", "Item discriminations", 3),

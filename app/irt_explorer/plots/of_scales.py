@@ -10,7 +10,7 @@ from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import points, rule, segments
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.correlations import CorrelationComparison, compare_correlations, group_differences
-from irtcore.comparing.on_scale import ScaleResults, on_scale
+from irtcore.comparing.on_scale import ScaleResults, on_scale, with_ends
 from irtcore.comparing.pairing import EVERYONE
 from irtcore.models.options import check_choice
 
@@ -81,10 +81,13 @@ def scale_changes(comparison: Comparison | ScaleResults, model: str | None = Non
 def omission_changes(comparison: Comparison | ScaleResults, model: str | None = None) -> Chart:
     """Plot the mean change of the persons' scores, by the share of their items that have no answer.
 
+    The bars are paired 95% intervals.
+
     >>> plots.omission_changes(comparison)
     """
     results = _scaled(comparison)
-    table = results.by_omission.reset_index().rename(columns={"unanswered": "row", "change": "value"})
+    changes = results.by_omission
+    table = with_ends(changes["change"], changes["change_se"]).rename_axis(["model", "row"]).reset_index()
     title, label = _changes_title(results)
     labels, table = (label, "Items unanswered"), _of_others(table, results, model)
     return _forest("omission-changes", f"{title}, by items unanswered", labels, table, [*results.fits])

@@ -41,6 +41,8 @@ class FileAnalysis:
     dimension: str | None = None
     """The ability or trait that is shown; None for the first."""
     wanted_scale: ReportingScale | None = None
+    score: str = "eap"
+    """How persons are scored, wherever one model's scores are held against another's."""
 
     @property
     def fitted(self) -> list[str]:

@@ -50,6 +50,7 @@ def report_html(
     other: str | None = None,
     dimension: str | None = None,
     scale: ReportingScale | None = None,
+    score: str = "eap",
     ready: Mapping[str, Section] | None = None,
     simulated: bool = False,
     progress: Progress | None = None,
@@ -57,8 +58,8 @@ def report_html(
     """Return the report on the file `source_name`, as read by `coding` and fitted with `options`.
 
     Changes are counted from the `reference` model, and persons are followed to the `other` on one
-    `dimension`; by default these are the first. Results are in the units of `scale`. `ready` holds
-    sections that are made already, by their topics' names.
+    `dimension`, by their `score`; by default these are the first, and EAP. Results are in the units of
+    `scale`. `ready` holds sections that are made already, by their topics' names.
     """
     if not comparison.fits:
         raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
@@ -66,7 +67,17 @@ def report_html(
     chosen = options or {}
     anchor = chosen.get("anchor")
     analysis = FileAnalysis(
-        source_name, coding, comparison.data, models, chosen, comparison, reference, other, dimension, scale
+        source_name,
+        coding,
+        comparison.data,
+        models,
+        chosen,
+        comparison,
+        reference,
+        other,
+        dimension,
+        scale,
+        score,
     )
     kind = "rating" if comparison.of_ratings else "test"
     topics = [topic for topic in topics_for(kind) if not topic.lacking(analysis)]
@@ -129,7 +140,7 @@ def _sections(
             sections[title] = Section(_TOO_LARGE)
         else:
             try:
-                sections[title] = topic.section(topic.inputs(on_scale), step)
+                sections[title] = topic.made(topic.inputs(on_scale), step).section
             except ModelError as error:
                 sections[title] = Section(worded(str(error)))
     shown = dict.fromkeys(topic for title, topic, _ in plan if sections[title].rows)

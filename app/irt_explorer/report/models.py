@@ -20,7 +20,7 @@ _ABBREVIATED = ("ers", "mrs", "ars", "dars")
 _ONE_DIGIT = partial(number, digits=1)
 _COLUMNS: dict[str, tuple[str, Callable[[Any], str], str]] = {
     "mean_difficulty": ("Mean difficulty", number, "In logits, over the items that every model kept."),
-    "reliability": ("Reliability", number, "Of the EAP scores, as claimed. It may be of the wrong thing."),
+    "reliability": ("Reliability", number, "Of the scores, as claimed. It may be of the wrong thing."),
     "correlation": ("Correlation", partial(number, digits=3), "Of the scores with those under {}."),
     "share_moved": ("Persons moved", percent, f"By more than {FAR} percentile points from {{}}."),
     "n_parameters": ("Parameters", partial(number, digits=0), "How many are estimated."),
@@ -33,9 +33,9 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str], str]] = {
 
 
 def models_section(
-    comparison: Comparison, reference: str, dimension: str | None, progress: Callable[..., None]
+    comparison: Comparison, reference: str, dimension: str | None, score: str, progress: Callable[..., None]
 ) -> Section:
-    overview = Overview.of(comparison, reference, dimension)
+    overview = Overview.of(comparison, reference, dimension, score)
     for done, name in enumerate(overview.others):
         progress(done, len(overview.others))
         with suppress(ModelError):  # Its row in the table has dashes.
@@ -67,7 +67,8 @@ def model_table(overview: Overview) -> TableView:
         for model, row in table.assign(converged=status).to_dict("index").items()
     ]
     helps = {heading: help.format(against) for heading, _, help in columns.values()}
-    note = f"Correlation and persons moved (by over {FAR} percentile points) are against {against}."
+    note = f"Scores are {overview.method.upper()} estimates. "
+    note += f"Correlation and persons moved (by over {FAR} percentile points) are against {against}."
     first = overview.comparison[overview.reference]
     if not overview.comparison.of_ratings:
         note += " Treatments model different data, so their log-likelihoods cannot be compared."

@@ -10,8 +10,10 @@ from irtcore.comparing.movers import FAR, Movers
 from irtcore.comparing.overview import Overview
 
 
-def movers_section(comparison: Comparison, first: str, second: str, dimension: str | None) -> Section:
-    overview = Overview.of(comparison, first, dimension)
+def movers_section(
+    comparison: Comparison, first: str, second: str, dimension: str | None, score: str
+) -> Section:
+    overview = Overview.of(comparison, first, dimension, score)
     found, labels = overview.movers(second), (label_of(first), label_of(second))
     sentence = (
         f"From {labels[0]} to {labels[1]}, {percent(found.share_moved)} of the persons move by "
@@ -27,11 +29,11 @@ def movers_section(comparison: Comparison, first: str, second: str, dimension: s
     return Section.of(
         sentence,
         [plots.movers.chart(overview, second=second), plots.item_movers.chart(overview, second=second)],
-        [_person_table(found, *cause_of_moves(comparison)), _item_table(found, *labels)],
+        [_person_table(found, score, *cause_of_moves(comparison)), _item_table(found, *labels)],
     )
 
 
-def _person_table(found: Movers, cause: str, words: str) -> TableView:
+def _person_table(found: Movers, score: str, cause: str, words: str) -> TableView:
     persons = found.persons.iloc[:LISTED]
     group = ["Group"] if "group" in persons else []
     rows = [
@@ -46,7 +48,8 @@ def _person_table(found: Movers, cause: str, words: str) -> TableView:
     ]
     headings = [str(persons.index.name), *group, words.capitalize(), "Percentile", "Change (SDs)"]
     scale = "as under the first model, whose scale both share" if found.shared_scale else "under each model"
-    note = f"EAP scores, standardised {scale}. Persons with no answers are left out."
+    note = f"{score.upper()} scores, standardised {scale}. Persons with no answers"
+    note += f"{', or with an infinite score,' * (score == 'ml')} are left out."
     return TableView("Persons who move most", headings, rows, note, n_words=1 + len(group))
 
 

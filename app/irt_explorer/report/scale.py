@@ -11,6 +11,7 @@ from irt_explorer.tables import Entry, Shown, TableView, number, percent, with_e
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.on_scale import ScaleResults, on_scale
 from irtcore.comparing.pairing import EVERYONE
+from irtcore.comparing.person_changes import omission_bands
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.errors import DataError
 
@@ -113,25 +114,26 @@ def _by_group(
 
 
 def _moves(results: ScaleResults, title: str, heading: str, table: Any) -> TableView:
-    styles, levels = model_styles(results.fits), ["A level up", "A level down"] * bool(results.scale.cuts)
+    styles, ways = model_styles(results.fits), ("up", "down") if results.scale.cuts else ()
     rows: list[list[Shown]] = [
         [
             group_name(name),
             Entry.of(styles[model]),
-            number(n, 0),
-            percent(share),
-            number(change, results.scale.digits, sign=True),
-            *map(percent, moved),
+            number(row["n"], 0),
+            percent(row["share"]),
+            with_error(row["change"], row["change_se"], results.scale.digits, sign=True),
+            *(with_error(100 * row[way], 100 * row[f"{way}_se"], 1) for way in ways),
         ]
-        for (model, name), n, share, change, *moved in table.itertuples()
+        for (model, name), row in table.to_dict("index").items()
     ]
-    headings = [heading, "Model", "Persons", "Share", f"Mean change ({results.scale.unit})", *levels]
-    note = f"Of the persons' own EAP scores, from those under {results.reference}."
+    levels = [f"A level {way}, % (SE)" for way in ways]
+    headings = [heading, "Model", "Persons", "Share", f"Mean change in {results.scale.unit} (SE)", *levels]
+    note = f"Of the persons' own EAP scores, from those under {results.reference}. The errors are paired."
     return TableView(title, headings, rows, note, n_words=2)
 
 
 def omission_table(results: ScaleResults) -> TableView | None:
-    if len(results.fits) < 2 or len(results.by_omission.index.unique("unanswered")) < 2:
+    if len(results.fits) < 2 or omission_bands(results.fits[results.reference].data).nunique() < 2:
         return None
     return _moves(results, "Change by the share of items unanswered", "Unanswered", results.by_omission)
 

@@ -24,7 +24,8 @@ for dimension in comparison[$reference].abilities:
     print(dimension, groups, groups.gaps.round(3), sep="\\n")
 """
 _MOVERS = """
-moved = irtcore.movers(comparison[$reference], comparison[$other], dimension=$dimension)
+before, after = comparison[$reference], comparison[$other]
+moved = irtcore.movers(before, after, dimension=$dimension, method=$score)
 print(moved.persons.head($listed).round(3), moved.items.head($listed).round(3), sep="\\n")
 """
 
@@ -34,7 +35,7 @@ def of_groups(analysis: FileAnalysis) -> str:
 
 
 def of_movers(analysis: FileAnalysis) -> str:
-    chosen = {name: getattr(analysis, name) for name in ("reference", "other", "dimension")}
+    chosen = {name: getattr(analysis, name) for name in ("reference", "other", "dimension", "score")}
     return code(_MOVERS, **chosen, listed=LISTED)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.comparing.sensitivity_scale import ScaledCurve
 from irtcore.data.responses import Responses
+from irtcore.fitting.fit import Fit
 
 _MOST_COLUMNS = 10
 _EXPLANATION = (
@@ -27,13 +28,15 @@ _EXPLANATION = (
 )
 
 
-def sensitivity_section(
-    data: Responses,
-    options: Mapping[str, Any],
-    scale: ReportingScale,
-    setting: ScaleSetting | None,
-    progress: Callable[..., None],
-) -> Section:
+class FittedCurve(NamedTuple):
+    curve: Sensitivity
+    baseline: Fit | None
+    """The fit that sets the scale, if the models share one."""
+
+
+def fitted_curve(
+    data: Responses, options: Mapping[str, Any], setting: ScaleSetting | None, progress: Callable[..., None]
+) -> FittedCurve:
     begun: set[str] = set()
 
     def step(label: str, _: int) -> None:
@@ -46,10 +49,13 @@ def sensitivity_section(
         baseline = fits[setting.reference]
         if setting.anchor:
             options = {**options, "fixed_items": fits[setting.anchor], "scaling_constant": None}
-    curve = sensitivity(data, progress=step, **options)
-    scaled = None
+    return FittedCurve(sensitivity(data, progress=step, **options), baseline)
+
+
+def sensitivity_section(fitted: FittedCurve, scale: ReportingScale, progress: Callable[..., None]) -> Section:
+    (curve, baseline), scaled = fitted, None
     if shows_means(curve):
-        scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: step("errors", 0))
+        scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: progress())
     return Section.of(
         (scaled or curve).sentence,
         [plots.sensitivity.chart(scaled) if scaled else None, plots.sensitivity.chart(curve, "difficulties")],

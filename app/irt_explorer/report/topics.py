@@ -18,8 +18,25 @@ from irt_explorer.report.movers import movers_section
 from irt_explorer.report.omissions import omissions_section
 from irt_explorer.report.scale import scale_section
 from irt_explorer.report.section import Section
-from irt_explorer.report.sensitivity import sensitivity_section
+from irt_explorer.report.sensitivity import fitted_curve, sensitivity_section
 from irtcore.data.omission_evidence import why_no_evidence
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """The slow part of a section, which a page keeps while only the section's other inputs change."""
+
+    make: Callable[..., Any]
+    """It gets the values that `takes` names, and `progress(done, total)`."""
+    takes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    inputs: tuple[Any, ...]
+    """By these a page knows whether the section, or its groundwork, can be used again."""
+    section: Section
+    groundwork: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,7 +47,7 @@ class Topic:
     doing: str
     """What a page says meanwhile."""
     make: Callable[..., Section]
-    """It gets the values that `takes` names, and `progress(done, total)` if it has that parameter."""
+    """It gets any groundwork, the values that `takes` names, and `progress(done, total)` if it asks."""
     takes: tuple[str, ...]
     """Attributes of `FileAnalysis`. A page makes the section again only when one of them changes."""
     source: Callable[[FileAnalysis], str]
@@ -44,17 +61,27 @@ class Topic:
     """Past so many, a report has it only if it was made beforehand."""
     on_request: bool = False
     """Whether a report leaves it out unless it was made beforehand."""
+    groundwork: Groundwork | None = None
 
     @property
     def needs_fits(self) -> bool:
         return "comparison" in self.takes
 
     def inputs(self, analysis: FileAnalysis) -> tuple[Any, ...]:
-        return tuple(getattr(analysis, name) for name in self.takes)
+        names = (*(self.groundwork.takes if self.groundwork else ()), *self.takes)
+        return tuple(getattr(analysis, name) for name in names)
 
-    def section(self, inputs: tuple[Any, ...], progress: Callable[..., None]) -> Section:
-        reports = "progress" in inspect.signature(self.make).parameters
-        return self.make(*inputs, progress=progress) if reports else self.make(*inputs)
+    def made(
+        self, inputs: tuple[Any, ...], progress: Callable[..., None], previous: Made | None = None
+    ) -> Made:
+        n = len(inputs) - len(self.takes)
+        ground: tuple[Any, ...] = ()
+        if previous and previous.inputs[:n] == inputs[:n]:
+            ground = previous.groundwork
+        elif self.groundwork:
+            ground = (self.groundwork.make(*inputs[:n], progress),)
+        reports = {"progress": progress} if "progress" in inspect.signature(self.make).parameters else {}
+        return Made(inputs, self.make(*ground, *inputs[n:], **reports), ground)
 
 
 _ONE_SCALE = "There is one scale, so nothing to correlate. Put the items into scales, under Coding."
@@ -114,7 +141,7 @@ TOPICS = (
         "Comparison",
         "Scoring the persons",
         models_section,
-        ("comparison", "reference", "dimension"),
+        ("comparison", "reference", "dimension", "score"),
         lambda _: "print(comparison)",
         scales="chosen",
     ),
@@ -151,7 +178,7 @@ TOPICS = (
         "Who moves",
         "Scoring the persons",
         movers_section,
-        ("comparison", "reference", "other", "dimension"),
+        ("comparison", "reference", "other", "dimension", "score"),
         script.of_movers,
         lacking=_no_other,
         scales="chosen",
@@ -161,10 +188,11 @@ TOPICS = (
         "Sensitivity",
         "Fitting the sensitivity curve",
         sensitivity_section,
-        ("data", "sensitivity_options", "scale", "scale_setting"),
+        ("scale",),
         script.of_sensitivity,
         kinds=("test",),
         most_cells=1_000_000,
+        groundwork=Groundwork(fitted_curve, ("data", "sensitivity_options", "scale_setting")),
     ),
     Topic("checks", "Checks", "Checking the fit", checks_section, ("comparison", "reference"), checks_source),
     Topic(

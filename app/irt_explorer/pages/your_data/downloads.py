@@ -10,10 +10,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from irt_explorer import exports
 from irt_explorer.components.controls import Download
-from irt_explorer.pages.your_data.work import Compared, Made, compared
+from irt_explorer.pages.your_data.work import Compared, compared
 from irt_explorer.pages.your_data.workspace import Workspace
 from irt_explorer.report.analysis import FileAnalysis
-from irt_explorer.report.topics import TOPICS
+from irt_explorer.report.topics import TOPICS, Made
 from irtcore.comparing.comparison import Comparison
 from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import DataError, ModelError
@@ -28,7 +28,6 @@ class Order:
 
     analysis: FileAnalysis
     comparison: Comparison
-    score: str
     n_plausible: int
     simulated: bool
     made: Mapping[str, Made]
@@ -54,6 +53,7 @@ def _report(order: Order) -> str:
         other=analysis.other,
         dimension=analysis.dimension,
         scale=analysis.scale,
+        score=analysis.score,
         ready=ready,
         simulated=order.simulated,
         progress=order.progress,
@@ -62,7 +62,7 @@ def _report(order: Order) -> str:
 
 def _workbook(order: Order) -> bytes:
     reference, scale = order.analysis.reference, order.analysis.scale
-    tables = exports.result_tables(order.comparison, order.score, reference, order.progress, scale)
+    tables = exports.result_tables(order.comparison, order.analysis.score, reference, order.progress, scale)
     return exports.workbook_bytes(tables)
 
 
@@ -85,7 +85,7 @@ FILES: dict[str, tuple[str, Callable[[Order], Any]]] = {
     WORKBOOK: ("results-{score}.xlsx", _workbook),
     "Scores as CSV": (
         "scores-{score}.csv",
-        lambda order: exports.score_table(order.analysis.data, order.comparison.fits, order.score),
+        lambda order: exports.score_table(order.analysis.data, order.comparison.fits, order.analysis.score),
     ),
     "Item parameters as CSV": ("items.csv", lambda order: exports.item_table(order.comparison.fits)),
     "Groups as CSV": ("groups.csv", _groups),
@@ -121,9 +121,7 @@ def result_file(page: Workspace, label: str) -> Download:
         if not comparison.fits:
             reason = next(iter(comparison.refused.values()), "Tick at least one.")
             raise ModelError(f"No model could be fitted. {worded(reason)}")
-        return make(
-            Order(replace(analysis, comparison=comparison), comparison, score, n, simulated, made, progress)
-        )
+        return make(Order(replace(analysis, comparison=comparison), comparison, n, simulated, made, progress))
 
     return Download(label, f"{_stem(page)}-{ending.format(score=score)}", content)
 

@@ -57,8 +57,9 @@ class YourDataState(_Options, PlanningState):
     score = choice(
         "eap",
         {"eap": "EAP", "map": "MAP", "wml": "WML", "ml": "ML"},
-        "Scores in the downloads",
-        "How persons are scored in the CSV and Excel files. The tabs and the report use EAP.",
+        "Scores",
+        "How persons are scored under Comparison and Who moves, and in the downloads. The reporting scale "
+        "rests on posteriors, and so keeps to EAP.",
         "buttons",
     )
     n_plausible = slider(10, 2, 50, 1, "Plausible values", "How many draws for each person the download has.")

@@ -10,8 +10,7 @@ from typing import Any
 from irt_explorer.pages.listing import PAGES
 from irt_explorer.plots.palette import label_of
 from irt_explorer.report.analysis import FileAnalysis
-from irt_explorer.report.section import Section
-from irt_explorer.report.topics import Topic
+from irt_explorer.report.topics import Made, Topic
 from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.comparing.like_mine import design_like
 from irtcore.data.coding.options import Coding
@@ -126,16 +125,9 @@ def compared(
     return so_far()
 
 
-@dataclass(frozen=True, eq=False)
-class Made:
-    inputs: tuple[Any, ...]
-    """By these the report knows whether it can use the section."""
-    section: Section
-
-
-def made(topic: Topic, inputs: tuple[Any, ...], progress: Callable[..., None]) -> Made:
+def made(topic: Topic, inputs: tuple[Any, ...], progress: Callable[..., None], previous: Made | None) -> Made:
     importlib.import_module("irt_explorer.plots.elements")  # HoloViews, which would hold up the event loop.
-    return Made(inputs, topic.section(inputs, progress))
+    return topic.made(inputs, progress, previous)
 
 
 @dataclass(frozen=True)

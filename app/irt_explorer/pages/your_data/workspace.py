@@ -211,6 +211,7 @@ class Workspace(Page):
             state.other,
             editor.dimension if editor.dimension in list(data.scales)[1:] else None,
             None if self.scale_refusal() else typed_scale(state.scale, state.cuts, data.kind),
+            state.score,
         )
 
     def scale_refusal(self) -> str:

@@ -1,0 +1,64 @@
+"""Three reports as whole processes, beside those of release 0.1."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.clock import median_of
+from benchmarks.fits import Bench
+from benchmarks.inputs import Input
+from benchmarks.rows import ROOT, Row, Timing
+from irtcore.data.coding.options import Coding
+from irtcore.data.coding.storage import coding_to_toml
+
+_COMPARE = [sys.executable, "-c", "from irt_explorer.cli import main; main()", "compare"]
+_FREE = ("--slopes", "free")
+_ENOUGH_SECONDS = 12
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    treatments = "Five treatments, free slopes"
+    yield _row(bench, treatments, inputs.international_test(bench.seed), *_FREE)
+    if bench.real:
+        pirls, _, big_five = inputs.real_files(bench.real)
+        yield _row(bench, treatments, pirls, *_FREE)
+        yield _row(bench, "`pcm` and `mpcm`, five scales, two groups", _by_gender(big_five))
+
+
+def _by_gender(whole: Input) -> Input:
+    table = whole.table[whole.table["gender"].isin(["female", "male"])]
+    return replace(whole, table=table, coding=whole.coding | {"exclude": ["age"], "group": "gender"})
+
+
+def _row(bench: Bench, work: str, input: Input, *flags: str) -> Row:
+    file, coding = bench.pool.folder / "report.csv", bench.pool.folder / "report.toml"
+    input.table.to_csv(file, index=False)
+    coding.write_text(coding_to_toml(Coding().replace(**input.coding)), encoding="utf-8")
+    arguments = [str(file), "--coding", str(coding), *flags]
+    return Row(
+        work=work,
+        input=input.label,
+        seconds=_seconds(ROOT, arguments),
+        peers=(Timing("Release 0.1", _seconds(bench.released, arguments)),) if bench.released else (),
+        targets=("reports",),
+    )
+
+
+def _seconds(checkout: Path, arguments: list[str]) -> float:
+    folders = os.pathsep.join(str(checkout.resolve() / name) for name in (".", "app"))
+    environment = os.environ | {"PYTHONPATH": folders, "PYTHONDONTWRITEBYTECODE": ""}
+
+    def run() -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            began = time.perf_counter()
+            command = [*_COMPARE, *arguments, "--report", "report.html"]
+            subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
+            return time.perf_counter() - began
+
+    return median_of(run, _ENOUGH_SECONDS)
