@@ -62,10 +62,10 @@ def _tilted(likelihood: Likelihood, values: Values, place: int, weights: Floats,
     )
     gradient = likelihood.structure.parameters.zeros()
     for visit in likelihood.visits(moved, gradient, only=weights != 0):
-        own = weights[visit.columns]
+        chunk, own = visit.chunk, weights[visit.columns]
         by_class = visit.class_probabilities * own
-        gradient.class_logits[visit.population] += by_class.sum(axis=1)
-        gradient.regression[visit.population, place] += t * (visit.chunk.covariates @ own)
+        gradient.class_logits[chunk.populations] += chunk.members @ by_class.T
+        gradient.regression[chunk.populations, place] += t * (chunk.members * own) @ chunk.covariates.T
         for posterior, class_weights in zip(visit.posteriors, by_class, strict=True):
             posterior.add_gradient(class_weights)
     by_covariances = t * gradient.means[..., None] * (np.arange(values.means.shape[2]) == place)

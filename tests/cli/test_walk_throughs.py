@@ -48,7 +48,7 @@ def test_the_terminal_and_the_report_begin_with_what_the_manual_quotes(run, who)
     assert printed.startswith("Result") and len(quoted) > 1
     assert [line for line in quoted if line not in printed or line not in first_page] == []
     assert not re.search(r"\b(incorrect|between|m?pcm)\b(?! groups)", printed.replace("(between", ""))
-    assert "Binder (1983). On the variances" in report
+    assert "Binder, D. A. (1983). On the variances" in report
 
 
 def test_the_page_gives_the_same_answers():
