@@ -547,7 +547,7 @@ def test_a_design_from_a_file_stays_out_of_the_address_and_the_shared_cache():
     )
     design = irtcore.design_like(irtcore.fit(source.simulate(2), "between"))
     with Visitor("missing") as visitor:
-        cached = set(CACHE._results)
+        cached = set(CACHE)
         visitor.call(visitor.page.adopt, design)
         assert visitor.state.design == design
         for tab in [tab for tab in TABS if tab != "sweep"]:
@@ -558,7 +558,7 @@ def test_a_design_from_a_file_stays_out_of_the_address_and_the_shared_cache():
         assert visitor.page.result("fit ignore").current.fitted.sample.design == design.replace(
             correlation=0.4
         )
-        assert set(CACHE._results) <= cached
+        assert set(CACHE) <= cached
         assert visitor.page.sentence in printed_by(visitor.page.script())
         visitor.set(preset="example-a", tab="summary")
         left = visitor.address

@@ -1,17 +1,20 @@
 """The runner, scheduler and cache, with work that the test holds and releases."""
 
 import asyncio
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
-from irt_explorer.live import runner, scheduler
-from irt_explorer.live.cache import Cache, shared
+from irt_explorer.live import runner, scheduler, spare_cores
+from irt_explorer.live.cache import CACHE, shared
 from irt_explorer.live.runner import Runner
+from irtcore.cancelling import checkpoint
 from irtcore.errors import Cancelled, DataError
 
 
@@ -198,16 +201,35 @@ def test_identical_requests_are_computed_once_even_at_the_same_time():
 
 
 def test_the_cache_is_bounded_and_keeps_no_failure():
-    cache = Cache(capacity=30_000)
-    for key in (1, 2, 3, 1, 4):
-        cache.get(key, lambda: {"values": np.zeros(1000)})
-    assert 24_000 < cache.size <= 30_000
-    assert cache.get(1, lambda: "again") != "again"
-    assert cache.get(2, lambda: "again") == "again"
+    calls = []
 
-    def cancelled():
-        raise Cancelled
+    @shared
+    def large(key):
+        calls.append(key)
+        if not key:
+            raise Cancelled
+        return {"values": np.zeros(int(0.3 * CACHE.maxsize), np.uint8)}
 
-    with pytest.raises(Cancelled):
-        cache.get(5, cancelled)
-    assert cache.get(5, lambda: "done") == "done"
+    for key in (1, 2, 3, 1, 4, 1, 2):
+        large(key)
+    for _ in range(2):
+        with pytest.raises(Cancelled):
+            large(0)
+    assert calls == [1, 2, 3, 4, 2, 0, 0]
+    CACHE.clear()
+
+
+def test_another_process_takes_brief_work_and_leaves_all_else_to_the_caller(monkeypatch):
+    monkeypatch.setitem(scheduler.ROOM, "quick", scheduler.ROOM["quick"])
+    assert spare_cores.elsewhere(os.getpid) is None
+    spare_cores.start("math", 1)
+    process = psutil.Process(spare_cores.elsewhere(os.getpid))
+    assert process.ppid() == os.getpid()
+    assert spare_cores.elsewhere(int, "no number") is None
+    assert (
+        spare_cores.elsewhere(exec, f"from {checkpoint.__module__} import *\nwhile True: checkpoint()")
+        is None
+    )
+    assert spare_cores.elsewhere(abs, -2) == 2
+    process.kill()
+    assert [spare_cores.elsewhere(abs, -2) for _ in range(2)] == [None, None]

@@ -1,12 +1,11 @@
 """One bounded cache for all visitors, so that a class which opens the same link computes it once."""
 
-import functools
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, ParamSpec, TypeVar
 
+import cachetools
 import numpy as np
 
 P = ParamSpec("P")
@@ -33,46 +32,11 @@ def weight(value: Any, seen: set[int]) -> int:
     return sys.getsizeof(value) + sum(weight(part, seen) for part in tuple(parts))
 
 
-class Cache:
-    """Keeps the results used most recently. A caller waits for a result that another is computing."""
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
-        self.size = 0
-        self._lock = threading.Lock()
-        self._results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._under_way: dict[Hashable, threading.Event] = {}
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        while True:
-            with self._lock:
-                if key in self._results:
-                    self._results.move_to_end(key)
-                    return self._results[key][0]
-                ended = self._under_way.get(key)
-                if ended is None:
-                    self._under_way[key] = threading.Event()
-                    break
-            ended.wait()
-        try:
-            value = compute()
-            self._keep(key, value, weight(value, set()))
-            return value
-        finally:
-            with self._lock:
-                self._under_way.pop(key).set()
-
-    def _keep(self, key: Hashable, value: Any, size: int) -> None:
-        if size > self.capacity:
-            return
-        with self._lock:
-            self._results[key] = value, size
-            self.size += size
-            while self.size > self.capacity:
-                self.size -= self._results.popitem(last=False)[1][1]
-
-
-CACHE = Cache(capacity=32 * 2**20)
+CACHE: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
+    32 * 2**20, lambda value: weight(value, set())
+)
+_TURNS = threading.Condition()
+"""A caller waits for a result that another is computing."""
 
 
 def shared(function: Callable[P, T]) -> Callable[P, T]:
@@ -81,9 +45,7 @@ def shared(function: Callable[P, T]) -> Callable[P, T]:
     For simulations only: nothing derived from a visitor's file may pass through it. Never alter a result.
     """
 
-    @functools.wraps(function)
-    def cached(*args: P.args, **kwargs: P.kwargs) -> T:
-        named = frozenset(item for item in kwargs.items() if item[0] not in SUPPLIED)
-        return CACHE.get((function, args, named), lambda: function(*args, **kwargs))
+    def key(*args: Any, **named: Any) -> Hashable:
+        return function, args, frozenset(item for item in named.items() if item[0] not in SUPPLIED)
 
-    return cached
+    return cachetools.cached(CACHE, key, condition=_TURNS)(function)

@@ -1,0 +1,71 @@
+"""Processes that take brief work off the server, whose threads all share one interpreter lock.
+
+Each has a pipe of its own. A pool's queues pass through two more threads, and each would wait for that lock.
+"""
+
+import importlib
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from irt_explorer.live.scheduler import ROOM
+from irtcore.cancelling import cancellable
+from irtcore.errors import Cancelled
+
+T = TypeVar("T")
+
+BRIEF_SECONDS = 0.25
+"""Work cannot be cancelled in these processes, so they give it up after twice this time."""
+_IDLE: SimpleQueue[Any] = SimpleQueue()
+
+
+def start(module: str, count: int) -> None:
+    """Start processes that have imported a module, one after another. They end with this one."""
+    for ready in range(1, count + 1):
+        ours, theirs = multiprocessing.Pipe()
+        with theirs:
+            multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,), daemon=True).start()
+        _call(ours, _load, module)
+        ROOM["quick"] = ready + 2, ready + 1
+
+
+def elsewhere(function: Callable[..., T], *args: Any) -> T | None:
+    """Return `function(*args)` from an idle process, or None if there is none or the work failed there."""
+    try:
+        return _call(_IDLE.get_nowait(), function, *args)
+    except Empty:
+        return None
+
+
+def _call(pipe: Any, *work: Any) -> Any:
+    with suppress(EOFError, OSError):  # A process that has died is not used again.
+        pipe.send(work)
+        result = pipe.recv()
+        _IDLE.put(pipe)
+        return result
+
+
+def _load(module: str) -> None:
+    importlib.import_module(module)
+
+
+def _check(deadline: float) -> None:
+    if time.process_time() > deadline:
+        raise Cancelled
+
+
+def _serve(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, OSError):
+        while True:
+            function, *args = pipe.recv()
+            try:
+                with cancellable(partial(_check, time.process_time() + 2 * BRIEF_SECONDS)):
+                    pipe.send(function(*args))
+            except Exception:  # The caller does the work itself, and then reports the error.
+                pipe.send(None)
