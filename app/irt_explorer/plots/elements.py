@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import holoviews as hv
 import numpy as np
+from bokeh.document import Document
 from bokeh.models import NumeralTickFormatter
 from holoviews.core.util import dimension_sanitizer
 
@@ -80,6 +81,15 @@ def overlay_of(chart: "Chart", responsive: bool = False, tools: bool = True) -> 
     with DRAWING:
         elements = [element.opts(**common, **options) for element, options in parts]
         return hv.Overlay(elements).opts(**common, **frame, show_legend=bool(key))
+
+
+def rendered(overlay: Any) -> Any:
+    """Return the Bokeh figure. `hv.render` would change the document of whichever visitor is being served."""
+    with DRAWING:
+        figure = hv.renderer("bokeh").instance().get_plot(overlay, doc=Document()).state
+    # WebGL gains nothing for so few points, and needs a bundle of its own.
+    figure.update(output_backend="canvas", toolbar_location=None)
+    return figure
 
 
 def _plain(text: str) -> str:

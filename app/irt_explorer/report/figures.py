@@ -4,14 +4,13 @@ import base64
 from dataclasses import dataclass, field
 from typing import Any
 
-import holoviews as hv
 from bokeh.core.types import ID
 from bokeh.embed import json_item
 from markupsafe import Markup
 
 from irt_explorer.exports import csv_bytes
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.elements import DRAWING
+from irt_explorer.plots.elements import rendered
 from irtcore.cancelling import checkpoint
 
 _FIGURE = Markup(
@@ -30,12 +29,8 @@ class Figures:
         """Keep a chart's figure, and return the element in which it is to appear."""
         plot, target = chart.plot, f"chart-{len(self.items) + 1}"
         checkpoint()
-        with DRAWING:
-            figure = hv.render(chart.holoviews(responsive=True, tools=False), backend="bokeh")
-        # WebGL gains nothing for so few points, and needs a bundle of its own.
-        figure.update(
-            name=plot.name, output_backend="canvas", toolbar_location=None, sizing_mode="stretch_width"
-        )
+        figure = rendered(chart.holoviews(responsive=True, tools=False))
+        figure.update(name=plot.name, sizing_mode="stretch_width")
         self.items.append(dict(json_item(figure, ID(target))))
         return _FIGURE.format(
             name=plot.name,
