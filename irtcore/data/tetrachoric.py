@@ -17,6 +17,10 @@ _PAIRS_AT_ONCE = 20_000
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 _MOST_FACTORS = 8
 _MOST_ROUNDS = 200
+_SMALLEST_FACTOR = 1 / 6
+"""A factor counts if its eigenvalue is at least this share of the first."""
+_DISTINCT = (1 - _SMALLEST_FACTOR) / (1 + _SMALLEST_FACTOR)
+"""Two equal clusters that correlate φ have eigenvalues in the ratio (1 − φ) / (1 + φ)."""
 _Z = 2.6
 """Independent omissions pass this one-sided bound once in 200 samples."""
 
@@ -50,7 +54,13 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
     factors: Floats = np.zeros((len(items), 0))
     if len(items) > 1 and _go_together(data, kept, tables):
         factors = _factors(estimates, precisions)
-    values, vectors = np.linalg.eigh(_completed(estimates, factors))
+    completed, count = _completed(estimates, factors), factors.shape[1]
+    if count > 1 and np.isnan(estimates).any():
+        implied, n_clusters = _clustered(precisions, factors)
+        by_clusters = _completed(np.where(np.isnan(estimates), implied, estimates), factors)
+        if (more := min(n_clusters, _n_large(by_clusters))) > count:
+            completed, count = by_clusters, more
+    values, vectors = np.linalg.eigh(completed)
     values, vectors = values[::-1], vectors[:, ::-1][:, :n_factors]
     loadings = vectors * np.sqrt(values[:n_factors].clip(0)) * np.where(vectors.sum(axis=0) < 0, -1, 1)
     numbers = pd.RangeIndex(1, len(items) + 1, name="factor")
@@ -58,7 +68,7 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
         pd.DataFrame(estimates, items, items),
         pd.Series(values, numbers, name="eigenvalue"),
         pd.DataFrame(loadings, items, numbers[:n_factors]),
-        factors.shape[1],
+        count,
     )
 
 
@@ -91,6 +101,41 @@ def _completed(correlations: Floats, factors: Floats) -> Floats:
     return np.where(np.isnan(correlations), (factors @ factors.T).clip(-1, 1), correlations)
 
 
+def _n_large(correlations: Floats) -> int:
+    sizes = np.linalg.eigvalsh(correlations)
+    return int((sizes > max(1, sizes[-1] * _SMALLEST_FACTOR)).sum())
+
+
+def _clustered(precisions: Floats, factors: Floats) -> tuple[Floats, int]:
+    """Sort the items into clusters. Return the correlations that these imply, and their number.
+
+    Where only neighbouring blocks meet, two factors can imitate three, by turning a little from each block to
+    the next. Clusters cannot. With l_i the length of an item's loadings, the model is r_ij = l_i l_j φ, where
+    φ is the correlation of the two items' clusters. Its weighted least-squares estimate links the clusters
+    (average linkage), until every φ that is known is significantly below `_DISTINCT`. The r_ij are the
+    factors' fitted values for the pairs that met, since the raw ones are noisy enough to link wrong items.
+    """
+    lengths = np.linalg.norm(factors, axis=1)
+    scale = np.outer(lengths, lengths)
+    sums = precisions * scale * np.array([factors @ factors.T, scale])
+    cluster = np.arange(len(lengths))
+    while True:
+        checkpoint()
+        weights = np.where(sums[1] > 0, sums[1], np.nan)
+        between, errors, own = sums[0] / weights, weights**-0.5, np.arange(len(weights))
+        closeness = np.where(between + _Z * errors >= _DISTINCT, between - errors, -np.inf)
+        np.fill_diagonal(closeness, -np.inf)
+        nearest = closeness.argmax(axis=1)
+        joins = (nearest[nearest] == own) & np.isfinite(closeness[own, nearest]) & (nearest < own)
+        if not joins.any():
+            break
+        sums[:, nearest[joins]] += sums[:, joins]
+        sums[:, :, nearest[joins]] += sums[:, :, joins]
+        sums = sums[:, ~joins][:, :, ~joins]
+        cluster = (np.cumsum(~joins) - 1)[np.where(joins, nearest, own)][cluster]
+    return scale * between.clip(-1, 1)[np.ix_(cluster, cluster)], len(own)
+
+
 def _factors(correlations: Floats, precisions: Floats) -> Floats:
     """Add factors while the known correlations need them, starting with one: (item, factor).
 
@@ -107,8 +152,7 @@ def _factors(correlations: Floats, precisions: Floats) -> Floats:
             break
         start = np.column_stack([factors, 0.3 * np.tanh(3 * np.sqrt(len(known)) * vectors[:, -1])])
         more = _least_squares(known, precisions, start)
-        sizes = np.linalg.eigvalsh(_completed(correlations, more))[::-1]
-        if sizes[factors.shape[1]] <= max(1, sizes[0] / 6):
+        if _n_large(_completed(correlations, more)) <= factors.shape[1]:
             break
         factors = more
     return factors

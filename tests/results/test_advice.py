@@ -84,7 +84,9 @@ def in_booklets(n_propensities, by_block):
     return Responses(values, tuple(f"Q{item}" for item in range(98)), ((0, 1),) * 98)
 
 
-@pytest.mark.parametrize(("count", "by_block"), [(0, False), (1, False), (2, False), (2, True), (3, False)])
+@pytest.mark.parametrize(
+    ("count", "by_block"), [(0, False), (1, False), (2, False), (2, True), (3, False), (3, True)]
+)
 def test_propensities_are_counted_where_most_items_never_meet(count, by_block):
     structure = irtcore.indicator_structure(in_booklets(count, by_block))
     assert structure.correlations.isna().mean(axis=None) == pytest.approx(0.79, abs=0.01)
