@@ -1,8 +1,9 @@
 """Reading in a process of its own, for a library that can crash on a damaged file.
 
-A crash would otherwise end the server for all its visitors.
+A crash would otherwise end the user's command or notebook, or the server for all its visitors.
 """
 
+import multiprocessing
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -14,21 +15,24 @@ from irtcore.errors import DataError
 
 T = TypeVar("T")
 _IDLE_SECONDS = 20
+_DAMAGED = "The file cannot be opened: it is damaged, or too large for the memory that is free."
 _ONE_AT_A_TIME = threading.Lock()
-"""So that a crash is laid to the file that caused it."""
+"""Files are read one at a time, so that it is known which one caused a crash."""
 
 
 @cache
 def _process() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS)
+    # Unless this variable is set, loky prints the stack of a worker that crashes.
+    return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, env={"PYTHONFAULTHANDLER": ""})
 
 
-def read_apart(read: Callable[..., T], *args: Any) -> T:
+def read_apart(read: Callable[..., T], *args: Any, refusal: str = _DAMAGED) -> T:
+    """Return `read(*args)`. If it crashes, raise a DataError that says `refusal`."""
+    if multiprocessing.current_process().daemon:  # A worker of a standard pool may start no process.
+        return read(*args)
     with _ONE_AT_A_TIME:
         try:
             return _process().submit(read, *args).result()
         except BrokenProcessPool:
             _process.cache_clear()
-            raise DataError(
-                "The file cannot be opened: it is damaged, or too large for the memory that is free."
-            ) from None
+            raise DataError(refusal) from None

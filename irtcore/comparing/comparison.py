@@ -35,13 +35,19 @@ _PRINTED = (
 )
 
 
-def options_for(model: str | Model, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Return those of the options that the model takes. One that no model takes is an error."""
+def options_for(model: str | Model, options: Mapping[str, Any], *, of_test: bool = False) -> dict[str, Any]:
+    """Return those of the options that the model takes. One that no model takes is an error.
+
+    For a test, `guessing` goes to every model, so that one that has none refuses. Fitted without guessing, it
+    would differ from the others in more than its treatment.
+    """
     known = {name for entry in CATALOGUE.values() for name in entry.all_options} | {"anchor"}
     for name in options:
         if name not in known:
             raise ModelError(f"No model has the option {name!r}. Choose from {', '.join(sorted(known))}.")
     taken = find_model(model).all_options
+    if of_test and np.any(options.get("guessing")):
+        taken = (*taken, "guessing")
     return {name: value for name, value in options.items() if name in taken}
 
 
@@ -77,11 +83,7 @@ def compare(
     plan = {}
     for label, model in models.items():
         name, own = (model, {}) if isinstance(model, str | Model) else model
-        shared = options_for(name, options)
-        if data.kind == "test" and np.any(options.get("guessing")):
-            # Without it a model would differ in more than its treatment, so one that has none must refuse.
-            shared["guessing"] = options["guessing"]
-        plan[label] = name, shared | dict(own)
+        plan[label] = name, options_for(name, options, of_test=data.kind == "test") | dict(own)
 
     if anchor is not None and anchor not in plan:
         raise ModelError(

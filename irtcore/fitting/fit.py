@@ -24,6 +24,7 @@ from irtcore.fitting.likelihood_ratio import same_data
 from irtcore.fitting.person_scores import METHODS, PersonScores
 from irtcore.fitting.points import ExpectedScore, usual_answers
 from irtcore.fitting.solution import Solution
+from irtcore.models.banks import with_form
 from irtcore.models.entries import Model
 from irtcore.models.options import check_choice
 from irtcore.models.specification import Specification, Unit
@@ -129,7 +130,8 @@ class Fit:
     def items(self) -> pd.DataFrame:
         columns = self._item_columns(self._solution)
         index = pd.Index(self.specification.items, name="item")
-        return pd.DataFrame(np.column_stack(list(columns.values())), index, list(columns))
+        table = pd.DataFrame(np.column_stack(list(columns.values())), index, list(columns))
+        return with_form(table, self.model)
 
     @cached_property
     def item_errors(self) -> pd.DataFrame:

@@ -92,6 +92,14 @@ def read_anchors(
         "another keying than it has in the data. Name the reversed items with reverse.",
     )
 
+    form, suited = ("adjacent-category", "gpcm") if model.is_cumulative else ("cumulative", "grm")
+    _refuse(
+        table,
+        _differ(_column(table, "cumulative"), np.full(len(top), model.is_cumulative)) & (top > 1),
+        f"{form} thresholds, which have another form than those of {model.name}. Choose a model such as "
+        f"{suited}.",
+    )
+
     on = np.column_stack(list(loads.values()))
     fixed &= on.any(axis=1)
     beyond, simple = np.arange(top.max()) >= top[:, None], on.sum(axis=1) == 1
@@ -179,7 +187,7 @@ def _check_columns(model: Model, table: pd.DataFrame, further: list[str]) -> Non
     steps = ["threshold_1", "d_1"] if model.has_thresholds else []
     for name in table:
         stepwise = steps and re.fullmatch(r"(threshold|d|discrimination)_[1-9]\d*", name)
-        if not (stepwise or name in (*known, "intercept", "reversed", *_OF_OMISSIONS)):
+        if not (stepwise or name in (*known, "intercept", "reversed", "cumulative", *_OF_OMISSIONS)):
             alike = get_close_matches(name.lower(), [*known, *steps], 1)
             meant = _USUAL_NAMES.get(name.lower(), alike[0] if alike else None)
             raise ModelError(

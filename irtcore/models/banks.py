@@ -9,6 +9,8 @@ import pandas as pd
 
 from irtcore.data.files.codes import BLANKS, to_code
 from irtcore.errors import DataError, ModelError
+from irtcore.models.catalogue import CATALOGUE
+from irtcore.models.entries import Model
 from irtcore.wording import listing
 
 _DESCRIPTIVE = ("model", "label", "scale", "trait", "block", "missing")
@@ -37,7 +39,24 @@ def bank_table(source: Any) -> pd.DataFrame:
         )
     kept = [name for name in table if name not in _DESCRIPTIVE and not name.endswith("_se")]
     numbers = pd.DataFrame({name: _numbers(table[name]) for name in kept}, table.index)
+    if "cumulative" not in numbers:
+        numbers["cumulative"] = _cumulative(table)
     return numbers.dropna(axis=1, how="all")
+
+
+def with_form(items: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """Mark a table of items with the form of its thresholds, for the case that it is used as a bank."""
+    if "threshold_2" in items:
+        items.attrs["cumulative"] = model.is_cumulative
+    return items
+
+
+def _cumulative(table: pd.DataFrame) -> pd.Series | float:
+    """Return whether the thresholds are a graded model's, by the table's `model` or its mark, or else NaN."""
+    if "model" in table and "threshold_2" in table:
+        forms = {name: float(model.is_cumulative) for name, model in CATALOGUE.items()}
+        return table["model"].map(forms).astype(float)
+    return float(table.attrs.get("cumulative", np.nan))
 
 
 def _read(source: Any) -> pd.DataFrame:

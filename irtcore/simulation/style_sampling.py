@@ -7,6 +7,7 @@ import pandas as pd
 
 from irtcore.arrays import Ints
 from irtcore.data.responses import OMITTED, Responses
+from irtcore.models.banks import with_form
 from irtcore.simulation.draws import Draws, Seed, item_runs, pick
 from irtcore.simulation.kernel import logistic
 from irtcore.simulation.sample import Sample
@@ -68,7 +69,7 @@ def simulate(design: "StyleDesign", seed: Seed) -> Sample:
     return Sample(
         responses=_responses(items, values, complete, groups),
         persons=pd.DataFrame(persons),
-        items=items.table.copy(deep=False),
+        items=with_form(items.table.copy(deep=False), design.entry),
         groups=design.group_table(dimensions.trait_means[0], dimensions.trait_sds[0]),
         covariance=pd.DataFrame(covariance, names, names),
         design=design,

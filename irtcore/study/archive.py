@@ -4,7 +4,6 @@ import io
 import zipfile
 import zlib
 
-from irtcore.apart import read_apart
 from irtcore.errors import DataError
 from irtcore.study.parts import PART
 from irtcore.study.results import StudyResults
@@ -43,18 +42,8 @@ def from_zip(raw: bytes) -> StudyResults:
             "This is not a zip that can be read: it is damaged, encrypted or of another kind."
         ) from None
     study = folder.study(MAX_CELLS)
-    read_apart(_check_parts, folder, MAX_MEASURES)  # Arrow aborts on some damaged files.
+    folder.check_parts(study, MAX_MEASURES)
     return StudyResults(study, folder)
-
-
-def _check_parts(folder: StudyFolder, most_measures: int) -> None:
-    measures: set[str] = set()
-    for part in folder.parts(folder.study()):
-        measures.update(part.columns)
-        if len(measures) > most_measures:
-            raise DataError(
-                f"The study has over {most_measures} measures. Unpack it and use the command line."
-            )
 
 
 def _unpack(archive: zipfile.ZipFile) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ import pandas as pd
 from irtcore.caching import cached_property
 from irtcore.comparing.comparison import options_for
 from irtcore.errors import DataError, ModelError
-from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS
+from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS, find_model
 from irtcore.models.entries import Model
 from irtcore.models.entry_tables import entry_table
 from irtcore.results.verdicts import check_mark
@@ -156,7 +156,8 @@ class Study:
     def options_of(self, analysis: Analysis) -> dict[str, Any]:
         if callable(analysis.model):
             return dict(analysis.options)
-        return {**options_for(analysis.model, self._shared_options), **analysis.options}
+        of_test = not find_model(analysis.model).of_ratings
+        return {**options_for(analysis.model, self._shared_options, of_test=of_test), **analysis.options}
 
     @cached_property
     def _shared_options(self) -> dict[str, Any]:
@@ -247,7 +248,8 @@ class Study:
                 raise ModelError(
                     f"There is no model {asked!r} for this design. Choose from {', '.join(suited)}."
                 )
-            _check_options(entry.name, analysis.options, entry.all_options)
+            taken_back = [name for name in self._shared_options if analysis.options.get(name, 0) is None]
+            _check_options(entry.name, analysis.options, (*entry.all_options, *taken_back))
 
 
 def describe(condition: Mapping[str, Any]) -> str:

@@ -41,17 +41,19 @@ def along(summary: pd.DataFrame, measure: str, factors: Sequence[str] = ()) -> p
     ).reset_index()
 
 
-def over_conditions(summary: pd.DataFrame, measure: str) -> tuple[Measure, pd.DataFrame]:
-    """Return a measure by model over all conditions, as `along` does, and what the figures are.
+def over_conditions(
+    summary: pd.DataFrame, measure: str, factors: Sequence[str] = ()
+) -> tuple[Measure, pd.DataFrame]:
+    """Return a description of the figures, and a table like that of `along`.
 
     Biases of opposite sign would cancel, so over several conditions they are averaged without their sign.
     """
     described, rows = describe_measure(measure), summary[summary["measure"] == measure]
-    if described.ideal == 0 and (rows["estimate"] < 0).any() and rows["model"].duplicated().any():
+    if described.ideal == 0 and (rows["estimate"] < 0).any() and rows.duplicated([*factors, "model"]).any():
         rows = rows.assign(estimate=rows["estimate"].abs())
         help = f"{described.help} Each condition counts without its sign."
         described = Measure(f"{described.label}, without sign", help)
-    return described, along(rows, measure).set_index("model")
+    return described, along(rows, measure, factors)
 
 
 def verdict(summary: pd.DataFrame, measure: str, names: Mapping[str, str]) -> str:

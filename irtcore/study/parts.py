@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from irtcore.apart import read_apart
 from irtcore.errors import DataError
 from irtcore.study.analysis import check_name
 from irtcore.study.columns import FIT_COLUMNS, MAX_MESSAGE, STATUSES
@@ -59,11 +60,20 @@ def decode_part(raw: bytes, study: Study, samples: range) -> pd.DataFrame:
         _require(part["message"].str.match("[A-Za-z_]|$").all())
         _require(not part.duplicated(["condition", "replication", "model"]).any())
     except (pa.ArrowException, OSError, KeyError, ValueError):
-        raise DataError(
-            f"{part_name(samples)} is damaged, or belongs to another study. "
-            "Delete it, and its samples will be run again."
-        ) from None
+        raise DataError(_damaged(samples)) from None
     return part
+
+
+def decode_apart(raw: bytes, study: Study, samples: range) -> pd.DataFrame:
+    """Decode a file in another process, since Arrow aborts the process on some damaged files."""
+    return read_apart(decode_part, raw, study, samples, refusal=_damaged(samples))
+
+
+def _damaged(samples: range) -> str:
+    return (
+        f"{part_name(samples)} is damaged, or belongs to another study. "
+        "Delete it, and its samples will be run again."
+    )
 
 
 def sample_numbers(part: pd.DataFrame, study: Study) -> np.ndarray:

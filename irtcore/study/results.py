@@ -80,7 +80,7 @@ class StudyResults:
         self.folder.files[SUMMARY] = self.summary.to_csv(index=False).encode()
         self.folder.files[FAILURES] = self.failures.to_csv(index=False).encode()
 
-    def along(self, measure: str, *factors: str) -> pd.DataFrame:
+    def along(self, measure: str, *factors: str, signed: bool = True) -> pd.DataFrame:
         """Return a measure by model and by the levels of these factors, averaged over the other factors."""
         for name, known in (
             (measure, self.summary["measure"].unique()),
@@ -88,7 +88,9 @@ class StudyResults:
         ):
             if name not in known:
                 raise DataError(f"The results have no {name!r}. Choose from {', '.join(known)}.")
-        return along(self.summary, measure, factors)
+        if signed:
+            return along(self.summary, measure, factors)
+        return over_conditions(self.summary, measure, factors)[1]
 
     def differences(self, reference: str) -> pd.DataFrame:
         """Summarise each model's measures minus the reference model's, paired by sample."""
@@ -127,7 +129,10 @@ class StudyResults:
         present = self.summary["measure"].unique().tolist()
         main = [name for name in MAIN_MEASURES if name in present]
         main = main or [name for name in present if name != "converged"][:6]
-        means = {name: over_conditions(self.summary, name)[1]["estimate"] for name in [*main, "converged"]}
+        means = {
+            name: over_conditions(self.summary, name)[1].set_index("model")["estimate"]
+            for name in [*main, "converged"]
+        }
         models = pd.Index(self.summary["model"].unique(), name="model")
         return pd.DataFrame(means, models).rename_axis(columns="measure")
 
@@ -165,4 +170,6 @@ def describe_fits(n_fits: int, n_unconverged: int, n_failed: int) -> str:
 def read_study(path: str | PathLike[str]) -> StudyResults:
     """Return the results in a study's folder, without running anything."""
     folder = StudyFolder(Directory(path))
-    return StudyResults(folder.study(), folder)
+    study = folder.study()
+    folder.check_parts(study)
+    return StudyResults(study, folder)

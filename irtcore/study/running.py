@@ -69,6 +69,8 @@ def run_study(
             function.refuse()
     folder = out if isinstance(out, StudyFolder) else StudyFolder(None if out is None else Directory(out))
     folder.check(study)
+    if folder is not out:
+        folder.check_parts(study)
     tally = RunningSummary(study)
     for part in folder.parts(study):
         tally.add(with_convergence(part))

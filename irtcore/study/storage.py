@@ -19,7 +19,7 @@ import pandas as pd
 from irtcore.errors import DataError
 from irtcore.study.design import Study
 from irtcore.study.design_file import design_text, from_table, parse_design, to_table
-from irtcore.study.parts import PART, decode_part, part_name, sample_numbers
+from irtcore.study.parts import PART, decode_apart, decode_part, part_name, sample_numbers
 from irtcore.writing import write_all
 
 FORMAT = 1
@@ -79,6 +79,18 @@ class StudyFolder:
                 f"The folder holds a different study, which differs in: {', '.join(differing)}. "
                 "Only the number of replications may change. Choose another folder."
             )
+
+    def check_parts(self, study: Study, most_columns: float = math.inf) -> None:
+        """Refuse damaged files of results, before this process opens any of them."""
+        spans = list(self._spans(study))
+        stored = self.study() if spans else study  # It holds none of the user's code.
+        columns: set[str] = set()
+        for name, held, _ in spans:
+            columns.update(decode_apart(self.files[name], stored, held).columns)
+            if len(columns) > most_columns:
+                raise DataError(
+                    f"The study has over {most_columns} measures. Unpack it and use the command line."
+                )
 
     @property
     def package_version(self) -> str | None:

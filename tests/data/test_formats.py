@@ -99,18 +99,20 @@ KINDS = ["csv", "csv.gz", "xlsx", "sav", "dta", "parquet", "long"]
 def test_formats_from_memory_and_in_chunks(kind, tmp_path, monkeypatch):
     for module in (delimited, labelled):
         monkeypatch.setattr(module, "_CHUNK_CELLS", 400)
+    monkeypatch.setattr("irtcore.apart.read_apart", lambda read, *args: read(*args))  # Where that holds.
     path = saved(FRAME, kind, tmp_path)
     for source in (path, Upload("any", path.read_bytes())):
         assert_is_frame(read_responses(source, **ROLES))
 
 
-def test_an_upload_that_crashes_the_spss_library_is_refused():
+def test_a_file_that_crashes_the_spss_library_is_refused(tmp_path):
     whole = (SAMPLES / "answers.sav").read_bytes()
     as_text = (
         whole[:276] + b"\xff" + whole[277:]
     )  # q1 is said to be text, with a number as its missing value.
+    (tmp_path / "damaged.sav").write_bytes(as_text)
     with pytest.raises(DataError, match="damaged"):
-        read_responses(Upload("any", as_text))
+        read_responses(tmp_path / "damaged.sav")
     assert read_responses(Upload("any", whole), **ROLES).n_items == 4
 
 

@@ -92,3 +92,14 @@ def test_what_would_put_thresholds_out_of_order_is_refused():
         irtcore.fit(DATA, "grm", fixed_items=bank)
     with pytest.raises(ModelError, match="another form"):
         irtcore.fit(DATA, "grm", fixed_items=irtcore.fit(DATA, "gpcm"))
+
+
+@pytest.mark.parametrize(("source", "other"), [("grm", "gpcm"), ("gpcm", "grm")])
+def test_a_bank_keeps_the_form_of_its_thresholds(source, other, tmp_path):
+    fit = irtcore.fit(DATA, source)
+    fit.items.assign(model=source).to_csv(tmp_path / "items.csv")
+    stored = irtcore.Study(design="style", models=[other], options={"fixed_items": fit}).options
+    for bank in (fit.items.head(4), tmp_path / "items.csv", stored["fixed_items"]):
+        with pytest.raises(ModelError, match=f"another form than those of {other}"):
+            irtcore.fit(DATA, other, fixed_items=bank)
+        assert irtcore.fit(DATA, source, fixed_items=bank).fixed_items

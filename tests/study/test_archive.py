@@ -14,6 +14,7 @@ from pandas.testing import assert_frame_equal
 import irtcore
 from irtcore.study import archive
 from irtcore.study.archive import from_zip, to_zip
+from irtcore.writing import write_all
 from tests.study.toys import toy_study
 
 
@@ -120,10 +121,15 @@ def test_size_is_bounded_before_unpacking(files, monkeypatch):
             from_zip(raw)
 
 
-def test_a_file_on_which_arrow_aborts_is_refused():
+def test_a_file_on_which_arrow_aborts_is_refused(tmp_path):
     folder = Path(__file__).parents[1] / "released" / "study"
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
     name = "results/000000000010-000000000011.parquet"
     files[name] = files[name][:1522] + b"\x08" + files[name][1523:]  # Its footer now contradicts itself.
     with pytest.raises(irtcore.DataError, match="damaged"):
         from_zip(pack(files))
+    write_all({tmp_path / path: content for path, content in files.items()})
+    with pytest.raises(irtcore.DataError, match=f"{name} is damaged"):
+        irtcore.read_study(tmp_path)
+    with pytest.raises(irtcore.DataError, match=f"{name} is damaged"):
+        irtcore.run_study(tmp_path / "design.toml", tmp_path, workers=1)

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import irtcore
+from irt_explorer import plots
 from irtcore.study.effects import along, over_conditions, verdict
 from irtcore.study.sweep import spread_levels
 from tests.study.toys import toy_study
@@ -73,3 +76,26 @@ def test_a_sweep_covers_the_slider_as_far_as_the_design_allows():
     assert spread_levels(irtcore.MissingDesign(), "n_groups") == [1, 2, 3, 4]
     levels = spread_levels(irtcore.MissingDesign(discrimination_mean=0.6), "discrimination_spread")
     assert levels == pytest.approx(np.linspace(0, 0.6, 7))
+
+
+def test_a_chart_that_pools_a_factor_does_not_let_biases_cancel():
+    study = irtcore.Study(models=["ignore"], factors={"missing": [0.1, 0.2], "correlation": [0.0, 0.5]})
+    rows = summary({"ignore": [0.3, -0.3, -0.1, -0.3]}, 0.01).drop(columns="level")
+    results = SimpleNamespace(study=study, summary=study.conditions.join(rows))
+    [pooled] = plots.study.chart(results, "difficulty_bias", "missing")
+    assert pooled.plot.y.label.endswith("without sign")
+    assert pooled.table()[pooled.plot.y.label].tolist() == pytest.approx([0.3, 0.2])
+    first, _ = plots.study.chart(results, "difficulty_bias", "correlation", "missing")
+    assert first.table()[first.plot.y.label].tolist() == pytest.approx([0.3, -0.3])
+
+
+def test_a_model_without_guessing_refuses_it_unless_it_is_taken_back():
+    without = irtcore.Analysis("omission-category", "plain", {"guessing": None})
+    study = irtcore.Study(
+        models=["ignore", "omission-category", without],
+        settings={"n_persons": 100, "n_items": 6},
+        options={"guessing": 0.2},
+        replications=1,
+    )
+    [failure] = irtcore.run_study(study, workers=1).failures.itertuples()
+    assert failure.model == "omission-category" and "has no guessing" in failure.message

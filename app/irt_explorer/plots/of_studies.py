@@ -12,7 +12,7 @@ from irt_explorer.plots.series import Series, rule
 from irtcore.errors import DataError
 from irtcore.study.columns import factor_column
 from irtcore.study.design import GENERATORS, Study
-from irtcore.study.effects import along, describe_measure
+from irtcore.study.effects import over_conditions
 
 _PRESENT = Style("Present setting", INK, dash=(4, 3), width=1.5)
 
@@ -47,7 +47,8 @@ def study(
     """Plot a measure along a factor, for each model, with 95% Monte Carlo intervals.
 
     Without a `factor` the models stand side by side. `panels` is a second factor, each of whose levels gets a
-    plot of its own in a `Layout`. The measure is averaged over any other factors.
+    plot of its own in a `Layout`. The measure is averaged over any other factors. A bias is then taken
+    without its sign in each condition, so that opposite biases do not cancel.
 
     >>> plots.study(results, "difficulty_bias", "correlation")
     """
@@ -62,11 +63,8 @@ def study(
     if len(set(factors)) < len(factors):
         raise DataError(f"{factor!r} is both the factor and the panels. Choose two different factors.")
     levels = {name: design.conditions[name].drop_duplicates().tolist() for name in factors}
-    cells, looks, described = (
-        along(results.summary, measure, factors),
-        looks_of(design),
-        describe_measure(measure),
-    )
+    described, cells = over_conditions(results.summary, measure, factors)
+    looks = looks_of(design)
     order = pd.Index(list(looks)).get_indexer(cells["model"])
     joined = factor is not None and all(type(level) in (int, float) for level in levels[factor])
     if factor is None:

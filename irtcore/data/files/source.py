@@ -59,7 +59,7 @@ def load_table(source: Source, sheet: str | int | None = None, encoding: str | N
         raise DataError(f"Responses are read from a path or a DataFrame, not from a {type(source).__name__}.")
     try:
         content, said = unpack(_content(source))
-        table = _parse(content, sheet, encoding and _codec(encoding), isinstance(source, Upload))
+        table = _parse(content, sheet, encoding and _codec(encoding))
     except MemoryError as error:
         raise DataError("The file is too large for the memory that is free.") from error
     return replace(table, layout=(*said, *table.layout))
@@ -117,7 +117,7 @@ def _format(content: bytes, formats: dict[bytes, str]) -> str | None:
     return next((kind for start, kind in formats.items() if re.match(start, content[:1000])), None)
 
 
-def _parse(content: bytes, sheet: str | int | None, encoding: str | None, uploaded: bool) -> Table:
+def _parse(content: bytes, sheet: str | int | None, encoding: str | None) -> Table:
     """Read by format, importing a format's library only now since each takes a while to load."""
     if not content:
         raise DataError("The file is empty.")
@@ -130,11 +130,8 @@ def _parse(content: bytes, sheet: str | int | None, encoding: str | None, upload
 
         return read_parquet(content)
     if kind := _format(content, _LABELLED_FORMATS):
-        from irtcore.data.files.labelled import read_labelled
-
-        if not uploaded:
-            return read_labelled(content, kind, encoding)
         from irtcore.apart import read_apart
+        from irtcore.data.files.labelled import read_labelled
 
         return read_apart(read_labelled, content, kind, encoding)
     if kind := _format(content, _OTHER_FORMATS):

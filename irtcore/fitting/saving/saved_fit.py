@@ -17,6 +17,7 @@ from irtcore.fitting.points import ExpectedScore
 from irtcore.fitting.saving.envelope import FitFile, damaged, sealed, unsealed, write_fit
 from irtcore.fitting.saving.restoring import restore_solution, restore_test
 from irtcore.fitting.solution import Solution
+from irtcore.models.banks import with_form
 from irtcore.models.entries import Model
 from irtcore.models.entry_tables import entry_from
 from irtcore.models.options import check_choice
@@ -129,7 +130,7 @@ def load_fit(source: FitFile) -> SavedFit:
             bool(document["converged"]),
             Coding().replace(**document["coding"]),
             test,
-            pd.DataFrame.from_dict(rows, "index").astype(float).rename_axis("item"),
+            with_form(pd.DataFrame.from_dict(rows, "index").astype(float).rename_axis("item"), model),
             {item["name"]: float(item["usual_answer"]) for item in items if "usual_answer" in item},
             restore_solution(document, model, test),
             document,

@@ -11,7 +11,7 @@ from irt_explorer.plots.description import Chart
 from irt_explorer.plots.effects import Look, looks_of, rivals
 from irt_explorer.plots.of_studies import Summarised, factor_labels, level_label
 from irt_explorer.tables import Entry, Shown, TableView, number
-from irtcore.study.effects import along, describe_measure, over_conditions, verdict
+from irtcore.study.effects import describe_measure, over_conditions, verdict
 from irtcore.study.results import MAIN_MEASURES
 
 POOLED = "-"
@@ -40,6 +40,8 @@ class Drawing:
     sentence: str
     charts: list[Chart]
     caption: str
+    label: str
+    """Of the measure as it is shown."""
     by_level: TableView
     overview: TableView
 
@@ -65,7 +67,7 @@ def draw(snapshot: Summarised, asked: View) -> Drawing:
 
     factors = view.factors
     looks = looks_of(study)
-    cells = along(summary, view.measure, factors)
+    described, cells = over_conditions(summary, view.measure, factors)
     pooled = " Averaged over the other factors." if labels.keys() - set(factors) else ""
     charts = plots.study.chart(
         snapshot, view.measure, *(None if one == POOLED else one for one in (across, view.panels))
@@ -76,7 +78,8 @@ def draw(snapshot: Summarised, asked: View) -> Drawing:
         options,
         verdict(summary, view.measure, rivals(looks)),
         [replace(one, legend=False) for one in charts],  # The panels share one key.
-        f"{describe_measure(view.measure).help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
+        f"{described.help} Bands and bars are 95% Monte Carlo intervals.{pooled}",
+        described.label,
         _by_level(cells, factors, labels, looks),
         _overview(summary, [name for name in MAIN_MEASURES if name in present] or list(names)[:5], looks),
     )
@@ -108,7 +111,7 @@ def _by_level(
 
 def _overview(summary: pd.DataFrame, measures: list[str], looks: Mapping[str, Look]) -> TableView:
     pooled = {name: over_conditions(summary, name) for name in dict.fromkeys([*measures, "converged"])}
-    by_measure = {name: table for name, (_, table) in pooled.items()}
+    by_measure = {name: table.set_index("model") for name, (_, table) in pooled.items()}
     counts = by_measure["converged"][["n_fits", "n_unconverged", "n_failed"]]
     rows = []
     for label in (label for label in looks if label in counts.index):

@@ -99,11 +99,10 @@ def welcome() -> Content:
 
 
 def tables(drawing: Drawing) -> Content:
-    measure = drawing.options["measure"][drawing.shown.measure]
     return [
         card("All conditions together, ± one Monte Carlo error", drawing.overview.html()),
         card(
-            f"{measure}, ± one Monte Carlo error",
+            f"{drawing.label}, ± one Monte Carlo error",
             [drawing.by_level.html(), drawing.by_level.footnote],
         ),
     ]
@@ -136,7 +135,7 @@ def study_script(study: Study, shown: View | None) -> str | None:
         return None
     names = ("design", "preset", "settings", "options", "factors", "replications", "seed", "intervals")
     given = {name: value for name in names if (value := getattr(study, name)) or name == "seed"}
-    printed = call("table = results.along", shown.measure, *shown.factors) if shown else None
+    printed = call("table = results.along", shown.measure, *shown.factors, signed=False) if shown else None
     return script(
         "import irtcore",
         call("study = irtcore.Study", **given, models=[_analysis(one) for one in study.analyses]),
