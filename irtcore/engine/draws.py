@@ -1,17 +1,18 @@
 """Draws from each person's posterior.
 
 Along a grid's axis, a node is drawn by its mass and a triangular offset of up to one spacing h is added. The
-offset would add h²/6 to the variance, so the masses are first sharpened by −1/12 of their second differences.
-The density is then the linear spline that has the posterior's first three moments (quasi-interpolation,
-de Boor 1990). A block of several dimensions would need too many nodes, so there, and for persons who are off
-the grid, a draw is the end of a Metropolis–Hastings chain.
+offset would add h²/6 to the variance, so the masses are first sharpened by 1 − δ²/12 + δ⁴/90, where δ² takes
+second differences. The density is then the linear spline that has the posterior's first five moments
+(quasi-interpolation, de Boor 1990). A block of several dimensions would need too many nodes, so there, and
+for persons who are off the grid, a draw is the end of a Metropolis–Hastings chain.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from irtcore.arrays import Bools, Floats, Ints
+from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.engine.centred import numbers_per_point
 from irtcore.engine.chunks import Chunk
@@ -34,30 +35,30 @@ def posterior_draws(
 ) -> Floats:
     """Draw z in `classes` (draw, person), each draw by its own generator: (draw, person, dimension)."""
     structure, column = likelihood.structure, likelihood.chunks.column
+    kernels = [Kernel(structure, values, c, None) for c in range(structure.n_classes)]
     draws = np.empty((*classes.shape, structure.n_dimensions))
     order = np.argsort(column, kind="stable")
     ordered = column[order]
     for population, span in enumerate(likelihood.spans):
         if span.start == span.stop:
             continue
-        kernels = [Kernel(structure, values, c, None) for c in range(structure.n_classes)]
         grids, offset = _grids(likelihood, kernels, values, population), span.start
         for chunk in likelihood.chunks.by_population[population]:
             checkpoint()
-            inside = slice(*np.searchsorted(ordered, [offset, offset + len(chunk)]))
+            inside = slice(*ordered.searchsorted([offset, offset + len(chunk)]))
             persons, places = order[inside], ordered[inside] - offset
-            on_grid: Bools = (likelihood.plan.rungs[ordered[inside]] == 0) & bool(grids)
+            off_grid = (likelihood.plan.rungs[ordered[inside]] > 0) | (not grids)
             for latent_class, kernel in enumerate(kernels):
-                wanted = classes[:, persons] == latent_class
-                if on_grid.any():
-                    found = _from_grid(grids[latent_class], chunk[:], places, rngs)
+                if not off_grid.all():
+                    found = _from_grid(grids[latent_class], chunk.piece(slice(0, len(chunk))), places, rngs)
                     if latent_class:
-                        found = np.where(wanted[..., None], found, draws[:, persons])
+                        found = np.where(classes[:, persons, None] == latent_class, found, draws[:, persons])
                     draws[:, persons] = found
-                prior = normal_of(values, population, latent_class)
-                for draw, rng, own in zip(draws, rngs, wanted & ~on_grid, strict=True):
-                    if own.any():
-                        draw[persons[own]] = _from_chains(kernel, prior, chunk, places[own], rng)
+                if off_grid.any():
+                    prior = normal_of(values, population, latent_class)
+                    for draw, rng, drawn in zip(draws, rngs, classes[:, persons], strict=True):
+                        if (own := off_grid & (drawn == latent_class)).any():
+                            draw[persons[own]] = _from_chains(kernel, prior, chunk, places[own], rng)
             offset += len(chunk)
     return draws
 
@@ -68,41 +69,51 @@ def _grids(likelihood: Likelihood, kernels: list[Kernel], values: Values, popula
     n_blocks = 2 if structure.split and structure.unseen is None else 1
     if population in likelihood.plan.gridless or structure.n_dimensions > n_blocks:
         return []
-    plans = likelihood.fork(finer=1).plan_grids(values, population)
+    plans = likelihood.plan_grids(values, population)
     if plans is None or any(len(plan.frame.blocks) < structure.n_dimensions for plan in plans):
         return []
     grids = []
     for kernel, (frame, lattice, _) in zip(kernels, plans, strict=True):
         steps = [range(2 * each.start, 2 * each.stop - 1) for each in lattice.steps]
         halved = Lattice(lattice.blocks, [h / 2 for h in lattice.spacing], steps)
-        grids.append(Grid(kernel, frame, halved))
+        grids.append(Grid(kernel, frame, halved, may_round=True))
     return grids
 
 
 def _from_grid(grid: Grid, chunk: Chunk, places: Ints, rngs: Sequence[np.random.Generator]) -> Floats:
     """Draw the first dimension from its margin, and any second one given the first."""
     posterior, first = GridPosterior(grid, chunk), grid.spans[0]
-    uniforms = np.stack([rng.random((len(grid.spans), 3, len(places))) for rng in rngs], axis=2)
-    v = np.empty((len(grid.spans), len(rngs), len(places)))
-    v[0] = _along_axis(grid.nodes[0, first], posterior.margin, places, uniforms[0])
+    uniforms = np.empty((len(rngs), len(grid.spans), 3, len(places)))
+    for rng, own in zip(rngs, uniforms, strict=True):
+        rng.random(out=own)
+    v = np.empty((len(rngs), len(places), len(grid.spans)))
+    v[..., 0] = _along_axis(grid.nodes[0, first], posterior.margin, places, uniforms[:, 0].swapaxes(0, 1))
     if len(grid.spans) > 1:
         nodes, precision = grid.nodes[1, grid.spans[1]], grid.frame.precisions[0]
-        own = (np.log(posterior.second_factor) - 0.5 * precision[1, 1] * nodes[:, None] ** 2)[:, places]
-        for draw in range(len(rngs)):
-            mass = own - np.outer(precision[0, 1] * nodes, v[0, draw])
+        logs = np.log(posterior.second_factor) - 0.5 * precision[1, 1] * nodes[:, None] ** 2
+        logs, tilts = (np.asarray(each, np.float32) for each in (logs, precision[0, 1] * nodes[:, None]))
+        logs = logs.take(places, axis=1)
+        for draw, own in zip(v, uniforms[:, 1], strict=True):
+            mass = logs - tilts * np.asarray(draw[:, 0], np.float32)
             exponentiate(mass)
-            v[1, draw] = _along_axis(nodes, mass, np.arange(len(places)), uniforms[1, :, draw])
-    return np.moveaxis(v, 0, -1) * grid.frame.axes.diagonal() + grid.frame.origin
+            draw[:, 1] = _along_axis(nodes, mass, np.arange(len(places)), own)
+    return v * grid.frame.axes.diagonal() + grid.frame.origin
+
+
+@lru_cache(16)
+def _summing(n_nodes: int) -> Floats:
+    """Return the matrix that sharpens masses and sums them up to each node. It keeps their total."""
+    steps = np.diff(np.eye(n_nodes), axis=0)
+    second = -steps.T @ steps
+    return np.cumsum(np.eye(n_nodes) - second / 12 + second @ second / 90, axis=0).astype(np.float32)
 
 
 def _along_axis(nodes: Floats, mass: Floats, places: Ints, uniforms: Floats) -> Floats:
     """`mass` (node, column) need not sum to 1, and `uniforms` is (3, ..., place)."""
     n_nodes, n_columns = mass.shape
-    summing = np.tri(n_nodes)
-    summing[:-1] -= (np.eye(n_nodes - 1, n_nodes, 1) - np.eye(n_nodes - 1, n_nodes)) / 12
-    cumulative = (summing @ mass).ravel()
-    # Bisection, for all draws at once, for the first node whose cumulative mass exceeds the level.
-    level, remaining = uniforms[0] * cumulative[-n_columns:][places], n_nodes
+    cumulative = (_summing(n_nodes) @ mass).ravel()
+    # Bisection, for all draws at once, for the first node whose cumulative mass reaches the level.
+    level, remaining = np.asarray(uniforms[0] * cumulative[-n_columns:][places], np.float32), n_nodes
     at = np.zeros(level.shape, np.intp) + places
     while remaining > 1:
         half = remaining // 2

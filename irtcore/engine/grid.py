@@ -40,8 +40,7 @@ class Grid:
         on_pairs = structure.unseen is not None and len(sizes) > 1
         width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
         self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
-        costly = structure.n_dimensions > 2 or structure.unseen is not None
-        self.dtype: type[np.floating] = light if costly and len(sizes) == 1 else np.float64
+        self.dtype: type[np.floating] = light if len(sizes) == 1 else np.float64
         """Of the arrays over nodes and persons."""
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.

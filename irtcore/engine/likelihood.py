@@ -179,8 +179,8 @@ class Likelihood:
             left[span] ^= wanted
             if len(columns := span.start + wanted.nonzero()[0]):
                 # On one block of few dimensions, the finer rule checks the rounding too, and has none itself.
-                plain = len(grids[0].frame.blocks) == 1 and self.structure.n_dimensions <= 2
-                may_round = not self._frozen and not (self._finer and plain)
+                costly = self.structure.unseen and not (self._finer and len(grids[0].frame.blocks) == 1)
+                may_round = not self._frozen and bool(costly or self.structure.n_dimensions > 2)
                 pairs = zip(kernels, grids, strict=True)
                 yield [Grid(kernel, *grid[:2], may_round=may_round) for kernel, grid in pairs], columns
         if len(columns := left.nonzero()[0]):

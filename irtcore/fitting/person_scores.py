@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,6 @@ from irtcore.models.options import NOT_REACHED_RULES, check_choice, check_whole
 
 METHODS = ("eap", "map", "ml", "wml")
 MOST_DRAWS = 1000
-_POINTS = pd.Index(["points", "points_se"])
 _FLAGS = pd.array(
     ["", "perfect score", "zero score", "no answers", "not fitted", "below chance"], dtype="str"
 )
@@ -133,11 +133,15 @@ class PersonScores:
         flags[~((answers != SKIPPED) & (answers != UNSEEN)).any(axis=1)] = 3
         if self.unfitted is not None:
             flags[self.unfitted] = 4
-        return pd.DataFrame({**columns, "flag": _FLAGS.take(flags)}, self.index, copy=False)
+        table = pd.DataFrame(dict(enumerate([*columns.values(), _FLAGS.take(flags)])), self.index, copy=False)
+        table.columns = _headings(*columns, "flag")
+        return table
 
     def points(self, expected_score: Callable[[Floats], Floats]) -> pd.DataFrame:
         mean, sd = scoring.posterior_total(self.check.likelihood, self.solution.free, expected_score)
-        return pd.DataFrame(np.column_stack([self._kept(mean), self._kept(sd)]), self.index, _POINTS)
+        return pd.DataFrame(
+            np.column_stack([self._kept(mean), self._kept(sd)]), self.index, _headings("points", "points_se")
+        )
 
     def _kept(self, column: Floats) -> Floats:
         return column.copy() if self.unfitted is None else np.where(self.unfitted, np.nan, column)
@@ -189,7 +193,7 @@ class PersonScores:
         draws = self.solution.points(self._with_level(z, classes)).transpose(2, 0, 1).reshape(-1, z.shape[1])
         dimensions = self.solution.specification.dimensions
         names = [f"{dimension.name}_{number}" for dimension in dimensions for number in range(1, n + 1)]
-        return pd.DataFrame(self._kept(draws).T, self.index, names, copy=False)
+        return pd.DataFrame(self._kept(draws).T, self.index, _headings(*names), copy=False)
 
     def shifts(self) -> Floats:
         """Return each threshold's expected shift in logits, averaged over items: (person, threshold)."""
@@ -206,6 +210,14 @@ class PersonScores:
         by_class = np.einsum("ik,cik->ck", shares, np.diff(solution.class_intercepts[:, rows]))
         classes = self.moments.class_probabilities - solution.raw.class_shares[0]
         return features[:, styles] @ by_style + classes @ by_class
+
+
+_index_of = lru_cache(32)(pd.Index)
+
+
+def _headings(*names: str) -> pd.Index:
+    """Making an index of strings takes as long as scoring a small test, so each is made once and copied."""
+    return _index_of(names).copy()
 
 
 def _persons(model: Model, data: Responses, observations: Observations) -> tuple[pd.Index, Bools | None]:
