@@ -79,11 +79,8 @@ class ScaleResults(Displayed):
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Each person's EAP score on the scale, by model."""
-        columns = {
-            label: origin + unit * self.fits[label].scores()[self.dimension]
-            for label, (origin, unit) in self.maps.items()
-        }
-        return pd.DataFrame(columns).rename_axis(columns="model")
+        columns = {label: each.values for label, each in self._scaled.items()}
+        return pd.DataFrame(columns, self.fits[self.reference].scores().index).rename_axis(columns="model")
 
     @property
     def levels(self) -> pd.DataFrame:
