@@ -13,7 +13,7 @@ near 0. So the score E[g ⊗ a] is differentiated at fixed z, which has neither 
 """
 
 from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ from irtcore.engine.integration import Support
 from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.map_derivatives import CellTerms, curvature, curved_parameters, jacobian
+from irtcore.engine.map_derivatives import CellTerms, PriorTerms, curvature, curved_parameters, jacobian
 from irtcore.engine.parameters import Values, slots_of
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
@@ -49,13 +49,13 @@ def observed_information(
     """
     sums = _Sums(likelihood.structure, free)
     person_at = np.argsort(likelihood.chunks.column)
-    for visit in likelihood.fork(frozen=True).visits(sums.values, apart=True):
+    for visit in likelihood.fork().visits(sums.values):
         supports = [posterior.support() for posterior in visit.posteriors]
         for persons in _batches(visit.chunk, supports, sums.parameters_per_item):
             checkpoint()
             shares = visit.class_probabilities[:, persons]
             own = [support.of(persons, share) for support, share in zip(supports, shares, strict=True)]
-            parameters, scores = sums.add(int(visit.chunk.population[0]), visit.chunk[persons], own)
+            parameters, scores = sums.add(visit.chunk[persons], own)
             if collect is not None:
                 collect(person_at[visit.columns[persons]], parameters, scores)
     return sums.information()
@@ -74,34 +74,53 @@ def _batches(chunk: Chunk, supports: list[Support], parameters_per_item: float) 
         n_nodes /= 4  # Only the latent distribution's parameters need the pairs.
     nanoseconds = (1_500_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
     nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
-    yield from np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()]))
+    return map(np.sort, np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()])))
 
 
 class _Gradients(NamedTuple):
     """Some elements of c, times √(weight · mass), at the nodes of a support or of one of its margins."""
 
     places: Ints
+    """(run, element)"""
+    cuts: list[int]
+    """Between runs of persons. The elements of the prior are other parameters in each population."""
     values: Floats
-    """(place, node)"""
+    """(element, node)"""
     support: Support
     node: Ints
     """For each node of the whole support, its own."""
 
     def means(self) -> Floats:
         """Return √weight · E[c]: (place, person)."""
-        return np.add.reduceat(self.values * np.sqrt(self.support.mass), self.support.starts[:-1], axis=1)
+        roots = np.sqrt(self.support.mass, dtype=self.values.dtype)
+        means = np.add.reduceat(self.values * roots, self.support.starts[:-1], axis=1)
+        return _block_diagonal([means[:, start:stop] for start, stop in pairwise(self.cuts)])
 
     def parts(self, mass: Floats) -> Floats:
         """Return the root of the share that each node of the whole support has of its own."""
         return np.sqrt(mass / (self.support.mass[self.node] + 1e-300))
 
     def products(self, other: "_Gradients", mass: Floats) -> Floats:
-        """Return Σ weight · E[c cᵀ] between these elements and the other's. `mass` is the whole support's."""
-        if other.support is self.support:
-            return self.values @ other.values.T
-        shape = self.values.shape[1], other.values.shape[1]
-        joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
-        return self.values @ (joint.tocsr() @ other.values.T)
+        """Return Σ weight · E[c cᵀ] between these places and the other's. `mass` is the whole support's.
+
+        These elements have one run, unless they are the other's.
+        """
+        values = np.asarray(other.values, self.values.dtype).T
+        if other.support is not self.support:
+            shape = self.values.shape[1], other.values.shape[1]
+            joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
+            values = joint.astype(values.dtype, copy=False) @ values
+        runs = pairwise(self.support.starts[other.cuts].tolist())
+        blocks = [self.values[:, start:stop] @ values[start:stop] for start, stop in runs]
+        return _block_diagonal(blocks) if other is self else np.hstack(blocks)
+
+
+def _block_diagonal(blocks: list[Floats]) -> Floats:
+    """The blocks have equally many rows. SciPy's function takes longer than the products that it joins."""
+    matrix, end = np.zeros((len(blocks), len(blocks[0]), sum(block.shape[1] for block in blocks))), 0
+    for rows, block in zip(matrix, blocks, strict=True):
+        rows[:, end : (end := end + block.shape[1])] = block
+    return matrix.reshape(-1, end) if end else matrix.reshape(0, 0)
 
 
 class _Sums:
@@ -124,8 +143,14 @@ class _Sums:
         self._terms = [CellTerms(self._jacobian, slots) for slots in self._item_slots]
         self._moved = np.unique(np.concatenate([terms.features for terms in self._terms]))
         self.parameters_per_item = max(1.0, (mapping.population < 0).sum() / structure.n_rows)
-        self._priors: dict[tuple[int, int], tuple[Ints, Floats]] = {}
-        self._by_prior: dict[tuple[int, int], Floats] = {}
+        self._prior_slots, self._inverses = _prior_matrices(self._slots), np.linalg.inv(self.values.roots)
+        self._priors = [
+            PriorTerms.of(
+                self._jacobian, np.hstack([slots.reshape(len(slots), -1), self._slots.class_logits])
+            )
+            for slots in self._prior_slots.swapaxes(0, 1)
+        ]
+        self._by_prior = np.zeros(self._prior_slots.shape)
         self._blocks = curvature_blocks(structure)
         self._curvatures = [
             np.zeros((structure.n_classes, *cells.shape, cells.shape[1], len(self._moved), len(self._moved)))
@@ -139,14 +164,14 @@ class _Sums:
         self._twin[self._of_prior] = len(free) + np.arange(len(self._of_prior))
         self._covariance = np.zeros((len(free) + len(self._of_prior),) * 2)
 
-    def add(self, population: int, chunk: Chunk, supports: list[Support]) -> tuple[Ints, Floats]:
+    def add(self, chunk: Chunk, supports: list[Support]) -> tuple[Ints, Floats]:
         """Add some persons, and return parameters with the persons' weighted scores."""
-        by_class = [self._gradients((population, c), chunk, support) for c, support in enumerate(supports)]
-        place = np.concatenate([each.places for parts in by_class for each in parts])
+        by_class = [self._gradients(c, chunk, support) for c, support in enumerate(supports)]
+        place = np.concatenate([each.places.ravel() for parts in by_class for each in parts])
         mean = np.vstack([each.means() for parts in by_class for each in parts])
         covariance, end = -(mean @ mean.T), 0
         for parts, support in zip(by_class, supports, strict=True):
-            spans = [slice(end, end := end + len(each.places)) for each in parts]
+            spans = [slice(end, end := end + each.places.size) for each in parts]
             for (one, rows), (other, columns) in combinations_with_replacement(
                 zip(parts, spans, strict=True), 2
             ):
@@ -156,13 +181,13 @@ class _Sums:
                     covariance[columns, rows] += products.T
         flat = place[:, None] * len(self._covariance) + place
         np.add.at(self._covariance.reshape(-1), flat.ravel(), covariance.ravel())
-        self._weights[population] += chunk.weights.sum()
+        np.add.at(self._weights, chunk.population, chunk.weights)
 
         parameters = np.append(np.arange(len(self._free)), self._of_prior)[place]
         kept = (place >= len(self._free)) | (self._twin[parameters] == 0)
         return parameters[kept], mean[kept] * np.sqrt(chunk.weights)
 
-    def _gradients(self, place: tuple[int, int], chunk: Chunk, support: Support) -> list[_Gradients]:
+    def _gradients(self, latent_class: int, chunk: Chunk, support: Support) -> list[_Gradients]:
         """Return the items' and the prior's. Items on one side of a split need only that side's margin."""
         whole, second = (support, np.arange(len(support.mass))), self._structure.past_split
         sides: list[tuple[tuple[Support, Ints], Bools]] = [(whole, np.ones_like(second))]
@@ -170,13 +195,17 @@ class _Sums:
             sides = [(support.margin(0), ~second), (support.margin(1), second)]
         gradients, by_z = [], np.zeros((len(support.points), len(support.mass)))
         for (margin, node), items in sides:
-            parameters, values, own_by_z = self._item_gradients(place[1], chunk, margin, items)
-            gradients.append(_Gradients(parameters, values, margin, node))
+            parameters, values, own_by_z = self._item_gradients(latent_class, chunk, margin, items)
+            gradients.append(_Gradients(parameters[None], [0, len(chunk)], values, margin, node))
             by_z += own_by_z.take(node, axis=1) * gradients[-1].parts(support.mass)
-        person = support.person
+        person, parameters = support.person, self._priors[latent_class].parameters[chunk.populations]
         z, scale = support.points.take(support.point, axis=1), np.sqrt(support.mass * chunk.weights[person])
-        parameters, values = self._prior_gradients(place, z, chunk.covariates[:, person], by_z, scale)
-        return [*gradients, _Gradients(np.append(parameters, self._twin[parameters]), values, *whole)]
+        values, covariates = np.empty((2, parameters.shape[1], len(scale))), chunk.covariates[:, person]
+        for population, ends in zip(chunk.populations, pairwise(support.starts[chunk.cuts]), strict=True):
+            own = (each[..., slice(*ends)] for each in (z, covariates, by_z, scale, values))
+            self._prior_gradients((population, latent_class), *own)
+        places = np.hstack([parameters, self._twin[parameters]])
+        return [*gradients, _Gradients(places, chunk.cuts, values.reshape(-1, len(scale)), *whole)]
 
     def _item_gradients(
         self, latent_class: int, chunk: Chunk, support: Support, wanted: Bools
@@ -187,57 +216,41 @@ class _Sums:
         items = ItemDerivatives(kernel, chunk, features[:-1], wanted)
         weights, shape = support.mass * chunk.weights[person], (features.shape[1], len(chunk))
         counts = sparse.csc_array((weights, support.point, support.starts), shape) @ items.mask.T
-        products = (features[self._moved, None] * features[self._moved]).reshape(-1, features.shape[1]).T
-        for total, (blocks, second) in zip(self._curvatures, items.second(counts.T.copy()), strict=False):
-            summed = second.reshape(-1, len(products)) @ products
-            total[latent_class, blocks] += summed.reshape(len(blocks), *total.shape[2:])
+        seconds = items.second(np.ascontiguousarray(counts.T), features[self._moved])
+        for total, (blocks, second) in zip(self._curvatures, seconds, strict=False):
+            total[latent_class, blocks] += second
 
-        scale, features = np.sqrt(weights), features.take(support.point, axis=1)
+        scale = np.sqrt(weights, dtype=items.dtype)
+        features = np.asarray(features, items.dtype).take(support.point, axis=1)
         first = items.first(person, support.point)
         first *= scale
         if len(self._curved):
             by_cells = first @ (features * scale).T
             self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_cells[:, :-1]
             self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_cells[:, -1]
-        by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T @ first
+        by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T.astype(items.dtype) @ first
         by_z *= structure.feature_slopes(features[:-1])
         return *self._terms[latent_class].pull_back(items.cells, first, features), by_z
 
-    def _prior_terms(self, place: tuple[int, int]) -> tuple[Ints, Floats]:
-        """Return a population's parameters, and how they move M and the classes' logits."""
-        if place not in self._priors:
-            slots = np.append(_prior_matrix(self._slots, place), self._slots.class_logits[place[0]])
-            rows = self._jacobian[slots]
-            parameters = np.unique(rows.indices)
-            self._priors[place] = parameters, rows.toarray()[:, parameters].T
-        return self._priors[place]
-
     def _prior_gradients(
-        self, place: tuple[int, int], z: Floats, covariates: Floats, by_z: Floats, scale: Floats
-    ) -> tuple[Ints, Floats]:
-        """Return a population's parameters, and their gradients at fixed z above those at fixed u."""
-        (population, latent_class), d = place, len(z)
-        parameters, matrix = self._prior_terms(place)
-
-        inverse = np.linalg.inv(self.values.roots[place])
-        u = inverse @ (
-            z - self.values.means[place][:, None] - self.values.regression[population] @ covariates
-        )
-        a = np.vstack([np.ones(len(scale)), covariates, u])
+        self, place: tuple[int, int], z: Floats, covariates: Floats, by_z: Floats, scale: Floats, out: Floats
+    ) -> None:
+        """Put the gradients by a population's parameters into `out`: at fixed z, and then at fixed u."""
+        (population, latent_class), values, d = place, self.values, len(z)
+        matrix, inverse = self._priors[latent_class].slopes[population], self._inverses[place]
+        a, centred = np.ones((1 + len(covariates) + d, len(scale))), z - values.means[place][:, None]
+        if len(covariates):
+            a[1:-d] = covariates
+            centred -= values.regression[population] @ covariates
+        u = np.matmul(inverse, centred, out=a[-d:])
         at_fixed_z = (inverse.T @ u * scale)[:, None] * a
         at_fixed_z[:, -d:] -= inverse.T[..., None] * scale
-        by_matrix = by_z @ (a * scale).T
-        self._by_prior[place] = self._by_prior.get(place, 0.0) + by_matrix
-        self._gradient.roots[place] += by_matrix[:, -d:]
-        by_logits = (np.arange(self._structure.n_classes) == latent_class) - self.values.class_shares[
-            population
-        ]
-        of_class = np.outer(matrix[:, -len(by_logits) :] @ by_logits, scale)
-        gradients = [
-            matrix[:, : -len(by_logits)] @ each.reshape(-1, len(scale)) + of_class
-            for each in (at_fixed_z, by_z[:, None] * a)
-        ]
-        return parameters, np.vstack(gradients)
+        self._by_prior[place] += (by_z * scale) @ a.T
+        for gradients, by_matrix in zip(out, (at_fixed_z, by_z[:, None] * a), strict=True):
+            np.matmul(matrix[:, : d * len(a)], by_matrix.reshape(-1, len(scale)), out=gradients)
+        if (n_classes := self._structure.n_classes) > 1:
+            by_logits = (np.arange(n_classes) == latent_class) - values.class_shares[population]
+            out += np.outer(matrix[:, -n_classes:] @ by_logits, scale)
 
     def information(self) -> Floats:
         n_free, of_prior = len(self._free), self._of_prior
@@ -245,6 +258,7 @@ class _Sums:
         information[np.ix_(of_prior, of_prior)] = -self._covariance[n_free:, of_prior]
         complete = (self._jacobian.T @ self._complete_information() @ self._jacobian).tocoo()
         np.add.at(information, (complete.row, complete.col), complete.data)
+        self._gradient.roots[:] = self._by_prior[..., -self._structure.n_dimensions :]
         information[self._curved] -= curvature(self._structure.parameters, self._free, self._gradient)
         return (information + information.T) / 2
 
@@ -257,13 +271,9 @@ class _Sums:
         if prior := self._structure.guessing_prior:
             slots = self._slots.intercepts[0, prior.items, 0]
             parts.append((prior.curvature(self.values), slots, slots))
-        inverses = np.linalg.inv(self.values.roots)
-        for place in self._priors:
-            # The score of root[d, e] is g_d · u_e, and M[f, b] moves u_e by −root⁻¹[e, f] · a_b.
-            moved = np.einsum("db,ef->defb", self._by_prior[place], inverses[place])
-            parts.append(
-                (moved, self._slots.roots[place][..., None, None], _prior_matrix(self._slots, place))
-            )
+        # The score of root[d, e] is g_d · u_e, and M[f, b] moves u_e by −root⁻¹[e, f] · a_b.
+        moved = np.einsum("pcdb,pcef->pcdefb", self._by_prior, self._inverses)
+        parts.append((moved, self._slots.roots[..., None, None], self._prior_slots[:, :, None, None]))
         shares, slots = self.values.class_shares[..., None], self._slots.class_logits[..., None]
         parts.append(
             (self._weights[:, None, None] * shares * (np.eye(shares.shape[1]) - shares.mT), slots, slots.mT)
@@ -275,6 +285,7 @@ class _Sums:
         return sparse.csr_array((numbers, (rows, columns)), (self._jacobian.shape[0],) * 2)
 
 
-def _prior_matrix(values: Values, place: tuple[int, int]) -> np.ndarray:
-    """Return M = (mean, regression, root) of a population and class."""
-    return np.column_stack([values.means[place], values.regression[place[0]], values.roots[place]])
+def _prior_matrices(values: Values) -> np.ndarray:
+    """Return M = (mean, regression, root): (population, class, dimension, column)."""
+    regression = values.regression[:, None].repeat(values.means.shape[1], axis=1)
+    return np.concatenate([values.means[..., None], regression, values.roots], axis=3)

@@ -44,9 +44,14 @@ class ItemDerivatives:
             hiding, gates = (each[self._unseen] for each in structure.unseen)
             present[hiding] = present[gates] = True
         self._items = items = np.flatnonzero(present)
-        self._probabilities = category_probabilities(
-            kernel.slopes[items], kernel.intercepts[items], structure.possible[items], features
+        single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
+        self.dtype: type[np.floating] = np.float32 if single else np.float64
+        """In many dimensions the nodes err far more than single precision does."""
+        slopes, intercepts, points = (
+            np.asarray(each, self.dtype)
+            for each in (kernel.slopes[items], kernel.intercepts[items], features)
         )
+        self._probabilities = category_probabilities(slopes, intercepts, structure.possible[items], points)
         self._kernel, self._features, self._from = kernel, features, _first_category(structure)
         self._forms = [own for form in structure.forms if len((own := form.among(present)).items)]
         for form in self._forms:
@@ -54,14 +59,14 @@ class ItemDerivatives:
             self._probabilities[items.searchsorted(form.items)[:, None], form.categories] = np.exp(logs)
         further = [form.rows[:, 1:].ravel() for form in self._forms]
         self._rows = np.concatenate([items, n_items + self._unseen, *further])
-        self.mask = mask[self._rows]
+        self.mask = np.asarray(mask[self._rows], self.dtype)
         """(row, person): the rows of the kernel's costs that are in use, in their order."""
 
         has_logit = structure.possible & (np.arange(n_categories) > 0)
         has_logit[list(structure.guessed), 0] = True
         self._row, self._category = np.nonzero(has_logit[items])
         self.cells = items[self._row] * n_categories + self._category
-        self._scored = np.zeros((len(self.cells), len(chunk)))
+        self._scored = np.zeros((len(self.cells), len(chunk)), self.dtype)
         kept = present[chunk.cells // n_categories]
         self._scored[np.searchsorted(self.cells, chunk.cells[kept])] = chunk.scored[kept]
         if len(self._unseen):
@@ -77,8 +82,10 @@ class ItemDerivatives:
     def first(self, person: Ints, point: Ints) -> Floats:
         """Return the derivative by each of `cells`, for pairs of a person and a point: (cell, pair)."""
         expected = self._probabilities[self._row, self._category].take(point, axis=1)
-        if not self.mask[: len(self._items)].all():
-            expected *= self.mask[self._row].take(person, axis=1)
+        mask = self.mask[self._row]
+        partly = np.flatnonzero(~mask.all(axis=1))
+        some = slice(None) if 3 * len(partly) > len(mask) else partly
+        expected[some] *= mask[some].take(person, axis=1)
         first = np.subtract(self._scored.take(person, axis=1), expected, out=expected)
         if len(self._unseen):
             table, owner = np.zeros_like(self._probabilities), np.zeros(len(self._items), np.intp)
@@ -114,12 +121,19 @@ class ItemDerivatives:
         counts[self._rows.searchsorted(rows[rows >= 0])] += weights[rows >= 0]
         return weights
 
-    def second(self, counts: Floats) -> list[tuple[Ints, Floats]]:
-        """Return minus the second derivatives, summed over the persons.
+    def second(self, counts: Floats, features: Floats) -> list[tuple[Ints, Floats]]:
+        """Return minus the second derivatives by the coefficients of some features, summed over the persons.
 
-        `counts` (row, point) is `mask` times the persons' weights on the points. For each array of
-        `curvature_blocks` come the blocks that are in use, and (block, cell, cell, point).
+        `counts` (row, point) is `mask` times the persons' weights on the points, and `features` is (feature,
+        point). For each array of `curvature_blocks` come the blocks that are in use, and (block, cell, cell,
+        feature, feature).
         """
+        products = (features[:, None] * features).reshape(-1, features.shape[1]).T
+
+        def summed(by_point: Floats) -> Floats:
+            sums = by_point.reshape(-1, len(products)) @ np.asarray(products, by_point.dtype)
+            return sums.reshape(*by_point.shape[:-1], len(features), len(features))
+
         n_items, unseen = len(self._items), []
         if len(self._unseen):
             hidden, shown, weights = self._hidden, self._shown, self._add_hidden(counts, self._hidden)
@@ -137,10 +151,15 @@ class ItemDerivatives:
                     by_logits[places] = np.einsum("bkjq,bkyq->bjyq", slopes, by_outcome)
             deviations = np.concatenate([by_logits[:, self._from :], -shown[:, :, None] * deviations], axis=1)
             lost = np.einsum("bkyq,blyq->bklq", deviations * weights[:, None], deviations)
-            unseen = [(self._unseen, -lost)]
+            unseen = [(self._unseen, -summed(lost))]
         probabilities = self._probabilities[:, self._from :]
-        others = np.eye(probabilities.shape[1])[..., None] - probabilities[:, None]
-        seen = (counts[:n_items, None] * probabilities)[:, :, None] * others
+        expected = probabilities * np.asarray(counts[:n_items, None], self.dtype)
+        if len(features) == 1:
+            scaled = probabilities * np.asarray(products[:, 0], self.dtype)
+            seen = -(expected @ scaled.mT)[..., None, None]
+        else:
+            seen = -summed(expected[:, :, None] * probabilities[:, None])
+        np.einsum("ikkfg->ikfg", seen)[:] += summed(expected)
         for form in self._forms:
             link, contrasts = (
                 form.at(self._kernel.coefficients, self._features),
@@ -149,5 +168,7 @@ class ItemDerivatives:
             curvature = link.curvature(self._outcome_counts(form, counts))
             halfway = contrasts.mT[:, None] @ curvature
             by_logits = contrasts.mT @ halfway.reshape(*halfway.shape[:2], -1)
-            seen[self._items.searchsorted(form.items)] = by_logits.reshape(-1, *seen.shape[1:])
+            seen[self._items.searchsorted(form.items)] = summed(
+                by_logits.reshape(-1, *seen.shape[1:3], len(products))
+            )
         return [(self._items, seen), *unseen]

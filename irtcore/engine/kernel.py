@@ -21,9 +21,11 @@ def category_probabilities(slopes: Floats, intercepts: Floats, possible: Bools, 
 
     (item, category, dimension), (..., item, category), (dimension, point) -> (..., item, category, point)
     """
-    logits = slopes @ features + np.where(possible, intercepts, -np.inf)[..., None]
-    odds = np.exp(logits - logits.max(axis=-2, keepdims=True))
-    return odds / odds.sum(axis=-2, keepdims=True)
+    odds = slopes @ features + np.where(possible, intercepts, -np.inf)[..., None]
+    odds -= odds.max(axis=-2, keepdims=True)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=-2, keepdims=True)
+    return odds
 
 
 def item_probabilities(structure: Structure, slopes: Floats, intercepts: Floats, features: Floats) -> Floats:

@@ -90,9 +90,13 @@ class Likelihood:
 
     def unmerged(self, observations: Observations) -> "Likelihood":
         """Return the likelihood of the same observations under the same plan, with a column for everyone."""
+        if len(self.plan.rungs) == len(self.chunks.column):
+            return self.fork()
         apart = Likelihood(self.structure, observations, self.probe.free, merge=False)
-        rungs = np.empty_like(apart.plan.rungs)
-        rungs[apart.chunks.column] = self.plan.rungs[self.chunks.column]
+        merged = np.empty_like(apart.plan.rungs)
+        merged[apart.chunks.column] = self.chunks.column
+        rungs = self.plan.rungs[merged]
+        apart._centres = {latent_class: centres[:, merged] for latent_class, centres in self._centres.items()}
         growth = np.divide(apart.tally.n_columns, np.maximum(self.tally.n_columns, 1))
         apart.plan = replace(self.plan, rungs=rungs, allowance=self.plan.allowance * growth)
         return apart

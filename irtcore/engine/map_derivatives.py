@@ -1,6 +1,7 @@
 """The derivatives of a `ParameterMap` as matrices. A slot is a place in its `Values`, laid end to end."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -43,6 +44,27 @@ def curvature(mapping: ParameterMap, free: Floats, gradient: Values) -> Floats:
     return (np.reshape(moved, (-1, len(free))) - pulled(free)) / _STEP
 
 
+class PriorTerms(NamedTuple):
+    """How the parameters move the numbers of each population's distribution."""
+
+    parameters: Ints
+    """(population, parameter). A population with fewer is filled up with a parameter that moves nothing."""
+    slopes: Floats
+    """(population, parameter, number)"""
+
+    @classmethod
+    def of(cls, jacobian: sparse.csr_array, slots: Ints) -> "PriorTerms":
+        """`slots` is (population, number)."""
+        terms, n_free = jacobian[slots.ravel()].tocoo(), jacobian.shape[1]
+        population, number = np.divmod(terms.row.astype(np.intp), slots.shape[1])
+        pairs, pair = np.unique(population * n_free + terms.col, return_inverse=True)
+        rank = pair - pairs.searchsorted(population * n_free)
+        parameters = np.full((len(slots), rank.max(initial=-1) + 1), terms.col.max(initial=0), np.intp)
+        slopes = np.zeros((*parameters.shape, slots.shape[1]))
+        parameters[population, rank], slopes[population, rank, number] = terms.col, terms.data
+        return cls(parameters, slopes)
+
+
 class CellTerms:
     """How the parameters move the logits of one class's cells, through each feature that they multiply."""
 
@@ -66,7 +88,11 @@ class CellTerms:
         kept = np.flatnonzero(column[self._cell] >= 0)
         starts = np.flatnonzero(np.diff(self._key[kept], prepend=-1))
         feature, parameters = np.divmod(self._key[kept[starts]], self._n_free)
-        terms = self._slope[kept], column[self._cell[kept]], np.append(starts, len(kept))
+        terms = (
+            self._slope[kept].astype(by_logits.dtype),
+            column[self._cell[kept]],
+            np.append(starts, len(kept)),
+        )
         derivatives = sparse.csr_array(terms, (len(starts), len(cells))) @ by_logits
         parts = np.split(derivatives, np.searchsorted(feature, range(1, self._n_features)))
         for rows, values in zip(parts, features[:-1], strict=False):
