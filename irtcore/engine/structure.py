@@ -175,9 +175,14 @@ class Structure:
 
     @cached_property
     def linear_steps(self) -> Bools:
-        """(item, step, dimension): the steps up to a possible category, where slopes multiply z itself."""
-        linear = np.ones(self.n_dimensions, bool)
-        linear[self.exponentiated,] = False
+        """(item, step, dimension): the steps up to a possible category, where slopes multiply z itself.
+
+        An item's gates have one slope, so the first stands for all.
+        """
+        linear = np.ones((self.n_items, 1, self.n_dimensions), bool)
+        linear[..., self.exponentiated] = False
+        if self.unseen:
+            linear[self.unseen.gates[:, 1:]] = False
         return (self.possible[:, 1:] & (self.possible.cumsum(axis=1)[:, 1:] > 1))[..., None] & linear
 
     @cached_property
