@@ -23,8 +23,19 @@ _COMMAND = [sys.executable, "-c", "from irt_explorer.cli import main; main()"]
 EXAMPLES = ROOT / "assets" / "examples"
 
 
+def peak_bytes(process: psutil.Popen) -> int:
+    """Wait for a process. Its memory is sampled, because the kernel's own peak includes its parent's."""
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.005)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return peak
+
+
 def _run(work: str, input: str, *arguments: object) -> Row:
-    """Memory is sampled, because the kernel's own peak for a child includes that of its parent."""
     peak = 0
 
     def run() -> float:
@@ -32,12 +43,7 @@ def _run(work: str, input: str, *arguments: object) -> Row:
         began = time.perf_counter()
         environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
         process = psutil.Popen([*_COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, env=environment)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.005)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+        peak = max(peak, peak_bytes(process))
         return time.perf_counter() - began
 
     seconds = median_of(run, enough=2)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import hadamard
 
 import irtcore
 from benchmarks.rows import ROOT
@@ -124,6 +125,38 @@ def in_groups(n_groups: int, seed: int) -> Input:
     whole = simulated("", MissingDesign(n_persons=6000, missing=0.15), seed)
     table = whole.table.assign(group=[f"g{row % n_groups}" for row in range(len(whole.table))])
     return Input(f"Test in {n_groups} groups", table, whole.coding | {"group": "group"})
+
+
+def international_study(n_persons: int, seed: int) -> Input:
+    """80 countries of 160 schools, with 80 Fay weights. A booklet has two of ten blocks of 20 items."""
+    rng, n_countries, n_replicates = np.random.default_rng(seed), 80, 80
+    country, school = np.divmod(np.sort(rng.integers(n_countries * 160, size=n_persons)), 160)
+    means, sds = rng.normal(0, 0.55, (2, n_countries)), rng.uniform(0.8, 1.15, (2, n_countries))
+    own = rng.standard_normal((2, n_persons))
+    own[0] = 0.85 * own[0] + 0.5 * rng.standard_normal((n_countries, 160))[country, school]
+    own[1] = 0.6 * own[0] + 0.8 * own[1]
+    ability, propensity = means[:, country] + sds[:, country] * own
+    difficulties, booklet = rng.standard_normal(200), rng.integers(N_BOOKLETS, size=n_persons)
+    cells = np.full((n_persons, 200), 97, np.int8)
+    for number in range(N_BOOKLETS):
+        persons, items = np.flatnonzero(booklet == number)[:, None], (20 * number + np.arange(40)) % 200
+        noise = rng.logistic(size=(2, len(persons), len(items)))
+        right = noise[0] < ability[persons] - difficulties[items]
+        omitted = noise[1] > 2.7 + propensity[persons] - 0.4 * difficulties[items]
+        cells[persons, items] = np.where(omitted, SIMULATED["omitted"][0], right)
+    weights = (rng.lognormal(3, 1, n_countries)[country] * rng.uniform(0.5, 1.5, n_persons)).astype(
+        np.float32
+    )
+    signs = np.float32(hadamard(128)[:n_replicates, 1 : n_replicates + 1])
+    replicates = weights[:, None] * (1 + signs.T[school // 2] * np.float32(school % 2 - 0.5)[:, None])
+    parts = [
+        pd.DataFrame({"country": pd.Categorical(country).rename_categories("c{}".format), "weight": weights}),
+        pd.DataFrame(cells).add_prefix("item"),
+        pd.DataFrame(replicates).add_prefix("fay"),
+    ]
+    coding = {"group": "country", "weights": "weight", "replicate_weights": "fay*", "replicate_kind": "fay"}
+    coding |= SIMULATED | {"not_administered": [97]}
+    return Input("Booklets, 80 groups, 80 Fay weights", pd.concat(parts, axis=1), coding)
 
 
 def sparse_bank(n_items: int, seed: int) -> Input:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from benchmarks import analysis, commands, dashboard, library, reports
+from benchmarks import analysis, commands, dashboard, library, pisa, reports
 from benchmarks.fits import Bench
 from benchmarks.rows import Row
 
@@ -99,6 +99,13 @@ SECTIONS = {
         "after its tab is drawn.",
     ),
     "large-rest": Section("Large inputs, every other model", library.large_rest, by_default=False),
+    "pisa": Section(
+        "A study as large as PISA",
+        pisa.rows,
+        "`compare` and `compare_groups` on simulated data. Memory is the peak resident size of a process "
+        "that also makes the table and keeps it.",
+        by_default=False,
+    ),
     "class": Section("A class on one laptop", dashboard.a_class, by_default=False),
     "studies": Section("Studies", dashboard.scaling_of_studies, "The whole process.", by_default=False),
     "rose": Section("Rose's whole study", dashboard.rose, "The whole process.", by_default=False),

@@ -65,6 +65,8 @@ TARGETS = {
     "growth-time": _at_most("Ten times the persons", "11× the time", 11),
     "growth-memory": _at_most("Ten times the persons", "11× the memory", 11),
     "groups": _at_most("`compare` with 80 groups", "2× the time with 4", 2),
+    "pisa-time": _at_most("500,000 × 200 in 80 groups, with paired errors", "5× the five fits", 5),
+    "pisa-memory": _at_most("500,000 × 200 in 80 groups, with paired errors", "3,000 MB", 3000, "megabytes"),
     "items": _at_most("Ten times the items, with as many answers", "15× the time", 15),
     "item-errors": _at_most("Items' standard errors, up to 2,000 items", "10× the fit", 10),
     "sensitivity": Target("The sensitivity curve", "10× release 0.1", 10),
