@@ -16,7 +16,7 @@ import numpy as np
 from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.engine.chunks import Chunk, Counted
-from irtcore.engine.integration import Support, exponentiate
+from irtcore.engine.integration import Support, distinct, exponentiate
 from irtcore.engine.kernel import Kernel, Normalisers
 from irtcore.engine.lattice import GridAxes, Lattice
 from irtcore.engine.structure import FamilyRun
@@ -244,12 +244,12 @@ class GridPosterior:
                 pairs[own] = self._pairs.mass[point[own], :, place] / self._total[person[own], None]
             row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
             person, mass = person[row], pairs[row, other]
-            used, point = np.unique(point[row] * pairs.shape[1] + other, return_inverse=True)
+            used, point = distinct(point[row] * pairs.shape[1] + other)
             in_blocks = np.array(np.divmod(used, pairs.shape[1]))
             nodes = nodes[:, in_blocks[0]] + nodes[:, second][:, in_blocks[1]]
         mass /= np.bincount(person, mass)[person]
         starts = np.searchsorted(person, np.arange(len(margin) + 1))
-        return Support(grid.frame.points(nodes), point, mass, starts, None if grid.unseen else in_blocks)
+        return Support(grid.frame.points(nodes), point, mass, starts, in_blocks)
 
     def margins(self) -> list[Support]:
         grid, margins = self._grid, []

@@ -36,7 +36,7 @@ ScoreCollector = Callable[[Ints, Ints, Floats], None]
 
 _LEAST_ROOT = 0.03
 """The diagonal of a root is kept this far from 0, which adds at most 0.001 to a variance."""
-_CACHED_NUMBERS = 600_000
+_CACHED_NUMBERS = 1_200_000
 
 
 @numerics
@@ -51,25 +51,40 @@ def observed_information(
     person_at = np.argsort(likelihood.chunks.column)
     for visit in likelihood.fork().visits(sums.values):
         supports = [posterior.support() for posterior in visit.posteriors]
-        for persons in _batches(visit.chunk, supports, sums.parameters_per_item):
+        batches = _batches(likelihood.structure, visit.chunk, supports, sums.parameters_per_item)
+        for persons, of_kind in batches:
             checkpoint()
             shares = visit.class_probabilities[:, persons]
-            own = [support.of(persons, share) for support, share in zip(supports, shares, strict=True)]
+            own = [support.of(persons, share) for support, share in zip(of_kind, shares, strict=True)]
             parameters, scores = sums.add(visit.chunk[persons], own)
             if collect is not None:
                 collect(person_at[visit.columns[persons]], parameters, scores)
     return sums.information()
 
 
-def _batches(chunk: Chunk, supports: list[Support], parameters_per_item: float) -> Iterator[Ints]:
-    """Cut a chunk into batches of the cheapest size. Fewer persons have fewer items between them."""
+def _batches(
+    structure: Structure, chunk: Chunk, supports: list[Support], parameters_per_item: float
+) -> Iterator[tuple[Ints, list[Support]]]:
+    """Yield persons with the supports that serve them. An unseen answer ties a split's sides together."""
     mask = chunk.mask() > 0
-    order = np.lexsort(np.packbits(np.packbits(mask, axis=0) > 0, axis=0))
+    is_tied = mask[structure.unseen_rows].any(axis=0)
+    for tied, of_kind in ((False, supports), (True, [each._replace(in_blocks=None) for each in supports])):
+        if len(persons := np.flatnonzero(is_tied == tied)):
+            for batch in _cheapest_batches(mask, persons, of_kind, parameters_per_item):
+                yield batch, of_kind
+
+
+def _cheapest_batches(
+    mask: Bools, persons: Ints, supports: list[Support], parameters_per_item: float
+) -> Iterator[Ints]:
+    """Cut persons into batches of the cheapest size. Fewer persons have fewer items between them."""
+    order = persons[np.lexsort(np.packbits(np.packbits(mask[:, persons], axis=0) > 0, axis=0)[::-1])]
     # The middle of the order stands for all of it.
     sample = mask[:, np.roll(order, -(len(order) // 2))]
     firsts = sample.argmax(axis=1)[sample.any(axis=1)]
     width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
-    sizes, n_nodes = np.arange(1, len(order) + 1), sum(len(each.mass) for each in supports) / len(order)
+    sizes = np.arange(1, len(order) + 1)
+    n_nodes = sum(np.diff(each.starts)[order].mean() for each in supports)
     if supports[0].in_blocks is not None:
         n_nodes /= 4  # Only the latent distribution's parameters need the pairs.
     nanoseconds = (1_500_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)

@@ -51,7 +51,7 @@ class Support(NamedTuple):
         counts = self.starts[persons + 1] - self.starts[persons]
         starts = np.cumulative_sum(counts, include_initial=True)
         nodes = np.repeat(self.starts[persons] - starts[:-1], counts) + np.arange(starts[-1])
-        used, point = np.unique(self.point[nodes], return_inverse=True)
+        used, point = distinct(self.point[nodes])
         mass = self.mass[nodes] * np.repeat(shares, counts)
         in_blocks = None if self.in_blocks is None else self.in_blocks[:, used]
         return Support(self.points[:, used], point, mass, starts, in_blocks)
@@ -60,7 +60,7 @@ class Support(NamedTuple):
         """Merge the nodes that differ only on the other side. Also return where each node has gone."""
         assert self.in_blocks is not None
         _, chosen, place = np.unique(self.in_blocks[side], return_index=True, return_inverse=True)
-        keys, node = np.unique(self.person * len(chosen) + place[self.point], return_inverse=True)
+        keys, node = distinct(self.person * len(chosen) + place[self.point])
         starts = np.searchsorted(keys, len(chosen) * np.arange(len(self.starts)))
         mass = np.asarray(np.bincount(node, self.mass), float)
         return Support(self.points[:, chosen], keys % len(chosen), mass, starts), node
@@ -111,6 +111,12 @@ def exponentiate(logs: Floats) -> Floats:
     logs.clip(-45.0 if logs.dtype == np.float32 else -200.0, 0.0, out=logs)
     np.exp(logs, out=logs)
     return peak
+
+
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct numbers, and the place of each among them. Counting is faster than `np.unique`."""
+    occurs = np.bincount(numbers) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1).take(numbers)
 
 
 def product_nodes(axes: list[Floats]) -> Floats:

@@ -12,6 +12,8 @@ from irtcore.engine.forms import Form
 from irtcore.engine.kernel import Kernel, category_probabilities
 from irtcore.engine.structure import Structure
 
+_TINY = 1e-12
+
 
 def curvature_blocks(structure: Structure) -> list[Ints]:
     """Return the sets of cells that share second derivatives, as arrays (block, cell of the block).
@@ -45,10 +47,10 @@ class ItemDerivatives:
             present[hiding] = present[gates] = True
         self._items = items = np.flatnonzero(present)
         single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
-        self.dtype: type[np.floating] = np.float32 if single else np.float64
-        """In many dimensions the nodes err far more than single precision does."""
+        self.dtype: type[np.floating] = np.float32 if structure.n_dimensions > 1 else np.float64
+        """Of the derivatives at persons' nodes. Leaving out light nodes errs far more than rounding does."""
         slopes, intercepts, points = (
-            np.asarray(each, self.dtype)
+            np.asarray(each, np.float32 if single else np.float64)
             for each in (kernel.slopes[items], kernel.intercepts[items], features)
         )
         self._probabilities = category_probabilities(slopes, intercepts, structure.possible[items], points)
@@ -81,7 +83,7 @@ class ItemDerivatives:
 
     def first(self, person: Ints, point: Ints) -> Floats:
         """Return the derivative by each of `cells`, for pairs of a person and a point: (cell, pair)."""
-        expected = self._probabilities[self._row, self._category].take(point, axis=1)
+        expected = self._at(self._probabilities, point)
         mask = self.mask[self._row]
         partly = np.flatnonzero(~mask.all(axis=1))
         some = slice(None) if 3 * len(partly) > len(mask) else partly
@@ -94,7 +96,7 @@ class ItemDerivatives:
                 table[gate, 1] -= share
             owner[self._hiding] = len(self._items) + np.arange(len(self._unseen))
             owner[self._gates] = owner[self._hiding, None]
-            unseen = table[self._row, self._category].take(point, axis=1)
+            unseen = self._at(table, point)
             unseen *= self.mask[owner[self._row]].take(person, axis=1)
             first += unseen
         if self._forms:
@@ -109,6 +111,11 @@ class ItemDerivatives:
                     form.items.searchsorted(self._items[self._row[own]]), self._category[own]
                 ]
         return first
+
+    def _at(self, table: Floats, point: Ints) -> Floats:
+        """(item, category, point) -> (cell, pair). Tiny numbers become 0, as denormal products are slow."""
+        by_cell = np.asarray(table[self._row, self._category], self.dtype)
+        return (by_cell * (abs(by_cell) > _TINY)).take(point, axis=1)
 
     def _outcome_counts(self, form: Form, counts: Floats) -> Floats:
         return form._replace(rows=self._rows.searchsorted(form.rows)).outcome_counts(counts)
@@ -153,9 +160,9 @@ class ItemDerivatives:
             lost = np.einsum("bkyq,blyq->bklq", deviations * weights[:, None], deviations)
             unseen = [(self._unseen, -summed(lost))]
         probabilities = self._probabilities[:, self._from :]
-        expected = probabilities * np.asarray(counts[:n_items, None], self.dtype)
+        expected = probabilities * np.asarray(counts[:n_items, None], probabilities.dtype)
         if len(features) == 1:
-            scaled = probabilities * np.asarray(products[:, 0], self.dtype)
+            scaled = probabilities * np.asarray(products[:, 0], probabilities.dtype)
             seen = -(expected @ scaled.mT)[..., None, None]
         else:
             seen = -summed(expected[:, :, None] * probabilities[:, None])
