@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -59,8 +60,10 @@ def test_a_wrong_key_is_one_sentence_and_makes_no_folder(design):
 
 def test_an_interrupted_study_summarises_what_it_has(design):
     arguments = [design, "--out", "out", "--workers", "2", "--replications", "100000"]
+    # A shell's background job ignores Ctrl-C, and so would the command if the tests ran as one.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        [*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, process_group=0
+        [*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed
     ) as process:
         while len(list(design.parent.glob("out/results/*.parquet"))) < 8 and process.poll() is None:
             time.sleep(0.02)
