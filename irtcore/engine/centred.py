@@ -1,12 +1,13 @@
 """Integration on nodes centred and scaled for each person: adaptive quadrature.
 
 The nodes lie in u, where z = mean + root · u, so a variance of 0 or a singular covariance is an ordinary
-point. They are centred anew at every evaluation, starting from where they were. The lowest rule is set
+point. They are centred anew once the model has moved, starting from where they were. The lowest rule is set
 by the posterior's mode and curvature. Those of a skewed posterior mislead, so every higher rule is set by the
 mean and covariance that a lower one finds (Naylor & Smith, 1982).
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,27 @@ from irtcore.engine.persons import Mode, Persons, find_mode
 from irtcore.engine.rules import Rule, rule_at
 from irtcore.engine.structure import Structure
 
-_CACHED_NUMBERS = 1_000_000
+_CACHED_NUMBERS = 2_000_000
+_SMALL_MOVE = 0.02
+"""If no number of the model moves by more, neither does a mode by more than about 0.1 posterior SDs."""
+
+
+class Modes(NamedTuple):
+    """Where each column's nodes were last centred, within one class."""
+
+    centres: Floats
+    """(column, dimension)"""
+    spreads: Floats
+    """(column, dimension, dimension)"""
+    found_at: Floats
+    """(column,): how far the model had moved by then, in all."""
+
+    @classmethod
+    def unknown(cls, n_columns: int, d: int) -> "Modes":
+        return cls(np.zeros((n_columns, d)), np.zeros((n_columns, d, d)), np.full(n_columns, -np.inf))
+
+    def of(self, columns: Ints) -> "Modes":
+        return Modes(*(part[columns] for part in self))
 
 
 def numbers_per_point(structure: Structure) -> int:
@@ -52,14 +73,18 @@ class Centred:
         kernel: Kernel,
         prior: Normal,
         rung: int,
-        centres: Floats,
+        modes: Modes,
+        distance: float,
         gradient: Normal | None,
         *,
         smooth: bool,
     ) -> None:
-        """`centres` (dimension, column) is updated. `smooth` results can be differenced, and take longer."""
-        self.kernel, self.prior, self.gradient = kernel, prior, gradient
-        self._centres, self._tolerance, structure = centres, 1e-4 if smooth else 0.1, kernel.structure
+        """`modes` is updated, and `distance` is how far the model has moved in all.
+
+        `smooth` results can be differenced, and take longer.
+        """
+        self.kernel, self.prior, self.gradient, structure = kernel, prior, gradient, kernel.structure
+        self._modes, self._distance, self._smooth = modes, distance, smooth
         self.may_round = not smooth and structure.n_dimensions > 2
         """Here the rules err a hundred times as much as single precision does, which is far faster."""
         self._rules = _rules(structure, rung)
@@ -68,12 +93,19 @@ class Centred:
 
     def posterior(self, chunk: Chunk, columns: Ints) -> "CentredPosterior":
         persons = Persons(self.kernel, chunk[:])
-        mode = find_mode(persons, self.prior, self._centres[:, columns], self._tolerance)
-        self._centres[:, columns] = np.nan_to_num(mode.centre)
-        posterior = CentredPosterior(self, persons, mode, self._rules[0])
+        posterior = CentredPosterior(self, persons, self._mode(persons, columns), self._rules[0])
         for rule in self._rules[1:]:
             posterior = CentredPosterior(self, persons, posterior.nearest_normal(), rule)
         return posterior
+
+    def _mode(self, persons: Persons, columns: Ints) -> Mode:
+        modes, (centres, spreads, found_at) = self._modes, self._modes.of(columns)
+        if not self._smooth and self._distance - found_at.min() < _SMALL_MOVE:
+            return Mode(centres.T.copy(), spreads)
+        mode = find_mode(persons, self.prior, centres.T.copy(), 1e-4 if self._smooth else 0.1)
+        modes.centres[columns], modes.spreads[columns] = np.nan_to_num(mode.centre.T), mode.spread
+        modes.found_at[columns] = self._distance
+        return mode
 
     def finish_gradient(self) -> None:
         """Each posterior has added all of its gradient already."""
@@ -84,7 +116,7 @@ class CentredPosterior:
 
     def __init__(self, integrator: Centred, persons: Persons, mode: Mode, rule: Rule) -> None:
         self._integrator, self._persons, self._rule = integrator, persons, rule
-        prior, self._spread = integrator.prior, mode.spread.transpose(1, 2, 0)
+        prior, self._spread = integrator.prior, np.ascontiguousarray(mode.spread.transpose(1, 2, 0))
         log_volume = np.log(self._spread.diagonal()).sum(axis=1)
         if rule.rotations is not None:
             # Chosen by how often the person used each category, which no order of rows or items changes.

@@ -22,6 +22,9 @@ from irtcore.engine.threads import numerics
 _MOST_ROUNDS = 16
 _LARGE_SAMPLE = 400
 _MANY_REFINED = 0.25
+_SAME_ERRORS = 0.02
+"""While no number of the model moves by more, a rule's errors change by a small part of themselves. In many
+dimensions, where the finer rule is costly, it is then not used again."""
 
 
 class Tolerances(NamedTuple):
@@ -88,9 +91,15 @@ class Check:
         return self.fine.moments(self.likelihood.chunks.column)
 
 
-def check_estimates(likelihood: Likelihood, free: Floats, strictness: float = 1.0) -> Check:
-    """Refine until every person's scores are right, and no population's errors would bias the estimates."""
-    return _refined(_compare(likelihood, free), partial(_failing_for_estimates, strictness=strictness))
+def check_estimates(
+    likelihood: Likelihood, free: Floats, strictness: float = 1.0, earlier: Check | None = None
+) -> Check:
+    """Refine until every person's scores are right, and no population's errors would bias the estimates.
+
+    `earlier` is the check that made the likelihood's plan, if there was one.
+    """
+    check = _compare(likelihood, free, earlier)
+    return _refined(check, partial(_failing_for_estimates, strictness=strictness))
 
 
 @numerics
@@ -109,9 +118,16 @@ def check_loglik(check: Check) -> Check:
     return _refined(check, _failing_for_loglik)
 
 
-def _compare(likelihood: Likelihood, free: Floats) -> Check:
+def _compare(likelihood: Likelihood, free: Floats, earlier: Check | None = None) -> Check:
     likelihood, values = likelihood.fork(), likelihood.structure.parameters.values(free)
     coarse = integrate(likelihood, values)
+    if earlier is not None and likelihood.structure.n_dimensions > 2:
+        moves = (abs(new - old).max(initial=0) for new, old in zip(values, earlier.values, strict=True))
+        if max(moves) < _SAME_ERRORS and likelihood.plan is earlier.likelihood.plan:
+            parts = zip(coarse, earlier.coarse, earlier.fine, strict=True)
+            return Check(
+                likelihood, values, coarse, Integrals(*(fine + new - old for new, old, fine in parts))
+            )
     return Check(likelihood, values, coarse, integrate(likelihood.fork(finer=1), values))
 
 
@@ -125,7 +141,10 @@ def _refined(check: Check, failing_in: Callable[[Check], Ints]) -> Check:
         if not changed.any():
             break
         likelihood = check.likelihood.fork(plan=plan)
-        coarse = integrate(likelihood, check.values, check.coarse, changed)
+        # Whoever has gone up one rung of the centred rules has been integrated on it by the finer pass.
+        known = ~check.likelihood.on_grid & (plan.rungs == check.likelihood.plan.rungs + 1)
+        coarse = Integrals(*map(partial(np.where, known), check.fine, check.coarse))
+        coarse = integrate(likelihood, check.values, coarse, changed & ~known)
         fine = integrate(likelihood.fork(finer=1), check.values, check.fine, changed)
         check = Check(likelihood, check.values, coarse, fine, refined=True)
     return replace(check, passed=False)

@@ -97,6 +97,7 @@ class Climb:
     def finish(self) -> Check:
         """Climb, check and refine in turn, until an optimum passes its check or can be refined no more."""
         legs, mapping, inside = list(_LEGS), self.likelihood.structure.parameters, None
+        check = None
         for checks_left in reversed(range(_MOST_CHECKS)):
             self.advance(legs[0], strictness=_STRICTNESS if self._ridge_known else 1.0)
             on_ridge = self.experience.on_ridge
@@ -104,7 +105,7 @@ class Climb:
             if self.optimum.converged and on_ridge and not self._ridge_known:
                 self.advance(_LEGS[0], strictness=strictness)
                 self.optimum = replace(self.optimum, converged=True)
-            check = check_estimates(self.likelihood, self.optimum.free, strictness)
+            check = check_estimates(self.likelihood, self.optimum.free, strictness, check)
             self.likelihood = check.likelihood.fork()
             if not self.optimum.converged:
                 legs.pop(0)
@@ -115,6 +116,7 @@ class Climb:
                 inside = off_the_boundary(mapping, self.optimum.free)
                 if inside is not None:
                     self.optimum = Optimum(inside, -np.inf, False, History())
+        assert check is not None
         return replace(check, passed=check.passed and not check.refined)
 
     def step_on_finer_rule(self) -> Floats:

@@ -7,12 +7,15 @@ others to `general_kernel.py`.
 import numpy as np
 
 from irtcore.arrays import Bools, Floats
+from irtcore.caching import cached_property
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.general_kernel import ChosenCosts, GeneralCosts
 from irtcore.engine.parameters import Values
 from irtcore.engine.structure import FamilyRun, Structure
 
 _SAFE_LOGIT = 60.0
+_LARGEST_LOG = {4: 80.0, 8: 650.0}
+"""Of the numbers that floats of so many bytes hold with room to spare."""
 _STEP = 1e-3
 
 
@@ -131,44 +134,83 @@ class Normalisers:
         `mask` (row, person) may be given where the points belong to those persons in turn. The table may then
         have the items' rows only. `seen_only` leaves the rows of unseen answers at 0.
         """
-        self._kernel, self._features = kernel, features
-        structure, n_categories = kernel.structure, kernel.slopes.shape[1]
-        own = mask if structure.has_parallel_curves else None
-        self.table = np.empty(
-            (structure.n_rows if own is None else structure.n_items, features.shape[1]), features.dtype
+        self._kernel, self._features, structure = kernel, features, kernel.structure
+        self._own = mask if structure.has_parallel_curves else None
+        self._unseen = None if seen_only else structure.unseen
+        self._general: list[GeneralCosts | ChosenCosts] = []
+        self._leaders = np.concatenate([np.arange(0), *(np.arange(i.start, i.stop, n) for i, n in batches)])
+        """The first item of each family."""
+        slopes = np.asarray(kernel.linear[self._leaders, :, :-1], features.dtype)
+        self._slopes = slopes.reshape(-1, len(features))
+        self._shared = shared = (self._slopes @ features).reshape(*slopes.shape[:2], features.shape[1])
+        """(family, category, point)"""
+        largest = max(shared.max(initial=0), -shared.min(initial=0)) + abs(kernel.linear[..., -1]).max()
+        self._peaks = None
+        if largest < _LARGEST_LOG[features.itemsize]:
+            np.exp(shared[:, 1:], out=shared[:, 1:])
+            shared[:, 0] = 1
+        else:
+            self._peaks = shared.max(axis=1, keepdims=True)
+            np.exp(np.subtract(shared, self._peaks, out=shared), out=shared)
+        self._normalisers = np.empty(
+            (batches[-1].items.stop if batches else 0, features.shape[1]), shared.dtype
         )
-        """(row, point)"""
-        self._parts = []
-        self._expected: list[Floats] = []
+        self._parts, end = [], 0
         for items, size in batches:
-            slopes = np.ascontiguousarray(kernel.linear[items][::size, :, :-1], features.dtype)
-            shared = (slopes.reshape(-1, len(features)) @ features).reshape(len(slopes), n_categories, -1)
-            peak = shared.max(axis=1, keepdims=True)
-            shared -= peak
-            np.exp(shared, out=shared)
-            odds = np.asarray(kernel.odds[items], features.dtype).reshape(len(slopes), size, n_categories)
-            normalisers = odds @ shared
-            costs = np.log(normalisers, out=self.table[items].reshape(normalisers.shape))
-            costs += peak
-            self._parts.append((items, slopes, shared, odds, normalisers))
+            odds = np.asarray(kernel.odds[items], shared.dtype).reshape(-1, size, shared.shape[1])
+            families, normalisers = slice(end, end := end + len(odds)), self._normalisers[items]
+            normalisers = np.matmul(odds, shared[families], out=normalisers.reshape(len(odds), size, -1))
+            self._parts.append((items, families, odds, normalisers))
+        plain = not (structure.forms or structure.unseen) and self._peaks is None
+        self._table = None if plain else self.table
+
+    @cached_property
+    def table(self) -> Floats:
+        """(row, point)"""
+        kernel, features, structure, own = self._kernel, self._features, self._kernel.structure, self._own
+        n_rows = structure.n_rows if own is None else structure.n_items
+        table = np.empty((n_rows, features.shape[1]), features.dtype)
+        for items, families, _, normalisers in self._parts:
+            costs = np.log(normalisers, out=table[items].reshape(normalisers.shape))
+            if self._peaks is not None:
+                costs += self._peaks[families]
         self._general = [
-            GeneralCosts(form, kernel.coefficients, features, self.table)
+            GeneralCosts(form, kernel.coefficients, features, table)
             if own is None
-            else ChosenCosts(form, kernel.coefficients, features, self.table, own)
+            else ChosenCosts(form, kernel.coefficients, features, table, own)
             for form in structure.forms
         ]
-        self._unseen = None if seen_only else structure.unseen
-        self.table[structure.unseen_rows] = 0
+        table[structure.unseen_rows] = 0
         if self._unseen:
-            hidden = np.exp(kernel.unseen_answers(features, self.table) - self.table[self._unseen.gates])
+            hidden = np.exp(kernel.unseen_answers(features, table) - table[self._unseen.gates])
             total = hidden.sum(axis=1) + 1e-300
-            self.table[structure.unseen_rows] = -np.log(total)
+            table[structure.unseen_rows] = -np.log(total)
             self._hidden = hidden / total[:, None]
+        return table
+
+    def summed(self, mask: Floats, n_nodes: int) -> Floats:
+        """Return Σ_row mask · table, where the points are (node, person or 1): (node, person).
+
+        Logarithms are most of the work. So, where it can, this takes one of each product of as many
+        normalisers as cannot overflow.
+        """
+        normalisers = self._normalisers
+        shared_points = normalisers.shape[1] != n_nodes * mask.shape[1]
+        if self._table is not None or shared_points:
+            table = self.table.reshape(len(self.table), n_nodes, -1)
+            return np.einsum("in,iqn->qn", np.asarray(mask[: len(table)], table.dtype), table)
+        normalisers = normalisers.reshape(len(mask), n_nodes, -1)
+        if not mask.all():
+            np.copyto(normalisers, 1, where=mask[:, None] == 0)
+        size = max(1, int(_LARGEST_LOG[8] / np.log([normalisers.max(), 1 / normalisers.min(), 2]).max()))
+        groups = (normalisers[start : start + size] for start in range(0, len(mask), size))
+        return np.add.reduce([np.log(group.prod(axis=0, dtype=float)) for group in groups])
 
     def pull(self, counts: Floats) -> Floats:
-        """Differentiate −Σ_row counts · table, once: return the gradient by the features, (dimension, point).
+        """Differentiate −Σ_row counts · table, once and after any use of `table` or `summed`.
 
-        `counts` is (row, n), where n divides the number of points and repeats along them.
+        Return the gradient by the features, (dimension, point). `counts` is (row, n), where n divides the
+        number of points and repeats along them.
         """
         by_features, counts = np.zeros_like(self._features), np.asarray(counts, self._features.dtype)
         if self._unseen:
@@ -178,13 +220,15 @@ class Normalisers:
         if self._general and self._parts:
             structured = self._kernel.structure.structured
             counts = counts[: len(structured)] * structured[:, None]
-        for items, slopes, shared, odds, normalisers in self._parts:
+        self._expected = np.empty_like(self._shared)
+        for items, families, odds, normalisers in self._parts:
             in_blocks = normalisers.reshape(items.stop - items.start, -1, counts.shape[1])
             np.divide(counts[items, None], in_blocks, out=in_blocks)
-            expected = odds.mT * normalisers if odds.shape[1] == 1 else odds.mT @ normalisers
-            expected *= shared
-            self._expected.append(expected.reshape(-1, by_features.shape[1]))
-            by_features -= slopes.reshape(-1, len(by_features)).T @ self._expected[-1]
+            multiply = np.multiply if odds.shape[1] == 1 else np.matmul
+            multiply(odds.mT, normalisers, out=self._expected[families])
+        if self._parts:
+            self._expected *= self._shared
+            by_features -= self._slopes.T @ self._expected.reshape(-1, by_features.shape[1])
         return by_features
 
     def add_gradient(self, weights: Floats) -> None:
@@ -193,14 +237,15 @@ class Normalisers:
         kernel, weighted = self._kernel, (self._features * weights).T
         assert kernel.gradient is not None
         by_slopes, by_intercepts = kernel.gradient.slopes, kernel.gradient.intercepts[kernel.latent_class]
-        for (items, slopes, shared, odds, ratios), expected in zip(self._parts, self._expected, strict=True):
+        for items, families, odds, ratios in self._parts:
             if odds.shape[1] == 1:
-                by_intercepts[items] -= (expected @ weights).reshape(-1, odds.shape[2])
+                sums = self._expected[families].reshape(-1, len(weights)) @ weights
             else:
-                shared *= weights
-                by_intercepts[items] -= (odds * (ratios @ shared.mT)).reshape(-1, odds.shape[2])
-            # A family's slopes are the same parameters, so its first item can take the whole gradient.
-            by_slopes[items][:: odds.shape[1]] -= (expected @ weighted).reshape(slopes.shape)
+                sums = odds * (ratios @ (self._shared[families] * weights).mT)
+            by_intercepts[items] -= sums.reshape(-1, odds.shape[2])
+        # A family's slopes are the same parameters, so its first item can take the whole gradient.
+        sums = self._expected.reshape(-1, len(weights)) @ weighted
+        by_slopes[self._leaders] -= sums.reshape(len(self._leaders), *by_slopes.shape[1:])
         for general in self._general:
             general.add_gradient(weighted, weights, by_slopes, by_intercepts)
         if unseen := self._unseen:

@@ -9,7 +9,7 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
-from irtcore.engine.centred import Centred, centred_cost
+from irtcore.engine.centred import Centred, Modes, centred_cost
 from irtcore.engine.chunks import Chunk, make_chunks, neighbours
 from irtcore.engine.flat_directions import level_flat_directions
 from irtcore.engine.grid import Grid
@@ -74,7 +74,9 @@ class Likelihood:
             present[run] for run in neighbours(self.tally.n_columns[present], _MOST_ON_A_GRID)
         ]
         self._held: list[list[PlannedGrid]] = []
-        self._centres: dict[int, Floats] = {}
+        self._modes: list[Modes] = []
+        self._numbers, self._distance = np.zeros(structure.parameters.size), 0.0
+        """The model when centred nodes were last used, and the length of its path until then."""
 
     def fork(self, *, finer: int = 0, frozen: bool = False, plan: Plan | None = None) -> "Likelihood":
         """Return a copy with its own memory, under the same plan unless another is given.
@@ -85,7 +87,7 @@ class Likelihood:
         fork = copy(self)
         fork._finer, fork._frozen, fork.plan = finer, frozen, plan or self.plan
         fork._held = []
-        fork._centres = {latent_class: centres.copy() for latent_class, centres in self._centres.items()}
+        fork._modes = [Modes(*map(np.copy, modes)) for modes in self._modes]
         return fork
 
     def unmerged(self, observations: Observations) -> "Likelihood":
@@ -96,7 +98,8 @@ class Likelihood:
         merged = np.empty_like(apart.plan.rungs)
         merged[apart.chunks.column] = self.chunks.column
         rungs = self.plan.rungs[merged]
-        apart._centres = {latent_class: centres[:, merged] for latent_class, centres in self._centres.items()}
+        apart._modes = [modes.of(merged) for modes in self._modes]
+        apart._numbers, apart._distance = self._numbers, self._distance
         growth = np.divide(apart.tally.n_columns, np.maximum(self.tally.n_columns, 1))
         apart.plan = replace(self.plan, rungs=rungs, allowance=self.plan.allowance * growth)
         return apart
@@ -107,6 +110,11 @@ class Likelihood:
         fork.structure = structure
         fork.probe_again(free)
         return fork
+
+    @property
+    def on_grid(self) -> Bools:
+        """(column,): who has no nodes of their own."""
+        return (self.plan.rungs == 0) & ~np.isin(self.chunks.population, list(self.plan.gridless))
 
     def probe_again(self, free: Floats) -> None:
         """Measure anew the information by which grids are spaced."""
@@ -188,18 +196,25 @@ class Likelihood:
                 pairs = zip(kernels, grids, strict=True)
                 yield [Grid(kernel, *grid[:2], may_round=may_round) for kernel, grid in pairs], columns
         if len(columns := left.nonzero()[0]):
+            self._move_to(values)
             for own in _runs(columns, population[columns]):
                 for rung in np.bincount(rungs[own]).nonzero()[0].tolist():
                     centred = [self._centred(kernel, values, population[own[0]], rung) for kernel in kernels]
                     yield centred, own[rungs[own] == rung]
 
+    def _move_to(self, values: Values) -> None:
+        """Measure the way since centred nodes were last used."""
+        n_columns, d = len(self.plan.rungs), self.structure.n_dimensions
+        self._modes = self._modes or [Modes.unknown(n_columns, d) for _ in range(self.structure.n_classes)]
+        numbers = np.concatenate([part.ravel() for part in values])
+        self._distance += np.fmin(abs(numbers - self._numbers).max(), 1.0)
+        self._numbers = numbers
+
     def _centred(self, kernel: Kernel, values: Values, population: int, rung: int) -> Integrator:
-        c, shape = kernel.latent_class, (self.structure.n_dimensions, len(self.plan.rungs))
-        if c not in self._centres:
-            self._centres[c] = np.zeros(shape)
+        c = kernel.latent_class
         gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
-        prior = normal_of(values, population, c)
-        return Centred(kernel, prior, rung + self._finer, self._centres[c], gradient, smooth=self._frozen)
+        prior, rung = normal_of(values, population, c), rung + self._finer
+        return Centred(kernel, prior, rung, self._modes[c], self._distance, gradient, smooth=self._frozen)
 
     def _planner(self, values: Values) -> Planner:
         limits = np.maximum(GRID_PREFERENCE * self._centred_costs, self.plan.allowance)

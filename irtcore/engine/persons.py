@@ -49,13 +49,8 @@ class Persons:
 
     def loglik(self, features: Floats, costs: Normalisers) -> Floats:
         """Return (node, person)."""
-        table = costs.table.reshape(-1, *features.shape[1:])
         linear = np.einsum("dn,dqn->qn", self.statistics, features)
-        return (
-            self._constant
-            + linear
-            - np.einsum("in,iqn->qn", np.asarray(self.mask[: len(table)], table.dtype), table)
-        )
+        return self._constant + linear - costs.summed(self.mask, features.shape[1])
 
     def gradient(self, features: Floats, costs: Normalisers) -> Floats:
         """Return the log-likelihood's gradient by the features."""
@@ -89,7 +84,7 @@ class Mode(NamedTuple):
 def find_mode(persons: Persons, prior: Normal, start: Floats, tolerance: float) -> Mode:
     """Run Newton's method, with step halving, until no step is longer than `tolerance` posterior SDs."""
     means, root = prior.means(persons.chunk), prior.root
-    rotate = np.kron(root, root)
+    rotate = (root[:, None, :, None] * root[:, None]).reshape(root.size, -1)
     centre, step, best = start, np.zeros_like(start), np.full(start.shape[1], -np.inf)
     for _ in range(_MOST_NEWTON_STEPS):
         checkpoint()
