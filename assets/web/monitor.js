@@ -14,6 +14,18 @@ function find(root, selector) {
     one.matches(selector) ? [one] : one.shadowRoot ? find(one.shadowRoot, selector) : [])
 }
 
+const nextFrame = () => new Promise(requestAnimationFrame)
+
+// Wait until new views are built and plots are painted. Bokeh 3.9.2 never settles the promise of a paint whose timer is
+// late and is replaced, and from then on neither the plot nor the root is ever ready. So plots get three frames at most.
+async function painted(root) {
+  await nextFrame()
+  for (let ready; ready !== root.ready; ) {
+    const others = () => [...root.views.all_views()].filter((one) => one !== root && !one.frame).map((one) => one.ready)
+    await Promise.race([(ready = root.ready), nextFrame().then(nextFrame).then(() => Promise.all(others()))])
+  }
+}
+
 export function render({model, view}) {
   const [frame, waiting, ending] = [view.parent.el, new Map(), new AbortController()]
   const on = (target, type, listener) => target.addEventListener(type, listener, {signal: ending.signal, capture: true})
@@ -52,8 +64,7 @@ export function render({model, view}) {
     drawn = 0
     await Promise.resolve() // The rest of the message.
     flush()
-    await new Promise(requestAnimationFrame)
-    for (let ready; ready !== view.root.ready; ) await (ready = view.root.ready)
+    await painted(view.root)
     if (status !== model.status) return
     drawn = status.answered
     mark()

@@ -40,6 +40,20 @@ def test_a_fast_drag_ends_on_the_last_position_and_leaves_no_history(dashboard):
     assert page.page.evaluate("history.length") == entries
 
 
+def test_a_paint_that_bokeh_drops_on_a_busy_machine_does_not_leave_the_page_pending(dashboard):
+    page = dashboard("thresholds")
+    late_timer = """new Promise((resolve) => view.repainted.connect(function once() {
+      view.repainted.disconnect(once)
+      const now = Date.now
+      queueMicrotask(() => {
+        for (const time of [0, now() + 100]) (Date.now = () => time), view.request_repaint()
+        resolve((Date.now = now) && null)
+      })
+    }) && view.request_repaint())"""
+    page.plot("expected-score", late_timer)
+    assert page.slide("Trait", -1).series("expected-score")["Scatter This person"]["x"] == [-1]
+
+
 def test_keyboard_typed_values_and_impossible_links(dashboard):
     page = dashboard("thresholds", slope=99, trait=-1, tab="<img src=x>")
     assert "Slope must be a number from 0.2 to 3, not “99”." in page.text("notices")
