@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 
 import numpy as np
 from playwright.sync_api import ElementHandle, Locator
@@ -52,6 +53,11 @@ _STOCK = """async (values) => {
 }"""
 
 
+def pause_to_read() -> None:
+    """Wait as a visitor would before touching a new page. Meanwhile the server's other processes start."""
+    time.sleep(4)
+
+
 def move_times(slider: ElementHandle | Locator, values: list[float], dragged: int = 0) -> list[float]:
     """Return the seconds until all is redrawn at each value, after a drag over `dragged` other positions."""
     return [ms / 1000 for ms in slider.evaluate(_OURS, [values, dragged])]
@@ -92,6 +98,7 @@ def fits_redraw(moves: int = 25) -> list[dict[str, object]]:
     with chromium() as browser, serving() as server:
         for name, work in pages.items():
             page = Dashboard(browser, f"{server.url}?page={name}").wait()
+            pause_to_read()
             slider = page.page.get_by_role("slider").first
             label, start = slider.get_attribute("aria-label"), float(slider.input_value())
             rows.append(_row(work, slider_times(page, label, 0.98 * start, 0.3 * start, moves), slider=label))
