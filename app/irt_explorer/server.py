@@ -81,6 +81,11 @@ def _preload(page: str) -> None:
     gc.freeze()
     gc.set_threshold(20_000)  # Building a page makes as many objects, and next to no garbage.
     gc.enable()
+    from irt_explorer.live import spare_cores
+    from irtcore.study.executors import n_cores
+
+    if (cores := n_cores()) > 1:  # The delay lets the first page be drawn.
+        spare_cores.start("irt_explorer.pages.simulation.work", min(cores, 3), delay=2)
 
 
 def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:

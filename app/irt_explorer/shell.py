@@ -20,8 +20,8 @@ from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.settings import written
 
-HEAD_START = 60
-"""In milliseconds."""
+HEAD_START = 200
+"""The milliseconds in which a browser fetches its scripts. They would wait while the dashboard is built."""
 _LOGO = Markup(
     '<svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6"/>'
     '<path d="M4 18c9 0 7-12 16-12"/></svg>'

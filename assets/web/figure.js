@@ -18,6 +18,15 @@ function tooltip(plot, source, {index}) {
   return tip
 }
 
+// The tools cost as much to build as several series, so a plot gets them when it is first pointed at.
+function addTools(plot) {
+  const {BoxZoomTool, HoverTool} = Bokeh.Models
+  const told = () => plot.renderers.filter((one) => one.tags[0].told.length)
+  const hover = new HoverTool({renderers: told(), tooltips: (source, at) => tooltip(plot, source, at), limit: 1, syncable: false})
+  plot.properties.renderers.change.connect(() => (hover.renderers = told()))
+  return (plot.toolbar.tools = [new BoxZoomTool({syncable: false}), hover])
+}
+
 function save(name, blob) {
   const anchor = made("a", {download: name, href: URL.createObjectURL(blob)})
   anchor.click()
@@ -109,9 +118,8 @@ export function render({model, el, view}) {
   canvas.onpointerenter = ({pointerType}) => {
     const plot = plotView()?.model
     if (!plot || plot.syncable) return
-    const [zoom, hover] = plot.toolbar.tools
+    const [zoom] = plot.toolbar.tools.length ? plot.toolbar.tools : addTools(plot)
     zoom.active = pointerType === "mouse"
-    hover.tooltips = (source, at) => tooltip(plot, source, at)
     canvas.onpointerleave = () => (zoom.active = false)
   }
   canvas.addEventListener("pointerdown", (event) => {

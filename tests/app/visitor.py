@@ -125,6 +125,9 @@ class Visitor:
         self.refresh()
 
     def press(self, label, wait=True):
+        if f'data-value="{html.escape(label)}"' in self.html("status") + self.html("notices"):
+            self.click(label, wait)
+            return
         button = self.one((pn.widgets.Button, pn.widgets.Toggle), label=label, disabled=False)
         toggled = isinstance(button, pn.widgets.Toggle)
         self.call(
@@ -140,11 +143,11 @@ class Visitor:
         self.call(setattr, widget, "value", value if isinstance(widget, Slider) else written(value))
         self.refresh(wait)
 
-    def click(self, value):
+    def click(self, value, wait=True):
         """Click the element with this `data-value` in a text."""
         [pane, *_] = [one for one in self.all(Text) if f'data-value="{html.escape(value)}"' in one.html]
         self.call(pane.clicked, SimpleNamespace(data=value))
-        self.refresh()
+        self.refresh(wait)
 
     def download(self, label):
         """Press a download button, on the page or in the Download dialog, and return the name and bytes."""

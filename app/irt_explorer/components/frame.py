@@ -11,7 +11,7 @@ from bokeh.core.validation.warnings import EMPTY_LAYOUT, MISSING_RENDERERS
 
 from irt_explorer.components.controls import Download, button, download_button
 from irt_explorer.components.custom import Monitor, look
-from irt_explorer.components.layout import bound, html, region, row, stack, switch, update, when
+from irt_explorer.components.layout import bound, html, region, row, stack, switch, update
 from irt_explorer.live.runner import Task
 from irt_explorer.live.scheduler import HURRIED
 from irt_explorer.live.visit import Visit, live
@@ -109,49 +109,44 @@ def _is_slow(task: Task) -> bool:
     return task.waited >= SLOW_SECONDS and (task.job.lane if task.job else task.pace) not in HURRIED
 
 
-def _status(owner: Any) -> Any:
-    """Return the progress of slow work. Its rows are kept, as new ones would slow a busy server down."""
-    runner = owner.visit.runner
-    slow: dict[int, tuple[str, Task]] = {}
-    rows: list[Any] = []
+def _status(visit: Visit) -> Any:
+    """Return the progress of slow work. Its buttons stand apart, as one that is replaced loses its click."""
+    slow: dict[str, str] = {}
+    """The tasks' names, by their buttons' labels."""
+    runner = visit.runner
 
-    def line(at: int) -> Any:
-        def words() -> Content:
-            if at not in slow:
-                return None
-            task = slow[at][1]
-            if task.result.cancelled:
-                return f"{task.label}: cancelled"
-            share, step = task.request.fraction, task.request.step
-            done = f"{share:.0%}" if share is not None else f"step {step}" if step else f"{task.waited:.0f} s"
-            return [f"{task.label}: {done if task.running else 'waiting'}", progress_bar(share, task.label)]
+    def line(task: Task) -> Content:
+        if task.result.cancelled:
+            return tag("div", f"{task.label}: cancelled", class_="progress")
+        share, step = task.request.fraction, task.request.step
+        done = f"{share:.0%}" if share is not None else f"step {step}" if step else f"{task.waited:.0f} s"
+        return tag(
+            "div",
+            f"{task.label}: {done if task.running else 'waiting'}",
+            progress_bar(share, task.label),
+            class_="progress",
+        )
 
-        def label() -> str:
-            task = slow[at][1] if at in slow else None
-            return (
-                ("Run {} again" if task.result.cancelled else "Cancel {}").format(task.label) if task else ""
-            )
-
-        def act() -> None:
-            if at in slow:
-                name, task = slow[at]
-                (runner.restart if task.result.cancelled else runner.cancel)(name)
-
-        return bound(row(html(words), bound(button(owner, "", act), label=label)), visible=lambda: at in slow)
-
-    def view() -> list[Any]:
-        found = [
-            (name, task)
-            for name, task in runner.in_use.items()
-            if _is_slow(task) or (task.result.cancelled and not task.kept)
-        ]
+    def lines() -> Content:
         slow.clear()
-        slow.update(enumerate(found[:4]))
-        rows.extend(map(line, range(len(rows), len(slow))))
-        return [*rows]
+        for name, task in runner.in_use.items():
+            if len(slow) < 4 and (_is_slow(task) or (task.result.cancelled and not task.kept)):
+                slow[("Run {} again" if task.result.cancelled else "Cancel {}").format(task.label)] = name
+        return [line(runner.tasks[name]) for name in slow.values()]
 
-    box = region(role="region", label="Work in progress", classes="status")
-    return live(box, view, lambda _: update(box, {"objects": [*rows], "visible": bool(slow)}), nests=True)
+    def act(label: str) -> None:
+        if (name := slow.get(label)) in runner.tasks:
+            (runner.restart if runner.tasks[name].result.cancelled else runner.cancel)(name)
+
+    buttons = html(
+        lambda: [tag("div", _button(label), class_="progress") for label in slow], partial(visit.act, act)
+    )
+    box = region(html(lines), buttons, role="region", label="Work in progress", classes="status")
+    return live(box, lambda: None, lambda _: update(box, {"visible": bool(slow)}))
+
+
+def _button(label: str) -> Content:
+    return tag("button", label, type="button", data_value=label)
 
 
 def framed(owner: Any, *parts: Any) -> Any:
@@ -167,18 +162,16 @@ def framed(owner: Any, *parts: Any) -> Any:
             monitor, {"status": {"answered": visit.asked, "unsaved": unsaved, "highlights": marked, **work}}
         )
 
-    def notices() -> Any:
-        words = html(lambda: note(tag("span", " ".join(visit.notices), role="alert"), "warning"))
-        return region(
-            row(words, button(owner, "Dismiss", bool)), role="region", label="Notices", classes="notices"
-        )
+    def notices() -> Content:
+        words = tag("span", " ".join(visit.notices), role="alert")
+        return visit.notices and tag("div", note(words, "warning"), _button("Dismiss"), class_="row")
 
     monitor.on_msg(lambda event: visit.answer(**event.data))
     root = stack(
         parts,
         switch(lambda: visit.dialog, lambda wanted: wanted and _dialog(visit, wanted)),
-        _status(owner),
-        stack(when(lambda: visit.notices, notices), classes="stack told"),
+        _status(visit),
+        region(html(notices, partial(visit.act, bool)), role="region", label="Notices", classes="notices"),
         live(monitor, lambda: None, report),
         classes="frame",
     )

@@ -22,7 +22,6 @@ FONT = "Inter, system-ui, Helvetica, Arial, sans-serif"
 USUAL_TYPE = 14
 DIM_SECONDS = 0.25
 """A stale series is dimmed once nothing has replaced it for so long."""
-_FILL = {"position": "absolute", "inset": "0"}
 _SIDES = ("below", "left")
 _FEW = 8
 """Up to so many numbers travel as text, which saves the two websocket frames of a binary column."""
@@ -85,7 +84,7 @@ def _new_axis() -> Any:
 
 
 class LiveFigure:
-    """The browser's zoom and hover stay in the browser, so no model here is `syncable`."""
+    """Zoom and hover are added in the browser, and stay there, so no model here is `syncable`."""
 
     def __init__(self) -> None:
         self.layers: dict[str, Layer] = {}
@@ -93,10 +92,8 @@ class LiveFigure:
         # Nothing is ever selected or filtered, so all series share these. Each model costs a visitor 2 ms.
         self._unselected = {"selected": models.Selection(), "selection_policy": models.UnionRenderers()}
         self._unfiltered = models.AllIndices()
-        self._hover = models.HoverTool(renderers=[], tooltips="", limit=1, syncable=False)
-        tools = [models.BoxZoomTool(syncable=False), self._hover]
         self.model = models.Plot(
-            toolbar=models.Toolbar(tools=tools, active_drag=None, syncable=False),
+            toolbar=models.Toolbar(active_drag=None, syncable=False),
             toolbar_location=None,
             title=None,
             context_menu=None,
@@ -110,8 +107,6 @@ class LiveFigure:
             lod_threshold=None,
             syncable=False,
         )
-        # A Pane is no layout. Without it, Bokeh lays out every plot whenever any component changes size.
-        self.box = models.Column(models.Pane(elements=[self.model], styles=_FILL), sizing_mode="stretch_both")
         for dimension, side in enumerate(_SIDES):
             self.model.add_layout(axis := _new_axis(), side)
             self.model.add_layout(models.Grid(dimension=dimension, axis=axis, grid_line_color=GRID))
@@ -124,7 +119,6 @@ class LiveFigure:
         if list(layers.values()) != list(self.layers.values()):
             restructuring()
             self.model.renderers = [layer.renderer for layer in layers.values()]
-            self._hover.renderers = [one for one in self.model.renderers if one.tags[0]["told"]]
         self.layers = layers
 
     def _lay_out(self, at: int, axis: Axis, size: int) -> None:

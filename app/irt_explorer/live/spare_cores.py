@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
+from threading import Event
 from typing import Any, TypeVar
 
 from irt_explorer.live.scheduler import ROOM
@@ -22,10 +23,13 @@ T = TypeVar("T")
 BRIEF_SECONDS = 0.25
 """Work cannot be cancelled in these processes, so they give it up after twice this time."""
 _IDLE: SimpleQueue[Any] = SimpleQueue()
+_WANTED = Event()
 
 
-def start(module: str, count: int) -> None:
-    """Start processes that have imported a module, one after another. They end with this one."""
+def start(module: str, count: int, delay: float = 0) -> None:
+    """Wait until there is work, then start processes that import a module. They end with this one."""
+    _WANTED.wait()
+    time.sleep(delay)
     for ready in range(1, count + 1):
         ours, theirs = multiprocessing.Pipe()
         with theirs:
@@ -36,6 +40,7 @@ def start(module: str, count: int) -> None:
 
 def elsewhere(function: Callable[..., T], *args: Any) -> T | None:
     """Return `function(*args)` from an idle process, or None if there is none or the work failed there."""
+    _WANTED.set()
     try:
         return _call(_IDLE.get_nowait(), function, *args)
     except Empty:

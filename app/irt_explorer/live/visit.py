@@ -16,7 +16,7 @@ from irt_explorer.live.scheduler import SCHEDULER
 
 C = TypeVar("C")
 
-GATHER_SECONDS = 0.08
+GATHER_SECONDS = 0.15
 """How long a result may wait for others, so that they are drawn together."""
 TICK_SECONDS = 0.3
 """How often progress is shown."""
@@ -148,8 +148,9 @@ class Visit:
         """Refresh, as the browser asks after each thing that the visitor does."""
         self.asked, self.runner.dragging, self.type_size = asked, dragging, min(max(type_size, 8), 60)
         self._document = pn.state.curdoc
-        if self._document and not self._context:
+        if self._document:
             # A notebook applies the widgets' values after this request, and drops what changes meanwhile.
+            # A server is still acknowledging the request, and Panel would hold the answer back for 10 ms.
             self.refresh_within(0)
         else:
             self.refresh()

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from irt_explorer.live.cache import shared
+from irt_explorer.live.spare_cores import BRIEF_SECONDS, elsewhere
 from irtcore.arrays import Floats
 from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.errors import DataError, ModelError
@@ -102,20 +103,26 @@ class Outcome:
     """What the page's first screen draws of it."""
 
 
-def fitted_for(request: Request, progress: Callable[..., None]) -> Fitted:
-    return (_fitted if request.draw.private else _shared_fitted)(request, progress=progress)
+def fitted_for(request: Request, progress: Callable[..., None], previous: Fitted | None = None) -> Fitted:
+    if request.draw.private:
+        return _fitted(request, progress)
+    return _shared_fitted(request, progress=progress, previous=previous)
 
 
-def _fitted(request: Request, progress: Callable[..., None]) -> Fitted:
+@shared
+def _shared_fitted(request: Request, progress: Callable[..., None], previous: Fitted | None) -> Fitted:
+    """A model is fitted on another core if one is idle, unless it took long last time."""
+    found = None if previous and previous.seconds > BRIEF_SECONDS else elsewhere(_fitted, request)
+    return replace(found, request=request) if found else _fitted(request, progress)
+
+
+def _fitted(request: Request, progress: Callable[..., None] | None = None) -> Fitted:
     # No earlier fit serves as the start: a link must give the same last digit, whatever came before it.
     sample, began = request.draw.sample, time.thread_time()
     found = fit(sample, request.model, progress=progress, **request.options)
     comparison = Comparison(sample, {request.label: found})
     measures = comparison.measures(request.label)
     return Fitted(request, comparison, measures, found.notes, time.thread_time() - began)
-
-
-_shared_fitted = shared(_fitted)
 
 
 def outcome_for(
@@ -125,8 +132,8 @@ def outcome_for(
     progress: Callable[..., None],
     previous: Outcome | None,
 ) -> Outcome:
-    unchanged = previous is not None and previous.fitted.request == request
-    fitted = previous.fitted if previous and unchanged else fitted_for(request, progress)
+    last = previous.fitted if previous else None
+    fitted = last if last and last.request == request else fitted_for(request, progress, last)
     return Outcome(fitted, view(fitted, *args))
 
 

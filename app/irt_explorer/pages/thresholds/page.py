@@ -1,7 +1,7 @@
 """The Thresholds page: one rating item, and two people who shift its thresholds."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from irt_explorer.components.charts import chart, legend_of
 from irt_explorer.components.controls import Download, button, controls, tabs
 from irt_explorer.components.layout import fold, grid, html, named, row, stack, switch
 from irt_explorer.live.result import Result
+from irt_explorer.live.runner import explain
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.thresholds import weights
 from irt_explorer.pages.thresholds.forms import forms_view
@@ -22,6 +23,7 @@ from irt_explorer.plots.of_respondents import PERSON
 from irt_explorer.plots.palette import TRUTH, Style
 from irt_explorer.plots.series import line
 from irt_explorer.ui.markup import Content, headline, tag
+from irtcore.errors import DataError
 from irtcore.results.respondent import Respondent, respondent
 
 _WIDTHS = "repeat(2, minmax(0, 3fr)) minmax(0, 2fr)"
@@ -29,6 +31,15 @@ _LEGEND = legend_of(
     line([], [], PERSON.named("In colour: person A, with their shifts")),
     line([], [], Style("In grey: the item without shifts", TRUTH.color, width=2.6)),
 )
+
+
+@lru_cache(maxsize=128)
+def _respondent(*settings: Any) -> Result[Respondent]:
+    """The curves have a closed form, and take less time than handing them to a worker would."""
+    try:
+        return Result(respondent(*settings))
+    except DataError as error:
+        return Result(error=explain(error))
 
 
 def _respondent_table(*settings: Any) -> pd.DataFrame:
@@ -51,14 +62,13 @@ class Thresholds(Page):
 
     def person(self, other: bool = False, cumulative: bool = False) -> Result[Respondent]:
         """Return person A, or the `other`."""
-        state, name = self.state, "B" if other else "A, cumulative" if cumulative else "A"
+        state = self.state
 
         def found() -> Result[Respondent]:
             shifts = state.other_shifts if other else state.shifts
-            given = state.trait, state.thresholds, shifts, state.slope, cumulative
-            return self.compute(name, respondent, *given, label="Curves", pace="exact")
+            return _respondent(state.trait, state.thresholds, shifts, state.slope, cumulative)
 
-        return self.once(name, found)
+        return self.once(f"person {other} {cumulative}", found)
 
     def sidebar(self) -> Any:
         def each(names: Callable[[], tuple[str, ...]]) -> Any:
