@@ -90,14 +90,20 @@ class Chunk:
         return not isinstance(self.scored, np.ndarray)
 
     @cached_property
-    def _has_floats(self) -> bool:
-        return all(each.dtype == float for each in (self.scored, *(mask for _, mask in self.counted)))
+    def rounded(self) -> tuple[Counted, ...]:
+        """`counted` in single precision."""
+        return tuple(Counted(rows, mask.astype(np.float32)) for rows, mask in self.counted)
 
     def piece(self, persons: slice | Ints) -> "Chunk":
-        """Like indexing, but a sparse chunk stays so. It serves matrix products only."""
+        """Like indexing, but only for matrix products: the masks, and a sparse `scored`, keep their kind."""
         if isinstance(persons, slice) and persons == slice(0, len(self)) and self._has_floats:
             return self
-        return self.part(persons) if self.is_sparse else self[persons]
+        part = self.part(persons)
+        return part if self.is_sparse else replace(part, scored=dense(part.scored))
+
+    @cached_property
+    def _has_floats(self) -> bool:
+        return all(each.dtype == float for each in (self.scored, *(mask for _, mask in self.counted)))
 
     def part(self, persons: slice | Ints) -> "Chunk":
         """Like indexing, but the matrices are kept as they are here."""

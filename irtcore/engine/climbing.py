@@ -125,10 +125,10 @@ class Climb:
         gradient = self.likelihood.fork(finer=1).value_and_gradient(free)[1]
         return newton_step(gradient, self.optimum.history, self._scaling_at(free))
 
-    def _objective(self, free: Floats) -> tuple[float, Floats]:
+    def _objective(self, free: Floats, rough: bool) -> tuple[float, Floats]:
         self._report()
         self._n_evaluations += 1
-        return self.likelihood.value_and_gradient(free)
+        return self.likelihood.value_and_gradient(free, rough)
 
     def _scaling_at(self, free: Floats) -> Callable[[Floats], Floats]:
         likelihood = self.likelihood

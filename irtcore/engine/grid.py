@@ -28,11 +28,25 @@ _NEGLIGIBLE_MASS = 1e-6
 _MOST_NUMBERS = 4_000_000
 _CACHED_PAIRS = 400_000
 _MANY_NODES = 2_000
+_MOST_ROUNDED_PRECISION = 400.0
+"""Of z under the prior. Nearer to a variance of 0, the gradient by the prior magnifies rounding too much."""
+_LEAST_ROUNDED_COUPLING = 1e-17
 
 
 class Grid:
-    def __init__(self, kernel: Kernel, frame: GridAxes, lattice: Lattice, *, may_round: bool = False) -> None:
-        """With `may_round`, the largest arrays have single precision, which errs far less than the grid."""
+    def __init__(
+        self,
+        kernel: Kernel,
+        frame: GridAxes,
+        lattice: Lattice,
+        *,
+        may_round: bool = False,
+        rough: bool = False,
+    ) -> None:
+        """With `may_round`, the largest arrays have single precision, which errs far less than the grid.
+
+        With `rough` the others have too, if the prior allows it.
+        """
         self.kernel, self.frame = kernel, frame
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
@@ -40,7 +54,10 @@ class Grid:
         on_pairs = structure.unseen is not None and len(sizes) > 1
         width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
         self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
-        self.dtype: type[np.floating] = light if len(sizes) == 1 else np.float64
+        single = may_round and len(sizes) == 1
+        if rough and not (single or on_pairs):
+            single = (frame.inverse.T @ frame.precisions @ frame.inverse).max() < _MOST_ROUNDED_PRECISION
+        self.dtype: type[np.floating] = np.float32 if single else np.float64
         """Of the arrays over nodes and persons."""
 
         # The blocks' nodes lie end to end, each with the other block's coordinates at 0.
@@ -73,6 +90,8 @@ class Grid:
             self.coupling = np.exp(logs.clip(-250.0, 1.0, out=logs), out=logs)
             """(population, node of the first block, node of the second)"""
             self.coupling /= self.coupling.sum(axis=(1, 2), keepdims=True)
+            if single:
+                self.coupling = np.asarray(self.coupling + _LEAST_ROUNDED_COUPLING, np.float32)
             self.applies = structure.rows_past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
         self.table = np.asarray(self.costs.table * self.applies, self.dtype)
         self.unseen = None
@@ -157,10 +176,11 @@ class GridPosterior:
             self._centres = frame.centres[self._own].T @ self._members
             self.log_marginal -= (tilt * (self._centres + 0.5 * self._shifts)).sum(axis=0)
         logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
+        counted = chunk.counted if grid.dtype is np.float64 else chunk.rounded
         # On a single block, both sides of a split structure count at every node.
         self._counted = [
             (rows, mask.astype(grid.dtype, copy=False), grid.spans[side % len(grid.spans)])
-            for side, (rows, mask) in enumerate(chunk.counted[: 2 if grid.unseen else None])
+            for side, (rows, mask) in enumerate(counted[: 2 if grid.unseen else None])
             if len(rows)
         ]
         for rows, mask, span in self._counted:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -131,8 +132,11 @@ class Likelihood:
             by_column[visit.columns] = visit.loglik
         return by_column[self.chunks.column]
 
-    def value_and_gradient(self, free: Floats) -> tuple[float, Floats]:
-        """Return the objective: the log-likelihood, any prior of guessing, and the limit of steepness."""
+    def value_and_gradient(self, free: Floats, rough: bool = False) -> tuple[float, Floats]:
+        """Return the objective: the log-likelihood, any prior of guessing, and the limit of steepness.
+
+        A `rough` result may have single precision, which is enough far from the maximum.
+        """
         mapping = self.structure.parameters
         values, gradient = mapping.values(free), mapping.zeros()
         if not self.structure.is_ordered(values):
@@ -140,7 +144,7 @@ class Likelihood:
         total = penalty(self.structure, values, gradient)
         if self.structure.guessing_prior:
             total += self.structure.guessing_prior.log_density(values, gradient)
-        for visit in self.visits(values, gradient):
+        for visit in self.visits(values, gradient, rough=rough):
             total += float(visit.chunk.weights @ visit.loglik)
             weights = visit.class_probabilities * visit.chunk.weights
             if len(weights) > 1:
@@ -159,13 +163,14 @@ class Likelihood:
         *,
         only: Bools | None = None,
         apart: bool = False,
+        rough: bool = False,
     ) -> Iterator[ChunkPosteriors]:
         """Yield the posteriors of all persons, or of the columns marked in `only`, in no fixed order.
 
         With `apart`, the persons of a visit are all of one population.
         """
         kernels = [Kernel(self.structure, values, c, gradient) for c in range(self.structure.n_classes)]
-        for integrators, columns in self._integrators(kernels, values, only):
+        for integrators, columns in self._integrators(kernels, values, only, rough):
             size = min(each.n_persons_at_once for each in integrators)
             for part in _runs(columns, self.chunks.population[columns]) if apart else [columns]:
                 for chunk, own in self.chunks.pieces(part, size):
@@ -177,7 +182,7 @@ class Likelihood:
                     integrator.finish_gradient()
 
     def _integrators(
-        self, kernels: list[Kernel], values: Values, only: Bools | None
+        self, kernels: list[Kernel], values: Values, only: Bools | None, rough: bool
     ) -> Iterator[tuple[list[Integrator], Ints]]:
         """Yield an integrator for each class, with the columns that they serve: first those on grids."""
         rungs, population = self.plan.rungs, self.chunks.population
@@ -193,8 +198,8 @@ class Likelihood:
                 # On one block of few dimensions, the finer rule checks the rounding too, and has none itself.
                 costly = self.structure.unseen and not (self._finer and len(grids[0].frame.blocks) == 1)
                 may_round = not self._frozen and bool(costly or self.structure.n_dimensions > 2)
-                pairs = zip(kernels, grids, strict=True)
-                yield [Grid(kernel, *grid[:2], may_round=may_round) for kernel, grid in pairs], columns
+                on = partial(Grid, may_round=may_round, rough=rough)
+                yield [on(kernel, *grid[:2]) for kernel, grid in zip(kernels, grids, strict=True)], columns
         if len(columns := left.nonzero()[0]):
             self._move_to(values)
             for own in _runs(columns, population[columns]):

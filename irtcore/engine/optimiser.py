@@ -21,8 +21,12 @@ _MOST_TRIALS = 8
 _PATIENCE = 60
 _NOISE = 2e-4
 """The share of the objective by which the coarsest quadrature errs."""
+_FAR = 500
+"""While so many tolerances are left to gain, a rough objective will do."""
+_MOST_ROUGH_STEPS = 30
 
-
+Objective = Callable[[Floats, bool], tuple[float, Floats]]
+"""Returns the value and the gradient at a point. The second argument says whether they may be rough."""
 History = deque[tuple[Floats, Floats, float]]
 """The latest moves, each with the gradient's change and the inverse of their product."""
 
@@ -42,7 +46,7 @@ class _Point(NamedTuple):
 
 
 def maximise(
-    objective: Callable[[Floats], tuple[float, Floats]],
+    objective: Objective,
     scaling_at: Callable[[Floats], Callable[[Floats], Floats]],
     start: Floats,
     *,
@@ -58,7 +62,8 @@ def maximise(
     and value for which `give_up` holds.
     """
     scale = scaling_at(start)
-    point = _Point(start, *objective(start))
+    rough = not history
+    point = _Point(start, *objective(start, rough))
     history = deque(history or (), maxlen=_MEMORY)
     highest, last_rise = point.value, 0
     for step in range(most_steps):
@@ -72,16 +77,20 @@ def maximise(
         gain = float(point.gradient @ direction) / 2
         if not np.isfinite(gain):
             break
+        if gain < tolerance and rough:
+            point, rough = _Point(point.free, *objective(point.free, False)), False
+            continue
         if gain < tolerance:
             last_move = direction / max(1, 20 * abs(direction).max())
             return Optimum(point.free + last_move, point.value + gain, True, history)
-        reached = _search(objective, point, direction)
+        was_rough, rough = rough, rough and gain > _FAR * tolerance and step < _MOST_ROUGH_STEPS
+        reached = _search(objective, point, direction, rough)
         if reached is None:
-            if not history:
+            if not history and not was_rough:
                 break
             # The way of integrating may have changed during the search, and the objective with it.
             history.clear()
-            point = _Point(point.free, *objective(point.free))
+            point, rough = _Point(point.free, *objective(point.free, False)), False
             continue
         move, change = reached.free - point.free, point.gradient - reached.gradient
         if (curvature := float(move @ change)) > 0:
@@ -102,16 +111,14 @@ def newton_step(gradient: Floats, history: History, scale: Callable[[Floats], Fl
     return direction
 
 
-def _search(
-    objective: Callable[[Floats], tuple[float, Floats]], point: _Point, direction: Floats
-) -> _Point | None:
+def _search(objective: Objective, point: _Point, direction: Floats, rough: bool) -> _Point | None:
     """Return a point along `direction` that is higher and where the slope has flattened, if one is found."""
     slope, noise = float(point.gradient @ direction), _NOISE * abs(point.value)
     longest = _LONGEST_MOVE / abs(direction).max()
     length, best = min(1.0, longest), None
     for _ in range(_MOST_TRIALS):
         free = point.free + length * direction
-        trial = _Point(free, *objective(free))
+        trial = _Point(free, *objective(free, rough))
         rise, new_slope = trial.value - point.value, float(trial.gradient @ direction)
         by_value = rise > noise
         by_slope = rise > -noise and new_slope > -0.9 * slope
