@@ -26,7 +26,7 @@ _CACHED_NUMBERS = 100_000
 _NEGLIGIBLE_MASS = 1e-6
 """Leaving out lighter nodes changes a posterior variance by about one part in 10,000."""
 _MOST_NUMBERS = 4_000_000
-_CACHED_PAIRS = 400_000
+_CACHED_PAIRS = 4_000_000
 _MANY_NODES = 2_000
 _MOST_ROUNDED_PRECISION = 400.0
 """Of z under the prior. Nearer to a variance of 0, the gradient by the prior magnifies rounding too much."""
@@ -261,7 +261,7 @@ class GridPosterior:
             if self._pairs:
                 own = np.isin(person, self._pairs.persons)
                 place = self._pairs.persons.searchsorted(person[own])
-                pairs[own] = self._pairs.mass[point[own], :, place] / self._total[person[own], None]
+                pairs[own] = self._pairs.mass()[place, point[own]] / self._total[person[own], None]
             row, other = np.nonzero(pairs > _NEGLIGIBLE_MASS)
             person, mass = person[row], pairs[row, other]
             used, point = distinct(point[row] * pairs.shape[1] + other)

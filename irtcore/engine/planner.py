@@ -123,6 +123,6 @@ class Planner(NamedTuple):
         nodes, pairs, n_unseen = sum(sizes), prod(sizes) if len(sizes) > 1 else 0, self._n_unseen
         per_person = nodes * (4 + 0.12 * n_counted / len(sizes)) + 0.18 * pairs
         if n_unseen:
-            per_person = per_person + pairs * (3 + 0.02 * n_counted)
-        tables = 8 * nodes * self.structure.possible.size + 20 * pairs * n_unseen
+            per_person = per_person + pairs * (0.5 + 0.012 * n_counted)
+        tables = 8 * nodes * self.structure.possible.size + 45 * pairs * n_unseen
         return n_persons * per_person + tables + 10 * pairs * n_priors

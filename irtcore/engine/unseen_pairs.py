@@ -2,15 +2,24 @@
 
 An unseen cell has the probability Σ_y P(y | q) · P(gate y = 0 | r), and nothing else ties the blocks
 together. So only the persons who have such cells need an array over the pairs of nodes (q, r), and only
-those cells enter it one by one.
+those cells enter it one by one. A posterior covers a small part of the pairs. Every third node shows where,
+and persons with similar posteriors are then integrated on a rectangle that holds them all.
 """
+
+from collections.abc import Iterator
+from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.engine.chunks import Counted, dense
 from irtcore.engine.integration import exponentiate
 from irtcore.engine.kernel import Kernel
+
+_STRIDE = 3
+_PAIRS_IN_A_WINDOW = 200_000
+"""Counted on the whole grid. Fewer would save less than a window's fixed cost."""
 
 
 class UnseenPairs:
@@ -25,9 +34,8 @@ class UnseenPairs:
         self._answers = np.exp(kernel.unseen_answers(self._features, table[:, :cut]))
         self._shut = np.exp(-table[:, cut:][self._gates])
         self._chances = self._answers.mT @ self._shut + 1e-300
-        self.logs = np.log(np.vstack([self._chances, coupling])).reshape(-1, coupling[0].size)
-        self.logs = np.asarray(self.logs, dtype)
-        """(row, pair): a row for each item, and then each population's prior."""
+        self.logs = np.asarray(np.log(np.vstack([self._chances, coupling])), dtype)
+        """(row, q, r): a row for each item, and then each population's prior."""
         self.counts = np.zeros(self.logs.shape)
         """The posterior weight of the persons for whom each row counts."""
 
@@ -38,7 +46,7 @@ class UnseenPairs:
         """
         kernel, structure, cut = self.kernel, self.kernel.structure, self.shape[0]
         assert kernel.gradient is not None
-        ratios = self.counts[: len(self._items)].reshape(self._chances.shape) / self._chances
+        ratios = self.counts[: len(self._items)] / self._chances
         answers, shut = self._answers * (self._shut @ ratios.mT), self._shut * (self._answers @ ratios)
         counts[self._items, :cut] += answers.sum(axis=1)
         for gates, own in zip(self._gates.T, shut.swapaxes(0, 1), strict=True):
@@ -48,11 +56,23 @@ class UnseenPairs:
         answers[~structure.structured[self._items]] = 0
         kernel.gradient.intercepts[kernel.latent_class, self._items] += answers.sum(axis=2)
         kernel.gradient.slopes[self._items] += answers @ self._features.T
-        return self.counts[len(self._items) :].reshape(-1, *self.shape)
+        return self.counts[len(self._items) :]
+
+
+class _Window(NamedTuple):
+    """Some persons, on a rectangle of pairs."""
+
+    places: Ints
+    q: slice
+    r: slice
+    mask: Floats
+    """(row, person)"""
+    mass: Floats
+    """(q, r, person)"""
 
 
 class PairPosterior:
-    """Of those persons in a chunk who have unseen answers."""
+    """Of those persons in a chunk who have unseen answers. Their masses lack a factor exp(`peak`)."""
 
     def __init__(self, pairs: UnseenPairs, unseen: Counted, priors: Counted, logs: Floats) -> None:
         """`logs` (node, person) is the log-likelihood of all that was seen, in a part for each block.
@@ -66,24 +86,75 @@ class PairPosterior:
         self._rows = np.append(unseen.rows[used] - items.start, priors.rows + items.stop - items.start)
         self._mask = np.vstack([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
 
-        first, second = np.split(logs.take(self.persons, axis=1), pairs.shape[:1])
-        peaks = first.max(axis=0), second.max(axis=0)
-        self._flat = pairs.logs[self._rows].T @ self._mask
-        self.mass = self._flat.reshape(*pairs.shape, -1)
-        """(q, r, person), up to a factor exp(`peak`)."""
-        self.mass += np.asarray(first - peaks[0], dtype)[:, None]
-        self.mass += np.asarray(second - peaks[1], dtype)
-        self.peak = peaks[0] + peaks[1] + exponentiate(self._flat)
+        sides = np.split(logs.take(self.persons, axis=1), pairs.shape[:1])
+        peaks = [side.max(axis=0) for side in sides]
+        self._sides = [np.asarray(side - peak, dtype) for side, peak in zip(sides, peaks, strict=True)]
+        self.peak = peaks[0] + peaks[1]
+        self._windows = [self._window(*rectangle) for rectangle in self._rectangles()]
+        for window in self._windows:
+            self.peak[window.places] += exponentiate(window.mass.reshape(-1, len(window.places)))
+
+    def _window(self, places: Ints, q: slice, r: slice) -> _Window:
+        """Its `mass` is still a logarithm."""
+        mask, logs = self._mask.take(places, axis=1), self._pairs.logs[self._rows, q, r]
+        mass = (logs.reshape(len(logs), -1).T @ mask).reshape(*logs.shape[1:], -1)
+        mass += self._sides[0][q].take(places, axis=1)[:, None]
+        mass += self._sides[1][r].take(places, axis=1)
+        return _Window(places, q, r, mask, mass)
+
+    def _rectangles(self) -> Iterator[tuple[Ints, slice, slice]]:
+        """Yield persons, and the nodes of each block outside which their mass is lost in rounding."""
+        everyone, (n_first, n_second) = np.arange(len(self.persons)), self._pairs.shape
+        n_windows = len(everyone) * n_first * n_second // _PAIRS_IN_A_WINDOW
+        if n_windows < 2:
+            yield everyone, slice(None), slice(None)
+            return
+        rough = self._window(everyone, *[slice(None, None, _STRIDE)] * 2).mass
+        profiles = rough.max(axis=1), rough.max(axis=0)
+        floor = profiles[0].max(axis=0) + np.log(np.finfo(rough.dtype).eps) - 1
+        (q_low, q_high), (r_low, r_high) = (_extent(~(profile < floor)) for profile in profiles)
+        n_across = isqrt(min(n_windows, len(everyone)))
+        for strip in np.array_split(np.argsort(r_low + r_high), min(n_windows, len(everyone)) // n_across):
+            for own in np.array_split(strip[np.argsort((q_low + q_high)[strip])], n_across):
+                yield (
+                    own,
+                    slice(q_low[own].min(), q_high[own].max()),
+                    slice(r_low[own].min(), r_high[own].max()),
+                )
 
     def margins(self) -> Floats:
-        return np.vstack([self.mass.sum(axis=1), self.mass.sum(axis=0)])
+        """Return (node of either block, person)."""
+        margins = np.zeros((len(self.persons), sum(self._pairs.shape)))
+        first, second = np.hsplit(margins, self._pairs.shape[:1])
+        for places, q, r, _, mass in self._windows:
+            first[places, q] = (np.ones(mass.shape[1], mass.dtype) @ mass).T
+            second[places, r] = mass.sum(axis=0).T
+        return margins.T
+
+    def mass(self) -> Floats:
+        """Return (person, q, r)."""
+        whole = np.zeros((len(self.persons), *self._pairs.shape), self._mask.dtype)
+        for places, q, r, _, mass in self._windows:
+            whole[places, q, r] = mass.transpose(2, 0, 1)
+        return whole
 
     def across(self, first: Floats, second: Floats) -> Floats:
         """Return Σ mass · first[q] · second[..., r]: (..., person)."""
-        summed = np.asarray(first, self.mass.dtype) @ self.mass.reshape(len(first), -1)
-        return second @ summed.reshape(self.mass.shape[1:])
+        across = np.empty((*second.shape[:-1], len(self.persons)))
+        for places, q, r, _, mass in self._windows:
+            summed = np.asarray(first[q], mass.dtype) @ mass.reshape(len(mass), -1)
+            across[..., places] = second[..., r] @ summed.reshape(mass.shape[1:])
+        return across
 
     def add_gradient(self, scale: Floats) -> None:
         """`scale` is each of the chunk's persons' weight over their total mass."""
-        weighted = self._mask * np.asarray(scale[self.persons], self._mask.dtype)
-        self._pairs.counts[self._rows] += weighted @ self._flat.T
+        scale = np.asarray(scale[self.persons], self._mask.dtype)
+        for places, q, r, mask, mass in self._windows:
+            counts = (mask * scale[places]) @ mass.reshape(-1, len(places)).T
+            self._pairs.counts[self._rows, q, r] += counts.reshape(-1, *mass.shape[:2])
+
+
+def _extent(kept: Bools) -> tuple[Ints, Ints]:
+    """Return the ends of each person's nodes, just inside those not kept: (every third node, person)."""
+    low, high = kept.argmax(axis=0), len(kept) - kept[::-1].argmax(axis=0)
+    return np.maximum(_STRIDE * (low - 1) + 1, 0), _STRIDE * high
