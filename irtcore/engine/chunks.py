@@ -247,9 +247,22 @@ def _batches(observations: Observations) -> Iterator[Ints]:
         if len(persons) > size:
             # Persons with the same booklet come together, so that a chunk has few items.
             # The first items lead, since those that follow the test's own may depend on the answers.
-            stretches = np.packbits(answers[persons] != SKIPPED, axis=1) > 0
-            persons = persons[np.lexsort(np.packbits(stretches, axis=1).T[::-1])]
+            stretches = np.packbits(np.packbits(answers[persons] != SKIPPED, axis=1) > 0, axis=1)
+            by_booklet = np.lexsort(stretches.T[::-1])
+            persons = persons[by_booklet]
+            if in_booklets and size < largest:
+                yield from np.split(persons, _between_booklets(stretches[by_booklet], size))
+                continue
         yield from _even_pieces(persons, size)
+
+
+def _between_booklets(stretches: np.ndarray, size: int) -> Ints:
+    """Return cuts about `size` apart, each where neighbours differ most in `stretches` (person, byte)."""
+    count = -(-len(stretches) // size)
+    reach = len(stretches) // (4 * count)
+    near = (np.arange(1, count) * len(stretches) // count)[:, None] + np.arange(-reach, reach + 1)
+    changes = np.bitwise_count(stretches[near] ^ stretches[near - 1]).sum(axis=2)
+    return near[np.arange(count - 1), changes.argmax(axis=1)]
 
 
 def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:
