@@ -9,16 +9,18 @@ _CHECKS: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", def
 
 @contextmanager
 def cancellable(check: Callable[[], object]) -> Iterator[None]:
-    """Call `check` many times a second while this thread computes. It stops the work by raising.
+    """Make the computations in a `with` block call `check` many times a second, so that they can be stopped.
 
-        def check():
-            if stop.is_set():
-                raise irtcore.Cancelled
+    `check` stops the work by raising an exception, usually `Cancelled`. It is called only in this thread. The
+    checks of enclosing blocks are called too.
 
-        with irtcore.cancellable(check):
-            errors = fit.item_errors
-
-    The checks of enclosing blocks are called too.
+    >>> import threading
+    >>> stop = threading.Event()  # Another thread may set it.
+    >>> def check():
+    ...     if stop.is_set():
+    ...         raise irtcore.Cancelled
+    >>> with irtcore.cancellable(check):
+    ...     errors = fit.item_errors
     """
     token = _CHECKS.set((*_CHECKS.get(), check))
     try:

@@ -1,6 +1,5 @@
 """Results as labelled tables, in a terminal and in a notebook."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -13,11 +12,11 @@ from irtcore.arrays import Floats
 _LOOK: dict[str, Any] = {"float_format": "{:z.3f}".format, "na_rep": "", "max_rows": 60}
 
 
-class Displayed(ABC):
+class Displayed:
     """A result that prints as its sentences and titled tables."""
 
-    @abstractmethod
-    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]: ...
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        raise NotImplementedError
 
     def __repr__(self) -> str:
         return "\n\n".join(

@@ -7,12 +7,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from irtcore.docstrings import lists_fields
+
 Spelling = Callable[[Mapping[str, Any]], str]
 """Writes options as a user would give them."""
 
 
+@lists_fields
 @dataclass(frozen=True)
 class Remedy:
+    """Options that settle a question or mend a problem. `Coding.accept` takes up those of the reader."""
+
     words: str
     """What it does, as an imperative with no full stop. It can label a button."""
     options: Mapping[str, Any]
@@ -29,7 +34,11 @@ def as_keywords(options: Mapping[str, Any]) -> str:
 
 
 class Message(str):
-    """A text that keeps its parts. As a string it reads as Python users need it, with keywords.
+    """A string that also keeps its parts, so that a program need not search its words.
+
+    Findings, notes and the reader's questions are messages. `kind` names the kind of message, `text` is the
+    message without its remedies, `remedies` lists each `Remedy` with the likeliest first, and `facts` holds
+    its numbers by name.
 
     >>> Message("code", "Q1 has the value 9.", [Remedy("Read 9 as omitted", {"omitted": [9]})], code=9)
     'Q1 has the value 9. Read 9 as omitted (omitted=[9]).'

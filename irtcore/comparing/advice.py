@@ -12,6 +12,7 @@ from irtcore.data.category_use import category_use
 from irtcore.data.missingness import Missingness, describe_missingness
 from irtcore.data.responses import Responses
 from irtcore.data.tetrachoric import IndicatorStructure, indicator_structure
+from irtcore.docstrings import lists_fields
 from irtcore.fitting.fit import Fit
 from irtcore.messages import Message, Remedy
 from irtcore.models.catalogue import CATALOGUE
@@ -26,27 +27,32 @@ _WEAK = 0.1
 _FEW_PERSONS = 300
 
 
+@lists_fields
 @dataclass(frozen=True, repr=False)
 class Advice:
-    """Each line is a `Message`, which keeps its kind, its numbers and its remedies."""
+    """What `advise` returns. Each line is a `Message`, which keeps its kind, its numbers and its remedies."""
 
     recommended: str
     """A model's name. It is one of those fitted, unless none of them is defensible."""
     headline: Message
+    """The recommendation, in a sentence."""
     evidence: tuple[Message, ...]
+    """The facts in the data that support it."""
     cautions: tuple[Message, ...]
+    """What the data cannot tell."""
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, *(f"- {line}" for line in (*self.evidence, *self.cautions))])
 
 
 def advise(data: Responses, fits: Comparison | Mapping[str, Fit] | None = None) -> Advice:
-    """Weigh the evidence in the data, and in any `fits` of them: a comparison, or fits by label.
+    """Recommend a treatment or a rating model, from the evidence in the data and in any fits of them.
 
-    A relation is claimed only if a test at the 1% level finds it.
+    `fits` is a comparison, or a dictionary of fits by label. A relation is claimed only if a test at the 1%
+    level finds it.
 
-        advice = advise(data, compare(data))
-        advice.recommended, advice.headline.remedies
+    >>> advice = irtcore.advise(data, comparison)
+    >>> advice.recommended, advice.headline.remedies
     """
     fitted = dict(fits.fits if isinstance(fits, Comparison) else fits or {})
     of_ratings = {label: fit for label, fit in fitted.items() if fit.model.of_ratings}

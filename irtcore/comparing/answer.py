@@ -12,6 +12,7 @@ from irtcore.comparing.on_scale import ScaleResults, on_scale
 from irtcore.comparing.pairing import EVERYONE, paired_fits
 from irtcore.comparing.reporting_scale import Z_95, with_interval, with_sign
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.messages import Message
 from irtcore.models.catalogue import CATALOGUE
 from irtcore.models.options import check_choice
@@ -21,21 +22,25 @@ _FEWEST_IN_A_BAND = 10
 _MOST_CUTS = 3
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Answer(Displayed):
+    """What `answer` returns. Print it to read it whole."""
+
     question: str
+    """The question that is answered, in a sentence."""
     findings: tuple[str, ...]
-    """The most important first."""
+    """Sentences on what changes, the most important first."""
     doubts: tuple[str, ...]
-    """What could overturn them."""
+    """Sentences on what could overturn the findings."""
     failures: tuple[Message, ...]
     """The checks of fit that `model` fails."""
     model: str
-    """The one that is held against the reference, or the only one."""
+    """The label of the model that is compared with the reference, or of the only model."""
     results: ScaleResults
-    """On the scale that the findings are about."""
+    """The tables of `on_scale`, for the scale that the findings are about."""
     correlations: CorrelationComparison | None
-    """If the first finding is about them."""
+    """The result of `compare_correlations`, if the first finding is about correlations."""
 
     @property
     def verdict(self) -> str:
@@ -60,13 +65,16 @@ def answer(
     model: str | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Answer:
-    """Say what changes from the `reference` to `model`, on a scale as in `on_scale`, and what is in doubt.
+    """Say in a few sentences what changes from one model to another, and what could overturn that result.
 
-    The `reference` is by default the first model. `model` is by default the recommended one, or else the
-    next. Of several scales, that on which a mean moves most is told.
+    - `mean`, `sd`, `cuts`: the reporting scale, as in `on_scale`.
+    - `reference`: the label of the model from which changes are counted; by default the first.
+    - `model`: the label of the model to move to; by default the recommended one, or else the next.
+    - `progress`: a function that is called with the number of fits done. It may raise `Cancelled`.
 
-        comparison = irtcore.compare(data, ["incorrect", "between"], anchor="incorrect")
-        print(irtcore.answer(comparison, mean=500, sd=100, cuts=[400]))
+    If the data have several scales, the answer is about the one on which a mean moves most.
+
+    >>> print(irtcore.answer(comparison, mean=500, sd=100, cuts=[400]))
     """
     fits, reference = paired_fits(comparison, reference)
     recommended = advise(comparison.data, comparison).recommended

@@ -10,6 +10,7 @@ import pandas as pd
 from irtcore.comparing.advice import advise
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_comparison import compare_groups
+from irtcore.docstrings import lists_fields
 from irtcore.fitting.checks import findings
 from irtcore.fitting.checks.dif import dif
 from irtcore.messages import Message
@@ -24,16 +25,19 @@ def checked_model(comparison: Comparison, reference: str | None = None) -> str:
     return next(labels, reference or next(iter(fits)))
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class DifComparison:
-    """Effects are the largest change of a difference between two groups, in total SDs."""
+    """What `compare_dif` returns. An effect is the largest change of a group difference, in total SDs."""
 
     model: str
+    """The label of the model under which the items were tested."""
     items: pd.DataFrame
     """The table of `irtcore.dif` under that model."""
     models: pd.Series
     """The effect of taking each other model in its place."""
     of_ratings: bool
+    """Whether the models are rating models."""
 
     @property
     def failure(self) -> Message | None:
@@ -59,7 +63,7 @@ def compare_dif(
 
     `model` is a label, by default that of the recommended model. `progress` is as in `dif`.
 
-        print(irtcore.compare_dif(irtcore.compare(data, ["ignore", "incorrect"]), "ignore"))
+    >>> irtcore.compare_dif(comparison, "ignore").summary
     """
     model = model or checked_model(comparison)
     check_choice("model", model, tuple(comparison.fits))

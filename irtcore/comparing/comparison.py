@@ -14,6 +14,7 @@ from irtcore.caching import cached_property
 from irtcore.comparing.distortions import YARDSTICK
 from irtcore.comparing.sentence import findings_of
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
@@ -59,15 +60,24 @@ def compare(
     progress: Callable[[str, int], None] | None = None,
     **options: Any,
 ) -> "Comparison":
-    """Fit several models to the same data. With a Sample, each is also held against the truth.
+    """Fit several models to the same data, and set their results side by side.
 
-    Each option goes to the models that take it. A model that the data do not allow is recorded with the
-    reason, and the rest go on. `progress(label, step)` may raise Cancelled to stop.
+    - `source`: responses, a DataFrame, or a simulated sample. With a sample, each fit is also compared with
+      the truth.
+    - `models`: a list of names or entries, or a dictionary that gives each a label and any options of its
+      own. By default a test gets `ignore`, `incorrect`, `partial`, `omission-category` and `between`, and
+      ratings get `pcm` and `mpcm`.
+    - `anchor`: the label of one of the models. It is fitted first and the others keep its items, so that all
+      share one scale.
+    - `progress`: a function that is called with a model's label and the number of a step. It may raise
+      `Cancelled`.
+    - `options`: the options of `fit`. Each goes to the models that take it.
 
-    `anchor` is the label of one of the models. It is fitted first, and the others keep its items, so that
-    all share one scale:
+    A model that the data do not allow is listed in `refused` with the reason, and the others are still
+    fitted.
 
-        irtcore.compare(data, ["incorrect", "ignore"], anchor="incorrect")
+    >>> print(irtcore.compare(data, ["incorrect", "ignore"], anchor="incorrect"))
+    >>> irtcore.compare(data, {"Rasch": "ignore", "2PL": ("ignore", {"slopes": "free"})}).groups
     """
     data = responses_of(source)
     if models is None:
@@ -107,26 +117,35 @@ def compare(
     return Comparison(source if isinstance(source, Sample) else data, fits, refused)
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Fits of the same data, by label. Tables have a row or a column for each."""
+    """Fits of the same data, as `compare` returns them. `comparison[label]` is one of the fits.
+
+    To collect fits that you already have, start from an empty comparison:
+
+    >>> irtcore.Comparison(data).with_fit(fit, "mine").summary
+    """
 
     source: Sample | Responses
+    """The responses, or the simulated sample."""
     fits: Mapping[str, Fit] = field(default_factory=dict)
+    """The fits, by label."""
     refused: Mapping[str, str] = field(default_factory=dict)
     """The reason, for each model that could not be fitted."""
     _held: dict[tuple[str, str], Any] = field(default_factory=dict)
     """What has been computed of each fit: by its label, then "points" or a method of scoring."""
 
     def with_fit(self, fit: Fit, label: str | None = None) -> "Comparison":
-        """Return a comparison with one more fit, or with another under the same label."""
+        """Return a comparison that also has this `fit`, under `label` or else under its model's name."""
         return self.joined(Comparison(self.source, {label or fit.model.name: fit}))
 
     def with_refusal(self, label: str, reason: str) -> "Comparison":
+        """Return a comparison in which the model with this `label` is refused for this `reason`."""
         return self.joined(Comparison(self.source, refused={label: reason}))
 
     def joined(self, *others: "Comparison") -> "Comparison":
-        """Return one comparison of all their models, keeping the measures computed. A later label wins."""
+        """Return one comparison of these models and those of the `others`. A later label wins."""
         fits, refused, held = dict(self.fits), dict(self.refused), self._held.copy()
         for other in others:
             if other.data is not self.data and not np.array_equal(other.data.values, self.data.values):
@@ -147,10 +166,12 @@ class Comparison:
 
     @property
     def data(self) -> Responses:
+        """The responses that were fitted."""
         return responses_of(self.source)
 
     @property
     def sample(self) -> Sample | None:
+        """The simulated sample with its truth, or None for real data."""
         return self.source if isinstance(self.source, Sample) else None
 
     @property
@@ -172,9 +193,10 @@ class Comparison:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each fit. Treatments' likelihoods are of different data, so they get no AIC or BIC.
+        """Each fit's log-likelihood, number of parameters and convergence.
 
-        Nor does a rating model that treats omissions otherwise than the first does.
+        Rating models also have AIC and BIC, unless they treat omissions otherwise than the first does.
+        Treatments have neither, since their likelihoods are of different data.
         """
         rows = {}
         for label, fitted in self.fits.items():
@@ -186,13 +208,14 @@ class Comparison:
         return _by_model(rows)
 
     def item_table(self, column: str = "difficulty") -> pd.DataFrame:
-        """Return one item parameter, for the items that every fit kept."""
+        """Return one `column` of the fits' `items`, by item and model, for the items that every fit kept."""
         columns = {label: fit.items[column] for label, fit in self.fits.items() if column in fit.items}
         table = pd.concat(columns, axis=1, join="inner") if columns else pd.DataFrame()
         return table.rename_axis(index="item", columns="model")
 
     @property
     def items(self) -> pd.DataFrame:
+        """The difficulties, by item and model."""
         return self.item_table()
 
     @cached_property
@@ -219,20 +242,21 @@ class Comparison:
         return pd.DataFrame(columns, self.data.ids).rename_axis(columns="model")
 
     def verdicts(self, label: str, points: float | None = None, *, best: float | None = None) -> Verdicts:
-        """Return who passes under one model, and who should. The pass mark is as in `decisions`."""
+        """Return who passes under the model with this `label`. `points` and `best` are as in `decisions`."""
         truth = None if self.sample is None else self.sample.points
         return judge(self.data, self._points(label), truth, points=points, best=best)
 
     def decisions(self, points: float | None = None, *, best: float | None = None) -> pd.DataFrame:
-        """Return, by model, the mean `points`, the `pass_mark` and the `pass_rate`.
+        """Return each model's mean `points`, `pass_mark` and `pass_rate`.
 
-        The pass mark is a number of `points`, by default half of the maximum. Or it is the share `best` of
-        the persons, under which a shift of everyone does no harm. With a truth there are also `points_true`,
-        `pass_rate_true`, `false_pass`, `false_fail` and their sum `wrong_verdict`, as shares of all persons.
-        Sampling weights count. Persons whom a model does not score are left out, and counted in `n_unscored`.
+        The pass mark is a number of `points`, by default half of the maximum. Or the share `best` of the
+        persons pass, and then a shift of everyone changes no verdict. For a simulated sample there are also
+        `points_true`, `pass_rate_true`, `false_pass`, `false_fail` and their sum `wrong_verdict`, as shares
+        of all persons. Sampling weights count. Persons whom a model does not score are left out, and counted
+        in `n_unscored`.
 
-            comparison.decisions(points=15)
-            comparison.decisions(best=0.25)
+        >>> comparison.decisions(points=5)
+        >>> comparison.decisions(best=0.25)
         """
         return _by_model({label: self.verdicts(label, points, best=best).rates for label in self.fits})
 
@@ -250,20 +274,21 @@ class Comparison:
         return self._held[label, method]
 
     def estimates(self, label: str, method: str = "eap") -> PersonEstimates:
-        """Return one fit's person estimates beside the truth."""
+        """Return the scores by `method` of the model with this `label`, beside the true values."""
         return self._against_truth(label, method)[0]
 
     def measures(self, label: str, method: str = "eap") -> Mapping[str, float]:
-        """Return one fit's recovery measures."""
+        """Return the recovery measures of the model with this `label`, with persons scored by `method`."""
         return self._against_truth(label, method)[1]
 
     def recovery_by(self, method: str) -> pd.DataFrame:
-        """Return the recovery measures of every fit, with persons scored by this method."""
+        """Return `recovery` with persons scored by `method`: "eap", "map", "ml" or "wml"."""
         table = _by_model({label: self.measures(label, method) for label in self.fits})
         return table[[name for name in MEASURES if name in table]]
 
     @property
     def recovery(self) -> pd.DataFrame:
+        """For a simulated sample, each model's bias, RMSE and other measures, with EAP scores."""
         return self.recovery_by("eap")
 
     @cached_property
@@ -277,11 +302,11 @@ class Comparison:
         return compare(self.source, YARDSTICK, **options)
 
     def findings_at(self, points: float | None = None, *, best: float | None = None) -> tuple[Message, ...]:
-        """Return what the results show, with verdicts at a pass mark as in `decisions`.
+        """Return `findings` for another pass mark. `points` and `best` are as in `decisions`.
 
-        Each finding is a sentence that keeps its `kind` and its numbers, as `facts`.
+        Each finding is a `Message`: a sentence that keeps its `kind` and its numbers, as `facts`.
 
-            comparison.findings_at(points=18)[0].facts
+        >>> comparison.findings_at(points=6)[0].facts
         """
         check_mark(points, best)
         return findings_of(self, points, best)

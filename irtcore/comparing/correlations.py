@@ -22,6 +22,7 @@ from irtcore.comparing.pairing import (
 )
 from irtcore.comparing.reporting_scale import with_interval
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.fitting.estimates import derive
 from irtcore.fitting.fit import Fit
@@ -32,24 +33,30 @@ from irtcore.wording import signed
 WITHIN = "within groups"
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class CorrelationComparison(Displayed):
-    """Latent correlations, which unreliability does not weaken."""
+    """What `compare_correlations` returns. These are latent correlations, so unreliability does not attenuate
+    them.
+    """
 
     table: pd.DataFrame
     """By model, group, scale and other scale: correlation and change, each with its _se. The group "all" is
     everyone as one population, and "within groups" pools the groups' own covariances."""
     reference: str
+    """The label of the model from which changes are counted."""
     method: str
+    """How the standard errors were found, in a sentence."""
     notes: tuple[str, ...]
+    """What to know when reading the table."""
 
     def intervals(self, column: str = "correlation") -> pd.DataFrame:
-        """Return correlation or change as value, with its se and the ends, low and high, of its interval."""
+        """Return the `column` "correlation" or "change" as `value`, with its `se`, `low` and `high` (95%)."""
         check_choice("column", column, ("correlation", "change"))
         return with_ends(self.table[column], self.table[f"{column}_se"])
 
     def sentence_on(self, model: str | None = None) -> str:
-        """Tell the largest change among everyone's correlations: under one model, or under any."""
+        """Describe the largest change of a correlation among all persons, under one `model` or under any."""
         everyone = self.table.xs(EVERYONE, level="group").dropna(subset="change")
         others = everyone[~everyone.index.isin([self.reference], "model")]
         others = others if model is None else others[others.index.isin([model], "model")]
@@ -68,6 +75,7 @@ class CorrelationComparison(Displayed):
 
     @property
     def summary(self) -> str:
+        """The largest change under any model, in a sentence."""
         return self.sentence_on()
 
     def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
@@ -91,8 +99,7 @@ def compare_correlations(
     A change is from the `reference`, by default the first fit, and has a paired, design-based standard error.
     `progress(fits done)` may raise Cancelled to stop.
 
-        found = irtcore.compare_correlations(irtcore.compare(data, ["pcm", "mpcm"]))
-        found.table.xs("all", level="group")
+    >>> irtcore.compare_correlations(styles).table.xs("all", level="group")
     """
     fits, reference = paired_fits(comparison, reference)
     first = fits[reference]
@@ -146,13 +153,16 @@ def group_differences(
     *,
     progress: Callable[[int], None] | None = None,
 ) -> pd.DataFrame:
-    """Return each group's mean less the first group's, on every scale under every model, in total SDs.
+    """Return each group's mean minus the first group's, on every scale under every model, in total SDs.
 
-    The rows are by scale, model, group and the group it is held `against`. The columns are difference and
-    change, each with its _se, and the ends low and high of the difference's 95% interval. The change is from
-    the `reference`, by default the first fit. `attrs["case"]` says whether the models share a scale.
+    The rows are by scale, model, group and the group that it is held `against`. The columns are `difference`
+    and `change`, each with its `_se`, and the ends `low` and `high` of the difference's 95% interval.
+    `attrs["case"]` says whether the models share a scale.
 
-        irtcore.group_differences(irtcore.compare(data, ["pcm", "mpcm"]))
+    The change is from the model labelled `reference`, by default the first. `progress` is called with the
+    number of fits done, and may raise `Cancelled`.
+
+    >>> irtcore.group_differences(styles, reference="pcm")
     """
     fits, reference = paired_fits(comparison, reference)
     if len(fits[reference].groups) < 2:

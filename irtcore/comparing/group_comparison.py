@@ -15,11 +15,13 @@ from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.pairing import given_its_items, paired_fits, paired_method, paired_notes
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.wording import signed
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupComparison(Displayed):
     """Standardised means are distances from the mean of all groups, in total SDs.
@@ -35,15 +37,17 @@ class GroupComparison(Displayed):
     """By model, group and other group: the standardised gap and its se; its change from the reference,
     with the paired change_se; and whether the two groups' order is reversed."""
     reference: str
+    """The label of the model from which changes are counted."""
     method: str
     """How the standard errors were found, in a sentence."""
     notes: tuple[str, ...] = ()
+    """What to know when reading the tables."""
     overall: pd.DataFrame | None = None
     """If the fits share a scale, by model: the difference of all persons' mean, and its paired se."""
     scale: str | None = None
     """The dimension that is compared, if the fits have several abilities or it is none of them."""
     small_groups: tuple[str, ...] = ()
-    """They are in the tables, but never in the summary."""
+    """The groups of fewer than 10 persons. They are in the tables, but never in the summary."""
 
     @property
     def standardisation(self) -> str:
@@ -125,12 +129,11 @@ def compare_groups(
 ) -> GroupComparison:
     """Compare the groups under several fits of the same persons.
 
-    All fits vary over the same replicates, clusters or persons, so the standard error of a difference
-    between two fits is paired. `reference` is by default the first fit, and `dimension` the first ability.
+    All fits vary over the same replicates, clusters or persons, so the standard error of a difference between
+    two fits is paired. `reference` is by default the first fit, and `dimension` the first ability.
     `progress(fits done)` may raise Cancelled to stop.
 
-        groups = irtcore.compare_groups(irtcore.compare(data, ["incorrect", "ignore"]))
-        groups.differences.loc["ignore"]
+    >>> irtcore.compare_groups(comparison, reference="incorrect").differences.loc["ignore"]
     """
     fits, reference = paired_fits(fits, reference)
     first = fits[reference]

@@ -40,7 +40,7 @@ def design_from_bank(
     `settings` are those of `MissingDesign`. By default 1,000 persons omit 5% of the items, each item equally
     often, and do not reach 2%. Ability correlates 0.4 with the propensity to answer and 0.3 with speed.
 
-        design_from_bank("bank.csv", scaling_constant=1.7, mean=0.2, not_reached=0.05).simulate(seed=1)
+    >>> irtcore.design_from_bank(fit.items, mean=0.2, not_reached=0.05).simulate(seed=1)
     """
     if not (isinstance(mean, Real) and isinstance(sd, Real) and np.isfinite([mean, sd]).all() and sd > 0):
         raise DataError(f"Abilities need a finite mean and an SD above 0, not {mean!r} and {sd!r}.")

@@ -38,7 +38,7 @@ def design_like(fit: Fit, n_persons: int | None = None) -> MissingDesign | Style
     left out. Difficulties are measured from the first group's mean, even if fixed items put that away from 0.
     `n_persons` is by default that of the data.
 
-        design_like(fit(data, "between")).replace(missing=0.3).simulate(seed=1)
+    >>> irtcore.design_like(fit).replace(missing=0.3).simulate(seed=1)
     """
     n_persons = n_persons or max(fit.data.n_persons, 10)
     if isinstance(fit.model, RatingModel):

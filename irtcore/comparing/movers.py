@@ -9,6 +9,7 @@ from irtcore.arrays import Floats
 from irtcore.comparing.common_scale import share_scale
 from irtcore.data.responses import NOT_ADMINISTERED
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 
@@ -16,9 +17,10 @@ FAR = 10
 """The change of percentile rank that counts as a move."""
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Movers(Displayed):
-    """Both tables begin with the largest change, which is the second fit's value less the first's."""
+    """What `movers` returns. A change is the second fit's value minus the first's. The largest leads."""
 
     persons: pd.DataFrame
     """By ID, or by row counted from 1: first, second, change, first_percentile, second_percentile, missing,
@@ -27,11 +29,13 @@ class Movers(Displayed):
     items: pd.DataFrame
     """For the items that both fits kept: first, second and change of the difficulty, and missing."""
     correlation: float
+    """The correlation between the two fits' scores."""
     share_moved: float
-    """Of the persons, those whose percentile rank changes by more than FAR."""
+    """The share of the persons whose percentile rank changes by more than 10."""
     shared_scale: bool = False
     """Whether fixed items put both fits on one scale, so that everyone can move the same way."""
     mean_change: float = 0.0
+    """The mean change of the standardised scores."""
 
     def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
         scale = "the first fit's SDs, as both share a scale" if self.shared_scale else "each fit's own SDs"
@@ -43,10 +47,10 @@ class Movers(Displayed):
         ]
 
     def change_by(self, share: str) -> pd.DataFrame:
-        """Return the persons' means at 0, and in each tenth, of the share "missing" or "extreme".
+        """Return the mean change of the scores by the persons' `share` of "missing" or of "extreme" answers.
 
-        Beside the change is the change `outward`, away from the mean: a style that stretches scores at both
-        ends would cancel in the plain one.
+        There is a row for the share 0 and for each tenth. The column `outward` is the change away from the
+        mean. It shows a style that stretches the scores at both ends, which cancels in the plain change.
         """
         weight, shares, change, first = self.persons[["weight", share, "change", "first"]].to_numpy().T
         tenth = np.ceil(10 * shares - 1e-9).astype(int)
@@ -59,11 +63,15 @@ class Movers(Displayed):
 
 
 def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = "eap") -> Movers:
-    """Compare two fits of the same data, on the persons whom both score from answers of their own.
+    """List the persons and the items whose estimates differ most between the fits `first` and `second`.
 
-    `missing` is the share of the items given that have no answer, and `extreme` the share of the answers that
-    are in an end category. Means, SDs and percentiles are weighted. `method` is that of `Fit.scores`, and
-    persons whose ML score is infinite are left out.
+    Both must be fits of the same data. `method` is as in `Fit.scores`.
+    `dimension` is by default the first ability or trait. Only persons
+    whom both fits score from answers of their own are listed. `missing` is the share of the items given that
+    have no answer, and `extreme` the share of the answers that are in an end category. Means, SDs and
+    percentiles are weighted.
+
+    >>> irtcore.movers(comparison["incorrect"], comparison["ignore"]).persons.head()
     """
     data = first.data
     if second.data.values.shape != data.values.shape:

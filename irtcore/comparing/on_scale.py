@@ -26,6 +26,7 @@ from irtcore.comparing.pairing import (
 from irtcore.comparing.reporting_scale import Z_95, ReportingScale
 from irtcore.comparing.scale_estimates import ScaledDistribution, scale_map, scaled_moments, with_everyone
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
@@ -35,6 +36,7 @@ from irtcore.models.options import check_choice
 PERCENTILES = (5, 25, 50, 75, 95)
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class ScaleResults(Displayed):
     """What `on_scale` returns. Every change is from the reference model, and its standard error is paired."""
@@ -45,14 +47,21 @@ class ScaleResults(Displayed):
     gaps: pd.DataFrame
     """By model, group and other group: gap, gap_se, change and change_se."""
     scale: ReportingScale
+    """The `mean`, `sd` and `cuts` that were asked for."""
     reference: str
+    """The label of the model from which changes are counted."""
     dimension: str
+    """The ability or trait that is reported."""
     shared_scale: bool
     """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
     method: str
+    """How the standard errors were found, in a sentence."""
     notes: tuple[str, ...]
+    """What to know when reading the tables."""
     fits: Mapping[str, Fit]
+    """The fits, by label."""
     percentiles: tuple[float, ...]
+    """The percentiles that the table has."""
     _scaled: Mapping[str, person_changes.ScaledScores]
 
     @property
@@ -62,7 +71,7 @@ class ScaleResults(Displayed):
 
     @property
     def case(self) -> str:
-        """Which of the two cases holds, and so what can change."""
+        """A sentence that says whether the models share a scale, and so what can change."""
         scale = f"mean {self.scale.mean:g} and SD {self.scale.sd:g}"
         if len(self.fits) == 1:
             return f"All persons together have {scale}."
@@ -89,7 +98,7 @@ class ScaleResults(Displayed):
 
     @cached_property
     def by_omission(self) -> pd.DataFrame:
-        """By model and by the share of their items that persons left without an answer: see `by_group`."""
+        """The columns of `by_group`, by model and by the share of items that persons left unanswered."""
         return self._by_model(self.omission_changes)
 
     @cached_property
@@ -101,11 +110,11 @@ class ScaleResults(Displayed):
         return self._by_model(self.group_changes)
 
     def omission_changes(self, model: str) -> pd.DataFrame:
-        """Return one model's rows of `by_omission`."""
+        """Return one `model`'s rows of `by_omission`."""
         return self._changes(person_changes.omission_bands(self.fits[self.reference].data), model)
 
     def group_changes(self, model: str, *, only_everyone: bool = False) -> pd.DataFrame:
-        """Return one model's rows of `by_group`."""
+        """Return one `model`'s rows of `by_group`, or with `only_everyone` just the row for all persons."""
         first = self.fits[self.reference]
         names = row_names(first, EVERYONE)
         everyone = self._changes(pd.Series(EVERYONE, range(len(first.members)), name="group"), model)
@@ -129,7 +138,7 @@ class ScaleResults(Displayed):
         return table.assign(**errors.mul(factors[own], axis=0))
 
     def intervals(self, column: str = "change") -> pd.DataFrame:
-        """Return a column of `table` as value, with its se and the low and high end of its 95% interval."""
+        """Return a `column` of `table` as `value`, with its `se` and its 95% interval, `low` to `high`."""
         check_choice("column", column, tuple(name for name in self.table if f"{name}_se" in self.table))
         return with_ends(self.table[column], self.table[f"{column}_se"])
 
@@ -156,14 +165,19 @@ def on_scale(
     dimension: str | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> ScaleResults:
-    """Return means, SDs, percentiles and shares above `cuts`, on a scale with this `mean` and `sd`.
+    """Return each group's results under each model in the units in which you publish, with their changes.
 
-    If the fits share fixed items, the `reference` model (by default the first) sets one scale for all.
-    Otherwise each model is standardised by itself. Percentiles and shares come from the persons' posteriors.
-    `dimension` is by default the first ability or trait. `progress(fits done)` may raise Cancelled to stop.
+    - `mean`, `sd`: the mean and SD of all persons under the reference model.
+    - `cuts`: the scores that divide levels. The table has the share of persons above each.
+    - `percentiles`: the percentiles to report.
+    - `reference`: the label of the model from which changes are counted; by default the first.
+    - `dimension`: the ability or trait to report; by default the first.
+    - `progress`: a function that is called with the number of fits done. It may raise `Cancelled`.
 
-        comparison = irtcore.compare(data, ["incorrect", "between"], anchor="incorrect")
-        irtcore.on_scale(comparison, mean=500, sd=100, cuts=[400, 550]).table.loc["between", "all"]
+    If the fits share fixed items, the reference sets one scale for all. Otherwise each model is standardised
+    by itself. Percentiles and shares come from the persons' posteriors.
+
+    >>> irtcore.on_scale(comparison, mean=500, sd=100, cuts=[400, 550]).table.loc["between", "all"]
     """
     scale, percents = ReportingScale(mean, sd, tuple(np.ravel(cuts))), tuple(dict.fromkeys(percentiles))
     if not all(0 < percent < 100 for percent in percents):

@@ -14,6 +14,7 @@ from irtcore.caching import cached_property
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import options_for
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
@@ -34,11 +35,19 @@ def sensitivity(
     progress: Callable[[str, int], None] | None = None,
     **options: Any,
 ) -> "Sensitivity":
-    """Fit the Mislevy–Wu model at each fixed dependence λ, and then score omissions wrong.
+    """Show how the results change as omitting is assumed to depend more and more on the unseen answer.
 
-    At λ = 0 it is the two-dimensional model, and as λ grows only wrong answers are omitted. Items not
-    reached count as in `compare`: the curve ignores them and "incorrect" scores them wrong, unless
-    `score_not_reached` says otherwise. `progress` is as in `compare`.
+    The Mislevy–Wu model is fitted at each fixed dependence λ, and one more fit scores omissions wrong. At λ =
+    0 it is the two-dimensional model, and as λ grows only wrong answers are omitted.
+
+    - `dependences`: the values of λ; by default nine from 0 to 10.
+    - `progress`: as in `compare`.
+    - `options`: the options of `fit`, such as `slopes` and `fixed_items`. Items not reached count as in
+      `compare`: the curve ignores them and "incorrect" scores them wrong, unless `score_not_reached` says
+      otherwise.
+
+    >>> curve = irtcore.sensitivity(data, dependences=[0, 2])
+    >>> curve.sentence, curve.means, curve.crossings
     """
     data = responses_of(source)
     values = np.unique(np.asarray(DEPENDENCES if dependences is None else dependences, float))
@@ -64,11 +73,13 @@ def sensitivity(
     )
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Sensitivity:
-    """Fits by dependence. Each table has a row for each λ."""
+    """What `sensitivity` returns. Each table has a row for each dependence λ."""
 
     fits: Mapping[float, Fit]
+    """The fit at each λ."""
     incorrect: Fit
     """Blanks scored wrong, as in a comparison. The curves lead there if no item was left unreached."""
 
@@ -81,6 +92,7 @@ class Sensitivity:
 
     @cached_property
     def means(self) -> pd.DataFrame:
+        """Each group's mean ability."""
         return self._table(lambda fit: fit.groups["mean"])
 
     @property
@@ -95,28 +107,32 @@ class Sensitivity:
 
     @property
     def sds(self) -> pd.DataFrame:
+        """Each group's SD of ability."""
         return self._table(lambda fit: fit.groups["sd"])
 
     @property
     def ranks(self) -> pd.DataFrame:
+        """Each group's rank, where 1 is the highest mean."""
         return self.means.rank(axis=1, ascending=False, method="min").astype(int)
 
     @property
     def difficulties(self) -> pd.DataFrame:
+        """Each item's difficulty."""
         return self._table(lambda fit: fit.items["difficulty"])
 
     @property
     def mean_difficulty(self) -> pd.Series:
-        """Over the items that have a difficulty in every fit."""
+        """The mean difficulty of the items that have one in every fit."""
         return self.difficulties.dropna(axis=1).mean(axis=1).rename("mean difficulty")
 
     @property
     def loglik(self) -> pd.Series:
-        """These are likelihoods of the same data, so they can be compared."""
+        """The log-likelihoods. They are of the same data, so they can be compared."""
         return pd.Series([fit.loglik for fit in self.fits.values()], self._index, name="loglik")
 
     @property
     def converged(self) -> pd.Series:
+        """Whether each fit converged."""
         return pd.Series([fit.converged for fit in self.fits.values()], self._index, name="converged")
 
     @cached_property
@@ -156,12 +172,14 @@ class Sensitivity:
         baseline: Fit | None = None,
         progress: Callable[[int], None] | None = None,
     ) -> "ScaledCurve":
-        """Return the curve on a reporting scale, as `irtcore.on_scale` has it, with its tipping points.
+        """Return the curve on a reporting scale, with intervals for the values of λ at which groups change
+        places.
 
-        Changes are from the fit `baseline`, by default blanks scored wrong. If the fits share fixed items,
-        it also sets the scale.
+        `mean`, `sd`, `cuts` and `progress` are as in `irtcore.on_scale`. Changes are counted from the fit
+        `baseline`, by default that with blanks scored wrong. If the fits share fixed items, it also sets the
+        scale.
 
-            irtcore.sensitivity(data).on_scale(mean=500, sd=100).tipping_points
+        >>> irtcore.sensitivity(data, [0, 2]).on_scale(mean=500, sd=100).tipping_points
         """
         from irtcore.comparing.sensitivity_scale import curve_on_scale  # It imports this module.
 
@@ -182,7 +200,9 @@ class Sensitivity:
         return self.worded("", self.overall_means)
 
     def worded(self, interval: str, means: pd.Series, digits: int = 2, unit: str = "") -> str:
-        """Return the sentence with any `interval` of that place, and with all persons' `means` in a unit."""
+        """Return `sentence` with any `interval` of the crossing, and with all persons' `means` given to so
+        many `digits` in a `unit`.
+        """
         course, interval = self._course(means, digits, unit), interval and f" (95% interval: {interval})"
         low, high = map(_worded, self._index[[0, -1]])
         small = list(self.incorrect.data.small_groups)

@@ -13,25 +13,34 @@ from irtcore.comparing.pairing import EVERYONE, row_names
 from irtcore.comparing.reporting_scale import Z_95, ReportingScale
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.display import Displayed
+from irtcore.docstrings import lists_fields
 from irtcore.fitting.fit import Fit
 from irtcore.wording import signed
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class ScaledCurve(Displayed):
+    """A sensitivity curve on a reporting scale, as `Sensitivity.on_scale` returns it."""
+
     table: pd.DataFrame
     """By dependence and group, with the columns of `on_scale`. The dependence ∞ is blanks scored wrong."""
     tipping_points: pd.DataFrame
     """The curve's `crossings`, with the ends `low` and `high` of each one's 95% interval: the stretch around
     it in which the two groups do not differ beyond chance. An end is −∞ or ∞ if it lies off the curve."""
     scale: ReportingScale
+    """The `mean`, `sd` and `cuts` that were asked for."""
     shared_scale: bool
+    """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
     case: str
+    """A sentence that says whether they do."""
     method: str
+    """How the standard errors were found, in a sentence."""
     curve: Sensitivity
+    """The curve in logits."""
 
     def interval_of(self, low: float, high: float) -> str:
-        """Word a tipping point's interval, which may be open at either end."""
+        """Return the words for an interval from `low` to `high`, which may be open at either end."""
         if np.isnan([low, high]).any():
             return "none"
         first, last = min(self.curve.fits), max(self.curve.fits)

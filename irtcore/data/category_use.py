@@ -7,30 +7,36 @@ import pandas as pd
 
 from irtcore.data.missingness import person_chunks
 from irtcore.data.responses import Responses
+from irtcore.docstrings import lists_fields
 
 _MOST_BINS = 26
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class CategoryUse:
-    """Unweighted shares of the answers as given, by the user's code."""
+    """What `category_use` returns. Shares are unweighted, and of the answers as given, by your own codes."""
 
     overall: pd.Series
+    """The share of each category."""
     by_item: pd.DataFrame
+    """The same for each item."""
     by_group: pd.DataFrame
+    """The same for each group."""
     persons: pd.DataFrame
     """Each person's share of extreme, midpoint and agreeing answers."""
     group_sizes: pd.Series
+    """The number of persons in each group."""
     reverse: frozenset[str]
     """The reverse-keyed items."""
 
     def range_of(self, style: str) -> tuple[float, float, float]:
-        """Return the 10th percentile, the mean and the 90th percentile of a column of `persons`."""
+        """Return the 10th percentile, the mean and the 90th percentile of the column `style` of `persons`."""
         shares = self.persons[style]
         return shares.quantile(0.1), shares.mean(), shares.quantile(0.9)
 
     def spread(self, style: str) -> pd.Series:
-        """Return the share of the persons in each interval of a column of `persons`."""
+        """Return the share of the persons in each interval of the column `style` of `persons`."""
         shares, n_items = self.persons[style].dropna(), len(self.by_item)
         # Intervals that hold equally many of the possible counts, or the bars would form a comb.
         width = -(-(n_items + 1) // _MOST_BINS)
@@ -42,6 +48,10 @@ class CategoryUse:
 
 
 def category_use(data: Responses) -> CategoryUse:
+    """Describe how often each category of a rating scale is chosen, by item, group and person.
+
+    >>> irtcore.category_use(ratings.responses).by_group
+    """
     codes = pd.Index(sorted({code for codes in data.categories for code in codes}), name="code")
     groups = data.groups if data.groups is not None else pd.Categorical(["all"]).repeat(data.n_persons)
     offsets = groups.codes.astype(np.intp) * len(codes)

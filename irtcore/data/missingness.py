@@ -10,14 +10,19 @@ from irtcore.arrays import Floats, Ints
 from irtcore.cancelling import checkpoint
 from irtcore.data.groups import FEWEST_TO_LEAD
 from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
+from irtcore.docstrings import lists_fields
 
 _UNPLANNED = {OMITTED: "omitted", NOT_REACHED: "not reached"}
 _CHUNK_CELLS = 2_000_000
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class Missingness:
-    """In the tables, "omitted" and "not reached" are shares of the cells administered. None is weighted."""
+    """What `describe_missingness` returns. Nothing is weighted.
+
+    In the tables, "omitted" and "not reached" are shares of the cells that were administered.
+    """
 
     overall: pd.Series
     """The share of all cells that are answered, and missing of each kind."""
@@ -31,9 +36,11 @@ class Missingness:
     """Each person's share `missing`, their `score` on the items answered, and the mean score of all persons
     on the items that they were given, as `easiness`."""
     by_item: pd.DataFrame
+    """The shares for each item."""
     by_position: pd.DataFrame
     """By the item's place, in column order, among those that the person was given."""
     by_group: pd.DataFrame
+    """The shares for each group."""
     by_score: pd.DataFrame
     """By tenths of the persons, indexed by their mean score on the items that they answered."""
 
@@ -57,6 +64,10 @@ def person_chunks(values: Ints) -> Iterator[Ints]:
 
 
 def describe_missingness(data: Responses) -> Missingness:
+    """Describe how many answers are omitted and not reached, by item, position, group and score.
+
+    >>> irtcore.describe_missingness(data).by_item
+    """
     n_items, top = data.n_items, data.n_categories - 1
     by_item, by_position = np.zeros((3, n_items)), np.zeros((3, n_items + 1))
     totals, persons = np.zeros(n_items), []

@@ -20,6 +20,7 @@ from irtcore.data.replicates import ZoneReplicates
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.data.sampling_units import SamplingUnits, sampling_units
 from irtcore.data.selection import Patterns, select
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.wording import listing
 
@@ -36,9 +37,10 @@ _CAUTION = (
 )
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class OmissionEvidence:
-    """Shares are of the items reached, and are weighted."""
+    """What `omission_evidence` returns. Shares are of the items reached, and are weighted."""
 
     shares: pd.DataFrame
     """By (factor, level): the number `n` of items or persons; the share `omitted` with its `se` and its 95%
@@ -49,6 +51,7 @@ class OmissionEvidence:
     `difference` and its `se`; the Wald test that all its levels are alike (`f`, `df`, `df_design`, `p`); and
     `p_holm`, which allows for the number of factors."""
     method: str
+    """How the standard errors were found, in a sentence."""
 
     @property
     def differing(self) -> pd.DataFrame:
@@ -57,6 +60,7 @@ class OmissionEvidence:
 
     @property
     def sentence(self) -> str:
+        """What the tests show."""
         told, said = self.differing, []
         for factor, row in told.head(3).iterrows():
             low, high = (self.shares.loc[(factor, row[end]), "omitted"] for end in ("lowest", "highest"))
@@ -113,7 +117,7 @@ def omission_evidence(data: Responses, item_sets: Mapping[str, Patterns] | None 
     coding's; by scale; and by their number of categories. Persons are compared by group and by each
     covariate, a numeric one in quarters. Standard errors follow the data's weights, clusters and replicates.
 
-        print(omission_evidence(data, {"choice": "*M", "open": "*C"}))
+    >>> print(irtcore.omission_evidence(data, {"early": "I0[1-5]", "late": ["I0[6-9]", "I10"]}))
     """
     if item_sets is not None:
         data = replace(

@@ -11,6 +11,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.groups import FEWEST_TO_LEAD, sizes_of, small_last, unfitted
 from irtcore.data.replicates import Replicates
+from irtcore.docstrings import lists_fields
 from irtcore.wording import counted, listing
 
 if TYPE_CHECKING:
@@ -22,24 +23,31 @@ NOT_ADMINISTERED = -3
 MISSING_KINDS = {OMITTED: "omitted", NOT_REACHED: "not reached", NOT_ADMINISTERED: "not administered"}
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Responses:
-    """Persons' answers to items, with what is known about the persons and the items."""
+    """Persons' answers to items, with what is known about both. `read_responses` makes them from a file."""
 
     values: Ints
-    """(person, item), int8: the category counted from 0, as given and never reversed, or one of
-    OMITTED, NOT_REACHED and NOT_ADMINISTERED."""
+    """(person, item), int8: the category counted from 0, as given and never reversed. A missing answer is −1
+    if omitted, −2 if not reached, and −3 if not administered.
+    """
     items: tuple[str, ...]
+    """The items' names."""
     categories: tuple[tuple[int, ...], ...]
     """For each item, the user's code of each of its categories."""
     kind: Literal["test", "rating"] = "test"
+    """"test" or "rating"."""
     scales: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The items of each ability or trait; empty if there is one. Abilities may share items."""
     reverse: frozenset[str] = frozenset()
+    """The reverse-keyed items."""
     ids: pd.Index | None = None
+    """Each person's ID."""
     groups: pd.Categorical | None = None
-    """Its categories are in sorted order, none is empty, and the first fixes the scale. Small groups are
-    moved to the end, unless the data are simulated."""
+    """Each person's group. The groups are in sorted order, none is empty, and the first fixes the scale.
+    Small groups are moved to the end, unless the data are simulated.
+    """
     weights: Floats | None = None
     """Sampling weights as given; a fit rescales them."""
     covariates: pd.DataFrame | None = None
@@ -47,10 +55,13 @@ class Responses:
     complete: Ints | None = None
     """The answers before any were deleted; known only for simulated data."""
     notes: tuple[str, ...] = ()
+    """What the reader set aside or noticed."""
     clusters: Ints | None = None
     """Each person's sampling cluster, such as the school, numbered from 0."""
     booklets: pd.Categorical | None = None
+    """Each person's booklet."""
     replicates: Replicates | None = None
+    """The replicate weights or jackknife zones."""
     reading: "Reading | None" = None
     """How the file was read; None for simulated data."""
     item_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -87,14 +98,17 @@ class Responses:
 
     @property
     def n_persons(self) -> int:
+        """The number of persons."""
         return int(self.values.shape[0])
 
     @property
     def n_items(self) -> int:
+        """The number of items."""
         return int(self.values.shape[1])
 
     @property
     def n_categories(self) -> Ints:
+        """Each item's number of categories."""
         return np.array([len(codes) for codes in self.categories])
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ from irtcore.arrays import Bools, Floats
 from irtcore.cancelling import checkpoint
 from irtcore.data.missingness import person_chunks
 from irtcore.data.responses import OMITTED, Responses
+from irtcore.docstrings import lists_fields
 
 _MIN_COUNT = 5
 """An indicator needs this many omissions, and as many answers, for its correlations to mean something."""
@@ -25,25 +26,31 @@ _Z = 2.6
 """Independent omissions pass this one-sided bound once in 200 samples."""
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class IndicatorStructure:
+    """What `indicator_structure` returns."""
+
     correlations: pd.DataFrame
-    """NaN for two items that were never given together."""
+    """The tetrachoric correlations, with NaN for two items that were never given together."""
     eigenvalues: pd.Series
-    """With the correlations that are unknown filled in from the factors of the others."""
+    """Their eigenvalues, after the unknown correlations have been filled in from the known ones."""
     loadings: pd.DataFrame
-    """On the leading principal components, unrotated."""
+    """The items' loadings on the leading principal components, unrotated."""
     n_dimensions: int
-    """How many factors stand clear of sampling noise, with an eigenvalue over 1 and a sixth of the first."""
+    """The number of factors that exceed sampling noise, and whose eigenvalue is over 1 and over a sixth of
+    the first.
+    """
 
 
 def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructure:
-    """Describe the indicators of omission among the items reached (Rose 4.5.3.4), without weights.
+    """Count the propensities behind the omissions, from the correlations of the response indicators.
 
-    Only pairs of items that were given together count, so it serves booklet designs too. `n_factors` is the
-    number of columns of `loadings`.
+    An indicator says whether an item that was reached was answered (Rose 2013, 4.5.3.4). Only pairs of items
+    that were given together count, so booklet designs are allowed. Sampling weights are not used. `n_factors`
+    is the number of columns of `loadings`.
 
-        indicator_structure(data).n_dimensions
+    >>> irtcore.indicator_structure(data).n_dimensions
     """
     tables = np.zeros((4, data.n_items, data.n_items))
     for values in person_chunks(data.values):

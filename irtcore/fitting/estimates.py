@@ -6,18 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtcore.arrays import Floats
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 
 _STEP = 1e-3
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Some values, and deviations whose sums of products are the values' sampling covariance."""
+    """Estimates with their sampling errors, in a form that `derive` can carry through any smooth function."""
 
     values: Floats
+    """The estimates."""
     deviations: Floats
-    """(unit, *shape of the values)"""
+    """(unit, *shape of the values): how far each sampling unit moves the values. Their sums of products are
+    the sampling covariance.
+    """
     units: Hashable
     """What the deviations belong to. Estimates can be combined only if they have the same."""
 
@@ -29,7 +34,7 @@ class Estimates:
 
     @property
     def covariance(self) -> Floats:
-        """Of the flattened values."""
+        """The sampling covariance of the flattened values."""
         deviations = self.deviations.reshape(len(self.deviations), -1)
         return deviations.T @ deviations
 
@@ -42,14 +47,14 @@ class Estimates:
 
 
 def derive(function: Callable[..., Floats], *estimates: Estimates) -> Estimates:
-    """Return a smooth function of some estimates with its sampling errors, by the delta method.
+    """Return a smooth function of some `estimates` with its sampling errors, by the delta method.
 
-    `function` gets each one's values with a new first axis, and keeps that axis. Estimates from different
-    fits of the same persons must have been asked for with `paired=True`.
+    `function` gets the values of each with a new first axis, and must keep that axis. Estimates from
+    different fits of the same persons must have been asked for with `paired=True`.
 
-        groups = [fit.group_estimates(paired=True) for fit in (first, second)]
-        ratio = irtcore.derive(lambda a, b: b[..., 1] / a[..., 1], *groups)  # Of each group's SDs.
-        ratio.values, ratio.errors
+    >>> groups = [comparison[label].group_estimates(paired=True) for label in ("incorrect", "ignore")]
+    >>> ratio = irtcore.derive(lambda first, second: second[..., 1] / first[..., 1], *groups)
+    >>> ratio.values, ratio.errors  # The ratio of each group's SDs under the two models.
     """
     if len({each.units for each in estimates}) > 1:
         raise ModelError("Estimates can be combined only if they are paired, and from the same sample.")

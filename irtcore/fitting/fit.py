@@ -13,6 +13,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
 from irtcore.display import LabelledArray
+from irtcore.docstrings import lists_fields
 from irtcore.engine.estimation import Maximum
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
@@ -34,14 +35,24 @@ if TYPE_CHECKING:
     from irtcore.fitting.sampling_errors import SamplingErrors
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
+    """A fitted model, as `fit` returns it. Its tables are computed when they are first asked for.
+
+    >>> fit.items, fit.groups, fit.covariance, fit.scores("wml"), fit.notes
+    """
+
     model: Model
+    """The model's entry in the catalogue."""
     options: Mapping[str, Any]
-    """Those that were given."""
+    """The options that were given."""
     data: Responses
+    """The responses that were fitted."""
     specification: Specification
+    """The model in the engine's terms."""
     estimate: Maximum
+    """The maximum that the engine found."""
 
     @cached_property
     def _solution(self) -> Solution:
@@ -58,30 +69,34 @@ class Fit:
 
     @cached_property
     def loglik(self) -> float:
-        """From a finer integration than fitting needs."""
+        """The marginal log-likelihood, from a finer integration than fitting needs."""
         return self.estimate.loglik
 
     @property
     def n_parameters(self) -> int:
+        """The number of free parameters."""
         return self.specification.n_parameters
 
     @property
     def aic(self) -> float:
+        """Akaike's criterion. It compares rating models, but never treatments, which fit different data."""
         return 2 * self.n_parameters - 2 * self.loglik
 
     @property
     def bic(self) -> float:
+        """The Bayesian information criterion. The same caution holds as for `aic`."""
         return (
             float(np.log(np.count_nonzero(self.specification.observations.weights))) * self.n_parameters
             - 2 * self.loglik
         )
 
     def comparable_with(self, other: "Fit") -> bool:
-        """Return whether the two likelihoods are of the same data, so that their AIC and BIC compare."""
+        """Return whether `other` has a likelihood of the same data, so that AIC and BIC compare the two."""
         return same_data(self, other)
 
     @property
     def converged(self) -> bool:
+        """Whether the estimation reached a maximum."""
         return self.estimate.converged
 
     @cached_property
@@ -90,10 +105,12 @@ class Fit:
 
     @property
     def at_boundary(self) -> bool:
+        """Whether a parameter is at its limit, such as a variance of 0. `notes` says which."""
         return bool(self._boundary_notes)
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Sentences on what was set aside, and on any reason not to trust the fit."""
         return (*search_notes(self.estimate), *self._boundary_notes, *self.specification.notes)
 
     def to_json(self) -> str:
@@ -104,10 +121,11 @@ class Fit:
         return sealed(describe(self, self._solution))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the parameters and the coding as JSON, with no person's data. Only a saved fit is replaced.
+        """Write the parameters and the coding to `path` as JSON, for `load_fit`. No person's data are in it.
 
-        fit.save("fit.json")
-        irtcore.load_fit("fit.json").scores(data="retest.csv")
+        An existing file is replaced only if it is a saved fit.
+
+        >>> fit.save("fit.json")
         """
         from irtcore.fitting.saving.envelope import write_fit
 
@@ -128,6 +146,7 @@ class Fit:
 
     @cached_property
     def items(self) -> pd.DataFrame:
+        """Each item's difficulty and discrimination, and any thresholds and guessing."""
         columns = self._item_columns(self._solution)
         index = pd.Index(self.specification.items, name="item")
         table = pd.DataFrame(np.column_stack(list(columns.values())), index, list(columns))
@@ -150,11 +169,13 @@ class Fit:
 
     @cached_property
     def indicators(self) -> pd.DataFrame:
+        """The difficulty and discrimination of each item's response indicator."""
         index = pd.Index(list(self.specification.indicators), name="item")
         return pd.DataFrame(item_tables.indicator_columns(self._solution), index)
 
     @cached_property
     def loadings(self) -> pd.DataFrame:
+        """The slope of each item and response indicator on each dimension."""
         rows = [*self.specification.items, *(f"{item} answered" for item in self.specification.indicators)]
         return pd.DataFrame(
             item_tables.loadings(self._solution), pd.Index(rows, name="item"), list(self.dimensions)
@@ -169,9 +190,12 @@ class Fit:
         return float(right - wrong)
 
     def probabilities(self, ability: Floats) -> Floats:
-        """Return (item, category, point) for the rows of `items`. An omission category is the last.
+        """Return each category's probability at the values `ability`, as an array (item, category, point).
 
-        A notebook shows the array with its labels, and its `.table` is that DataFrame.
+        The items are the rows of `items`. An omission category is the last. The array's `.table` is a
+        DataFrame with labels, which a notebook shows.
+
+        >>> fit.probabilities([-1, 0, 1]).table
         """
         points = np.ravel(ability)
         values = item_curves.probabilities(self._solution, points)
@@ -179,7 +203,7 @@ class Fit:
         return LabelledArray.of(values, item=self.specification.items, category=categories, ability=[*points])
 
     def information(self, ability: Floats) -> Floats:
-        """Return (item, point) for the rows of `items`, with labels as in `probabilities`."""
+        """Return each item's information at the values `ability`: (item, point), with a labelled `.table`."""
         points = np.ravel(ability)
         values = item_curves.information(self._solution, points)
         return LabelledArray.of(values, item=self.specification.items, ability=[*points])
@@ -200,7 +224,7 @@ class Fit:
         is the distance between the observed and the fitted curve, in probabilities. With groups it is the
         root mean square of the groups' own. `by_group` gives a row for each group and item.
 
-            fit.item_fit(by_group=True)["rmsd"].unstack("group")
+        >>> fit.item_fit(by_group=True)["rmsd"].unstack("group")
         """
         return (self.checks.items_by_group if by_group else self.checks.items).copy()
 
@@ -209,7 +233,7 @@ class Fit:
 
         What is not defined for this fit, or would cost too much, is NaN, and `.attrs["notes"]` says why.
 
-            fit.model_fit()["rmsea"]
+        >>> fit.model_fit()["rmsea"]
         """
         return self.checks.model.copy()
 
@@ -219,7 +243,7 @@ class Fit:
         `adjusted` is `q3` less its mean over the pairs. A high value means that two items share something
         that the model lacks. Only pairs that 30 or more persons answered are listed, with that number as `n`.
 
-            fit.q3().head()
+        >>> fit.q3().head()
         """
         return self.checks.pairs.copy()
 
@@ -227,18 +251,22 @@ class Fit:
 
     @property
     def dimensions(self) -> tuple[str, ...]:
+        """The names of all latent dimensions."""
         return tuple(dimension.name for dimension in self.specification.dimensions)
 
     @property
     def abilities(self) -> tuple[str, ...]:
+        """The names of the abilities or traits."""
         return self.dimensions[: len(self.specification.abilities)]
 
     @property
     def styles(self) -> tuple[str, ...]:
+        """The names of the style dimensions."""
         return tuple(self.dimensions[d] for d in self.specification.styles)
 
     @property
     def propensities(self) -> tuple[str, ...]:
+        """The names of the propensities to answer."""
         return tuple(each.name for each in self.specification.dimensions if each.is_propensity)
 
     @property
@@ -257,12 +285,13 @@ class Fit:
 
     @cached_property
     def covariance(self) -> pd.DataFrame:
-        """In the first group."""
+        """The covariance matrix of the latent dimensions, in the first group."""
         names = pd.Index(self.dimensions)
         return pd.DataFrame(self._solution.marginals.covariances[0], names, names)
 
     @cached_property
     def correlation(self) -> pd.DataFrame:
+        """Their correlation matrix, in the first group."""
         covariance = self._solution.marginals.covariances[0]
         sds = np.sqrt(covariance.diagonal().clip(1e-300))
         return pd.DataFrame(
@@ -271,7 +300,7 @@ class Fit:
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """The mean and SD of the first ability or trait."""
+        """Each group's mean and SD of the first ability or trait, as the model estimates them."""
         return self.groups_on(None)
 
     @property
@@ -285,6 +314,7 @@ class Fit:
         return self.specification.observations.population // self.specification.n_strata
 
     def groups_on(self, dimension: str | None) -> pd.DataFrame:
+        """Return each group's mean and SD on any `dimension`."""
         return self._by_group(latent_tables.group_values(self._solution, self._place(dimension)))
 
     def _by_group(self, values: Floats) -> pd.DataFrame:
@@ -293,21 +323,27 @@ class Fit:
         )
 
     def group_estimates(self, dimension: str | None = None, *, paired: bool = False) -> Estimates:
-        """Return (group, [mean, sd]) with sampling errors. `paired` ones combine with other fits'."""
+        """Return the groups' means and SDs with their sampling errors, for `derive`: (group, [mean, sd]).
+
+        `dimension` is by default the first ability or trait. With `paired`, they can be combined with those
+        of other fits of the same persons.
+        """
         report = partial(latent_tables.group_values, dimension=self._place(dimension))
         return self.sampling.estimates(report, "own group", paired=paired)
 
     @property
     def group_errors(self) -> pd.DataFrame:
+        """The standard errors of `groups`."""
         return self.group_errors_on(None)
 
     def group_errors_on(self, dimension: str | None) -> pd.DataFrame:
+        """Return the standard errors of the groups' means and SDs on any `dimension`."""
         errors = self._by_group(self.group_estimates(dimension).errors)
         errors.loc[self.sampling.unvaried_groups] = np.nan
         return errors
 
     def group_covariance(self, dimension: str | None = None) -> pd.DataFrame:
-        """Return the sampling covariance of the groups' means."""
+        """Return the sampling covariance of the groups' means on a `dimension`, by default the first."""
         covariance = self.group_estimates(dimension).covariance[::2, ::2]
         return pd.DataFrame(covariance, self.groups.index, self.groups.index)
 
@@ -366,12 +402,18 @@ class Fit:
         data: Responses | None = None,
         inward: float = 0.0,
     ) -> pd.DataFrame:
-        """Return one row for each person, in the order of the data: estimates, standard errors and a flag.
+        """Return each person's estimates, their standard errors and a `flag`, in the order of the data.
 
-        EAP and MAP cover every dimension, ML and WML the abilities or traits. With `data` or
-        `score_not_reached`, other persons are scored, or under another rule, with this fit's parameters.
-        Other persons may have any subset of the items.
-        ML is infinite for perfect and zero scores, unless these are moved `inward` by so many points.
+        - `method`: "eap" or "map", which cover every dimension; or "ml" or "wml", which cover the abilities
+          or traits.
+        - `score_not_reached`: another rule for items not reached than that of the calibration.
+        - `data`: other persons to score with this fit's parameters. They may have any subset of the items.
+        - `inward`: the points by which perfect and zero scores are moved inward for ML, which is otherwise
+          infinite.
+
+        The flag is empty, or "perfect score", "zero score", "below chance", "no answers" or "not fitted".
+
+        >>> fit.scores("wml").head()
         """
         check_choice("method", method, METHODS)
         return self._scores_of(data, score_not_reached).table(method, inward)
@@ -387,7 +429,7 @@ class Fit:
 
         `scale` counts the items of one scale only. `data` and `score_not_reached` are as in `scores`.
 
-            fit(sample, "incorrect").points()["points"].mean()
+        >>> fit.points()["points"].mean()
         """
         return self._scores_of(data, score_not_reached).points(
             ExpectedScore(
@@ -403,14 +445,15 @@ class Fit:
         score_not_reached: str | None = None,
         data: Responses | None = None,
     ) -> pd.DataFrame:
-        """Return `n` draws from each person's posterior, for every dimension.
+        """Return `n` draws from each person's posterior, for every dimension. The same `seed` gives the same
+        draws.
 
         They describe populations, not persons. Analyse each draw, and combine the results with `pool`. A
         covariate's effect is recovered only by a fit that is `conditioned` on it. For the fit's own persons,
         each draw also has its own groups' means and regression, drawn from their sampling distribution.
         `data` and `score_not_reached` are as in `scores`.
 
-            fit(data, "between", conditioned=True).plausible_values(10, seed=1)["ability_1"]
+        >>> fit.plausible_values(10, seed=1)["ability_1"]
         """
         return self._scores_of(data, score_not_reached).plausible_values(n, seed)
 
@@ -421,16 +464,16 @@ class Fit:
         scores wrong is wrong, and an omitted answer is more often wrong if answering depends on the answer.
         Cells stay NaN for a person whom the fit drops, and for an item that nobody answered.
 
-            totals = [table.sum(axis=1) for table in fit.impute(5, seed=1)]
-            irtcore.pool([each.mean() for each in totals], [each.sem() ** 2 for each in totals])
+        >>> totals = [table.sum(axis=1) for table in fit.impute(5, seed=1)]
+        >>> irtcore.pool([each.mean() for each in totals], [each.sem() ** 2 for each in totals])
         """
         return imputations(self._own_scores, self.data, n, seed)
 
     def reliability(self, method: str = "eap", scores: pd.DataFrame | None = None) -> pd.Series:
-        """Return the claimed reliability of each ability's finite scores, which may be passed if at hand.
+        """Return the marginal reliability that the model claims for each ability's finite scores by `method`.
 
-        With V their variance and E their mean squared error, it is V / (V + E) for EAP and MAP, and Andrich's
-        1 − E / V for ML and WML.
+        With V the scores' variance and E their mean squared error, it is V / (V + E) for EAP and MAP, and
+        Andrich's 1 − E / V for ML and WML. Pass the `scores` if you have them already.
         """
         scores, claimed = self.scores(method) if scores is None else scores, []
         for name in self.abilities:

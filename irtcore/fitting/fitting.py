@@ -55,22 +55,63 @@ def fit(
 ) -> Fit:
     """Fit a treatment of missing answers, or a rating model, by marginal maximum likelihood.
 
-    `model` is a name from the catalogue, or a `Treatment` or `RatingModel` of your own. The options are in
-    its `all_options`. Every model takes `slopes` ("equal" or "free"), `fixed_items` (a table, a fit, or the
-    file of either) with its `scaling_constant`, and `conditioned`, which regresses the latent means on the
-    data's covariates. Treatments take `score_not_reached`, and rating models `omissions` ("ignore",
-    "midpoint" or "between"):
+    - `data`: responses from `read_responses`, a simulated sample, or a DataFrame of answers.
+    - `model`: a name from `TREATMENTS` or `RATING_MODELS`, or a `Treatment` or `RatingModel` of your own.
+    - `start`: an earlier fit to start from. It saves time and does not change the result.
+    - `progress`: a function that is called with the number of each step. It may raise `Cancelled`.
 
-        irtcore.fit(ratings, "mpcm", styles=["ers", "mrs"], omissions="between")
+    A model's `all_options` lists the `options` that it takes. One that is None has its default. Every model
+    takes these:
 
-    All treatments but `omission-category` take `guessing`: "estimated", a chance, one of these for each item,
-    or items with them. An estimated one has the Beta prior `guessing_prior`, by default (5, 17):
+    - `slopes`: "equal" (the default) or "free". A model whose slopes are always free, or always equal,
+      ignores it.
+    - `fixed_items`: an item bank, which is a fit, a saved fit, a table like a fit's `items`, or a file with
+      the column `item`. These items keep their parameters and set the scale, and the others are estimated.
+    - `scaling_constant`: the D that multiplies the bank's slopes. It is 1 by default, and 1.7 for the normal
+      metric.
+    - `conditioned`: whether the latent means are regressed on the data's covariates. By default they are not.
 
-        irtcore.fit(test, "between", slopes="free", guessing={"*M": "estimated"})
+    Treatments take these:
 
-    `start` is an earlier fit to start from; it saves time and does not change the result. `progress` is
-    called with the number of each evaluation, and stops the fit by raising `Cancelled`. An option that is
-    None has its default.
+    - `score_not_reached`: "like-omitted", "ignore" or "incorrect". The default is "like-omitted", but
+      "ignore" in a model with response indicators, because a run of items not reached breaks their local
+      independence.
+    - `guessing`: a chance, "estimated", a list with one of these for each item, or {item or pattern: either}.
+      By default there is none. `omission-category` refuses it.
+    - `guessing_prior`: the Beta prior of estimated guessing, by default (5, 17). (1, 1) is flat.
+
+    Some treatments take these:
+
+    - `credit`: what an omission earns under `partial`, by default 0.5. It is a number, a list with one for
+      each item, or {item or pattern: number} with 0 for the rest. With more than two categories, the credit
+      goes to the top one and the remainder to the lowest.
+    - `n_options`: in place of `credit`, and given like it. An omitted multiple-choice item earns one over its
+      number of options, and any other earns nothing.
+    - `propensities`: {name: items or pattern}, for several propensities to answer. Every item that somebody
+      omitted needs one.
+    - `regress_on`: the predictor of `latent-regression`. It is "response-rate" (the default), "propensity"
+      (the EAPs of a model for the indicators alone) or "covariates". The data's covariates always enter, in
+      `joint` too.
+    - `degree`: of the polynomial in that predictor, from 1 (the default) to 5.
+    - `n_strata`: the number of strata into which `strata` cuts the pooled sample by response rate, by default
+      3. Ties are never split, so there may be fewer.
+    - `dependence`: the λ of `mislevy-wu`, within ±30. By default it is estimated. With more than two
+      categories, it multiplies the score over its maximum.
+
+    Rating models take `omissions`, which is "ignore" (the default), "midpoint" or "between". Some take these:
+
+    - `styles`: a list of "ers", "mrs", "ars", "ars-graded", "dars", "tutz" and "morren", or {name: scoring
+      weights}. The default is ["ers"], but ["morren"] in `latent-class-factor-fixed`.
+    - `n_styles`: the number of styles with estimated weights, from 1 (the default) to the number of
+      categories minus 2.
+    - `n_classes`: the number of latent classes, from 2 (the default) to 6.
+    - `n_starts`: the number of starts for latent classes. By default, starts are added while they find new
+      maxima, up to 40 in small data and 4 in the largest. A note says how many reached the best likelihood.
+      If only one did, try more.
+    - `seed`: the seed of those starts, by default 0.
+
+    >>> irtcore.fit(data, "ignore", slopes="free", guessing={"I0[1-3]": 0.25}).items
+    >>> irtcore.fit(ratings, "mpcm", styles=["mrs"]).correlation
     """
     entry, responses = find_model(model), responses_of(data)
     given, checked, specification = specify(entry, responses, options, progress)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from irtcore.data.responses import NOT_REACHED, OMITTED
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 
 if TYPE_CHECKING:
@@ -16,16 +17,23 @@ _SLACK = 0.1
 """How far the larger model's log-likelihood may fall short, through the error of integration."""
 
 
+@lists_fields
 @dataclass(frozen=True, repr=False)
 class LikelihoodRatio:
+    """What `likelihood_ratio` returns."""
+
     smaller: str
+    """The model with fewer parameters."""
     larger: str
+    """The model that contains it."""
     statistic: float
     """Twice the difference in log-likelihood."""
     df: int
+    """The difference in the number of parameters."""
     p: float
     """From the χ² distribution; NaN where that does not hold."""
     notes: tuple[str, ...] = ()
+    """Why p is approximate or missing, if it is."""
 
     def __repr__(self) -> str:
         p = "" if np.isnan(self.p) else f", p = {self.p:.3g}"
@@ -52,14 +60,15 @@ def same_data(first: "Fit", second: "Fit") -> bool:
 
 
 def likelihood_ratio(first: "Fit", second: "Fit") -> LikelihoodRatio:
-    """Test a fit against one that contains it. They may be given in either order.
+    """Test a fit against one that contains it. `first` and `second` may be given in either order.
 
     The test is refused for fits of different data, such as two treatments that score omissions differently,
     and under sampling weights, clusters or fractional credit. It is also refused where the fits show that
-    they are not nested. Beyond that, it is for you to know that one model is a special case of the other.
+    they are not nested. Beyond that, you must know that one model is a special case of the other. If the
+    larger model has more dimensions, p is only approximate. If it has more classes, there is none.
 
-        test = irtcore.likelihood_ratio(irtcore.fit(ratings, "pcm"), irtcore.fit(ratings, "gpcm"))
-        print(test.statistic, test.df, test.p)
+    >>> test = irtcore.likelihood_ratio(styles["pcm"], styles["mpcm"])
+    >>> test.statistic, test.df, test.p
     """
     smaller, larger = sorted((first, second), key=lambda fit: fit.n_parameters)
     names = f"{smaller.model.name} and {larger.model.name}"

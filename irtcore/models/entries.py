@@ -6,6 +6,7 @@ The fields with a few named values are read only in this package. All other code
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args, get_origin
 
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.wording import listing
 
@@ -15,13 +16,15 @@ class Model:
     """The questions that every entry answers. An entry is a `Treatment` or a `RatingModel`."""
 
     name: str
+    """The name by which results and messages call it."""
     label: str = ""
-    """By default the name."""
+    """Its name in tables and plots; by default `name`."""
     source: str = ""
+    """The publication that it follows."""
     summary: str = ""
     """What the model does and assumes, in a sentence or two."""
     equation: str = ""
-    """In LaTeX."""
+    """Its equation, in LaTeX."""
     phrase: str = ""
     """What a sentence calls it, such as "ignoring omissions". By default "the … model", from the label."""
     options: tuple[str, ...] = ()
@@ -71,6 +74,7 @@ class Model:
 
     @property
     def all_options(self) -> tuple[str, ...]:
+        """All options of `fit` that it takes."""
         return ("slopes", *self.options, "conditioned", "fixed_items", "scaling_constant")
 
     @property
@@ -90,11 +94,12 @@ class Model:
 
     @property
     def item_form(self) -> str:
-        """Slopes and thresholds of two models mean the same only if this is the same."""
+        """ "adjacent", "cumulative" or "tree". Two models' item parameters compare only if this is equal."""
         return "cumulative" if self.is_cumulative else "adjacent" if self.has_thresholds else "tree"
 
     @property
     def allows_guessing(self) -> bool:
+        """Whether its items may have a guessing parameter."""
         return False
 
     @property
@@ -129,17 +134,19 @@ class Model:
 
     @property
     def drops_persons(self) -> bool:
+        """Whether it leaves out every person who has a missing answer."""
         return False
 
 
+@lists_fields
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Treatment(Model):
     """A way of dealing with missing answers to test items.
 
     An entry of your own goes wherever a model's name does:
 
-        mine = Treatment(name="wrong-by-strata", omitted="wrong", background="strata")
-        irtcore.compare(data, ["incorrect", mine])
+    >>> mine = irtcore.Treatment(name="wrong-by-strata", omitted="wrong", background="strata")
+    >>> irtcore.compare(data, ["incorrect", mine])
     """
 
     omitted: Literal[
@@ -149,7 +156,7 @@ class Treatment(Model):
     indicators: Literal["none", "ability", "propensity", "ability-and-propensity"] = "none"
     """What the response indicators load on."""
     coordinates: Literal["propensity", "difference", "residual"] = "propensity"
-    """How the second kind of dimension is reported."""
+    """Whether a propensity is reported as it is, as its difference from ability, or as its residual."""
     background: Literal["none", "regression", "strata", "reached"] = "none"
     """What the latent distribution depends on, besides the group."""
     answer_dependent: bool = False
@@ -190,10 +197,12 @@ class Treatment(Model):
 
     @property
     def has_indicators(self) -> bool:
+        """Whether it models which items were answered."""
         return self.indicators != "none"
 
     @property
     def has_propensity(self) -> bool:
+        """Whether it has a latent propensity to answer."""
         return self.indicators in ("propensity", "ability-and-propensity")
 
     @property
@@ -202,10 +211,12 @@ class Treatment(Model):
 
     @property
     def has_strata(self) -> bool:
+        """Whether the latent distribution differs between strata of the response rate."""
         return self.background == "strata"
 
     @property
     def has_regression(self) -> bool:
+        """Whether the latent means are regressed on the response rate or the items reached."""
         return self.background in ("regression", "reached")
 
     @property
@@ -234,14 +245,15 @@ class Treatment(Model):
         return "true" if self.answer_dependent else filled.get(self.omitted, "ignore")
 
 
+@lists_fields
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RatingModel(Model):
     """A model for rating items, as a set of constraints on person-specific threshold shifts.
 
     An entry of your own goes wherever a model's name does:
 
-        mine = RatingModel(name="rsm-with-styles", thresholds="shared", shifts="fixed")
-        irtcore.fit(ratings, mine, styles=["ers", "mrs"])
+    >>> mine = irtcore.RatingModel(name="rsm-with-styles", thresholds="shared", shifts="fixed")
+    >>> irtcore.fit(ratings, mine, styles=["ers"])
     """
 
     slopes: Literal["choice", "equal", "free", "category"] = "choice"
@@ -258,6 +270,7 @@ class RatingModel(Model):
     """Normal with Σ free; normal and independent of all else; or three levels, by which the trait's mean
     may or may not vary."""
     default_styles: tuple[str, ...] = ("ers",)
+    """The styles that are fitted if the option `styles` is not given."""
     link: Literal["adjacent", "cumulative"] = "adjacent"
     """Whether a threshold's logit is that of k against k − 1, or of k or more against less."""
 
@@ -363,6 +376,7 @@ class RatingModel(Model):
 
     @property
     def estimates_weights(self) -> bool:
+        """Whether the scoring weights of its styles are estimated."""
         return self.shifts == "estimated"
 
     @property
@@ -382,10 +396,12 @@ class RatingModel(Model):
 
     @property
     def allows_free_slopes(self) -> bool:
+        """Whether each item may have its own slope."""
         return self.slopes != "equal"
 
     @property
     def allows_equal_slopes(self) -> bool:
+        """Whether all slopes may be 1."""
         return self.slopes in ("choice", "equal")
 
     @property
@@ -398,6 +414,7 @@ class RatingModel(Model):
 
     @property
     def style_slopes_by_item(self) -> bool:
+        """Whether each item has its own slope on each style."""
         return self.style_slopes == "item"
 
     @property

@@ -10,6 +10,8 @@ from irtcore.errors import DataError
 from irtcore.simulation.kernel import logistic
 from irtcore.simulation.sample import Sample
 
+__all__ = ["classical_items", "classical_scores", "omitted_correct"]
+
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:
     return numerator / np.where(denominator > 0, denominator, np.nan)
@@ -22,6 +24,8 @@ def classical_scores(source: Sample | Responses, difficulties: ArrayLike | None 
     `answered_difficulty` is the mean difficulty of those items, given a sample or `difficulties` (a fit's
     column will do). A sample adds the complete sum score and `answered_difficulty_weighted`, in which each
     item counts by the person's true chance of answering it.
+
+    >>> classical_scores(data, fit.items["difficulty"]).head()
     """
     data = source.responses if isinstance(source, Sample) else source
     answered = 1.0 * (data.values >= 0)
@@ -64,6 +68,8 @@ def classical_items(source: Sample | Responses) -> pd.DataFrame:
     """Return a row for each item. Means are of the score over its maximum, under any sampling weights.
 
     A sample adds the mean of the complete answers, and the true ability of those who did and did not answer.
+
+    >>> classical_items(sample)
     """
     data = source.responses if isinstance(source, Sample) else source
     weights = np.ones(data.n_persons) if data.weights is None else data.weights
@@ -86,7 +92,10 @@ def classical_items(source: Sample | Responses) -> pd.DataFrame:
 
 
 def omitted_correct(sample: Sample) -> float:
-    """Return the share of omitted cells that would have been correct, counting partial credit in part."""
+    """Return the share of omitted cells that would have been correct, counting partial credit in part.
+
+    >>> omitted_correct(sample)
+    """
     data = sample.responses
     omitted = data.values == OMITTED
     if data.complete is None or not omitted.any():

@@ -21,6 +21,8 @@ from irtcore.simulation.missing import MissingDesign
 if TYPE_CHECKING:
     from irtcore.fitting.fit import Fit
 
+__all__ = ["fitted_curve", "item_curves", "score_curves", "target_curve"]
+
 _TINY = 1e-300
 _CELLS_AT_ONCE = 2_000_000
 _POPULATION = np.linspace(-4.5, 4.5, 19)
@@ -51,13 +53,20 @@ def item_curves(
     credit: float = 0.5,
     score_not_reached: str | None = None,
 ) -> pd.DataFrame:
-    """Return one item's expected score over its maximum, among those who are given the item.
+    """Return one item's exact curves along `ability`, among the persons who are given the item.
 
-    true: P(Y = 1 | ξ).  answered: P(D = 1 | ξ).
-    ignore: P(Y = 1 | D = 1, ξ).  incorrect: P(Y = 1, D = 1 | ξ).
-    partial and item-mean: the last, plus the credit or the item's mean for each omission.
-    omitted, not_reached, wrong and correct: what becomes of the item. They sum to 1. `not_reached` is 0
-    where `score_not_reached` ignores such items or scores them wrong.
+    `item` is its name, or its position from 0. `credit` and `score_not_reached` are the treatments' options.
+    With Y the score over its maximum and D = 1 an answer given, the columns are:
+
+    - `true`: P(Y = 1 | ξ).
+    - `answered`: P(D = 1 | ξ).
+    - `ignore`: P(Y = 1 | D = 1, ξ).
+    - `incorrect`: P(Y = 1, D = 1 | ξ).
+    - `partial`, `item-mean`: the same, plus the credit or the item's mean for each omission.
+    - `omitted`, `not_reached`, `wrong`, `correct`: what becomes of the item. They sum to 1. `not_reached` is
+      0 where `score_not_reached` ignores such items or scores them wrong.
+
+    >>> item_curves(design, "I08", [-1, 0, 1])
     """
     process, position, points = design.process, _position(design, item), _points(ability)
     if score_not_reached not in (None, "like-omitted", "ignore", "incorrect"):
@@ -109,10 +118,12 @@ def _presented(given: GivenAbility, item: int) -> tuple[Floats, Floats]:
 
 
 def target_curve(curves: pd.DataFrame, treatment: str) -> pd.Series:
-    """Return the one of `item_curves` that a treatment tries to fit.
+    """Return the column of `curves`, a result of `item_curves`, that a `treatment` tries to fit.
 
-    The nominal model's is taken among those who answer, as its difficulty is. Filling in the person's mean
-    depends on the other items, and has no curve here: it is NaN.
+    The nominal model's curve is taken among those who answer, as its difficulty is. The curve of
+    `person-mean` depends on the other items, and is NaN.
+
+    >>> target_curve(item_curves(design, "I08", [-1, 0, 1]), "incorrect")
     """
     if treatment not in TREATMENTS:
         raise ModelError(f"There is no treatment {treatment!r}. Choose from {', '.join(TREATMENTS)}.")
@@ -121,7 +132,12 @@ def target_curve(curves: pd.DataFrame, treatment: str) -> pd.Series:
 
 
 def fitted_curve(fit: "Fit", item: str, ability: ArrayLike) -> Floats:
-    """Return a fit's expected score over the maximum, given an answer. NaN if the fit set the item aside."""
+    """Return a fit's expected score over the maximum on one `item` along `ability`, given an answer.
+
+    It is NaN if the fit set the item aside.
+
+    >>> fitted_curve(fit, "I08", [-1, 0, 1])
+    """
     points = _points(ability)
     if item not in fit.items.index:
         return np.full(len(points), np.nan)
@@ -160,10 +176,12 @@ def answered_information(design: MissingDesign, fit: "Fit", ability: ArrayLike, 
 
 
 def score_curves(design: MissingDesign, ability: ArrayLike) -> pd.DataFrame:
-    """Return what a person of each ability can expect of the whole test, complete and as it is answered.
+    """Return what a person of each `ability` can expect on the whole test, complete and as it is answered.
 
     The proportion correct is among those who answer anything. Information is the true model's, summed over
-    all items or over those answered; each standard error is one over its root.
+    all items or over those answered. Each standard error is one over its root.
+
+    >>> score_curves(design, [-1, 0, 1])
     """
     points = _points(ability)
     size = GivenAbility(design.process, points[:1]).weights.size * design.n_items * len(points)

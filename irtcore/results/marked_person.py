@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from irtcore.arrays import Floats
 from irtcore.data.responses import NOT_ADMINISTERED, OMITTED, Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.results.recovery import finite_scores, unit
 from irtcore.simulation.missing import MissingDesign
@@ -16,24 +17,35 @@ from irtcore.simulation.missing import MissingDesign
 if TYPE_CHECKING:
     from irtcore.fitting.fit import Fit
 
+__all__ = ["expected_estimate"]
+
 _N_SITTINGS = 256
 
 
+@lists_fields
 @dataclass(frozen=True)
 class ExpectedEstimate:
+    """What `expected_estimate` returns."""
+
     mean: float
+    """The mean of the person's estimates."""
     sd: float
+    """Their SD."""
     response_rate: float
+    """The share of the items that the person can expect to answer."""
 
 
 def expected_estimate(
     design: MissingDesign, fit: "Fit", ability: float, shift: float = 0.0, method: str = "eap"
 ) -> ExpectedEstimate:
-    """Return the mean and SD of the estimates that a member of the first group would get.
+    """Return the mean and SD of the estimates that one person of the first group would get under a `fit`.
 
-    The person's propensity to answer is what is usual at that ability, plus `shift`. The same person sits the
-    test many times, and each sitting is scored with the fit's parameters. The sittings' random numbers are
-    fixed and stratified (a Latin hypercube), so the mean is accurate and moves smoothly with every input.
+    The person has this `ability`, and the propensity to answer that is usual at that ability, plus `shift`.
+    They sit the test many times, and each sitting is scored by `method` with the fit's parameters. The
+    sittings' random numbers are fixed and stratified (a Latin hypercube), so the mean is accurate and moves
+    smoothly with every input.
+
+    >>> expected_estimate(design, fit, ability=0, shift=-1)
     """
     if not np.isfinite([ability, shift]).all():
         raise DataError("The person's ability and shift must be finite numbers.")

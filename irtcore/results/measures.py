@@ -3,11 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from irtcore.docstrings import lists_fields
 
+__all__ = ["MEASURES", "Measure"]
+
+
+@lists_fields
 @dataclass(frozen=True)
 class Measure:
+    """The description of one recovery measure. `MEASURES` holds them by name."""
+
     label: str
+    """Its name in tables and plots."""
     help: str
+    """What it means."""
     ideal: float | None = 0.0
     """The value of a perfect estimator, if it has one."""
 

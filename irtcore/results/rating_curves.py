@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.models.catalogue import find_model
 from irtcore.models.entries import RatingModel
@@ -19,16 +20,22 @@ from irtcore.simulation.style import StyleDesign
 from irtcore.simulation.style_items import pattern_moments
 from irtcore.wording import numbered
 
+__all__ = ["gallery", "rating_curves", "style_shifts", "style_values"]
 
+
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class RatingCurves:
+    """What `rating_curves` returns."""
+
     threshold: Floats
     """(threshold, point): P(X = k | X is k − 1 or k), or in the cumulative form P(X ≥ k)."""
     category: Floats
-    """(category, point)."""
+    """(category, point): the probability of each category."""
     expected: Floats
     """The expected category, counted from 0."""
     information: Floats
+    """The item's information."""
     locations: Floats
     """(threshold,): where on the trait this person's thresholds lie."""
     inferred: Floats
@@ -45,13 +52,14 @@ def rating_curves(
     *,
     cumulative: bool = False,
 ) -> RatingCurves:
-    """Return the curves of logit P(X = k | X is k − 1 or k) = slope (θ − b_k + δ_k).
+    """Return one rating item's curves along `trait`, for a person who shifts its thresholds.
 
-    In a reversed item −θ stands for θ. The thresholds may be in any order. With `cumulative` that is the
-    logit of P(X ≥ k), as in the graded response model, and the thresholds must be in order, with their
-    shifts and without: see `in_order`.
+    With b the `thresholds` and δ the `shifts`, logit P(X = k | X is k − 1 or k) = `slope` · (θ − b_k + δ_k).
+    With `reverse`, −θ stands for θ. The thresholds may be in any order. With `cumulative`, that is the logit
+    of P(X ≥ k), as in the graded response model. The thresholds must then be in order, both with their shifts
+    and without.
 
-        rating_curves([-1, 0, 1], [-1.5, -0.5, 0.5, 1.5], cumulative=True).category
+    >>> rating_curves([-1, 0, 1], [-1.5, -0.5, 0.5, 1.5], shifts=[-1, 0, 0, 1]).inferred
     """
     sign = -1 if reverse else 1
     signed = sign * np.atleast_1d(np.asarray(trait, float))
@@ -115,12 +123,19 @@ def _blind_trait(
 
 
 def style_shifts(values: Mapping[str, float], n_categories: int) -> Floats:
-    """Return the threshold shifts of a person with these values on standard styles."""
+    """Return the shifts of an item with `n_categories`, for a person with these `values` on standard styles.
+
+    >>> style_shifts({"ers": 1}, 5)
+    array([-1.,  0.,  0.,  1.])
+    """
     return np.array([*values.values()], float) @ _style_basis([*values], n_categories)
 
 
 def style_values(shifts: ArrayLike, names: Sequence[str]) -> tuple[dict[str, float], Floats]:
-    """Return the style values that come closest to these shifts, and what they leave unexplained."""
+    """Return the values on the styles `names` that come closest to the `shifts`, and the unexplained rest.
+
+    >>> style_values([-1, 0, 0, 2], ["ers", "mrs"])
+    """
     shifts = np.asarray(shifts, float)
     basis = _style_basis(names, len(shifts) + 1)
     values = np.linalg.lstsq(basis.T, shifts)[0]
@@ -132,12 +147,15 @@ def _style_basis(names: Sequence[str], n_categories: int) -> Floats:
     return threshold_shifts(np.reshape(weights, (len(names), n_categories)))
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class Gallery:
     """Respondents drawn under one model, all answering the same item."""
 
     design: StyleDesign
+    """The design from which they were drawn."""
     persons: pd.DataFrame
+    """Their latent values."""
     thresholds: Floats
     """The item's own thresholds."""
     shifts: Floats
@@ -149,7 +167,7 @@ class Gallery:
     """What Σ implies for the shifts; None for a response tree."""
 
     def category(self, trait: ArrayLike) -> Floats:
-        """Return each respondent's category probabilities: (respondent, category, point)."""
+        """Return each respondent's category probabilities along `trait`: (respondent, category, point)."""
         points = np.atleast_1d(np.asarray(trait, float))
         if self.shift_covariance is None:
             return _generated_category(
@@ -174,9 +192,12 @@ def gallery(
     thresholds: ArrayLike | None = None,
     **settings: Any,
 ) -> Gallery:
-    """Draw respondents under a model. `settings` are those of StyleDesign, such as `style_sd`.
+    """Draw `n_respondents` under a rating `model`, who all answer one item with `n_categories`.
 
-    A cumulative model takes the thresholds in rising order.
+    `thresholds` are the item's own, which a cumulative model takes in rising order. `seed` fixes the draw.
+    `settings` are those of `StyleDesign`, such as `style_sd`.
+
+    >>> gallery("random-threshold", style_sd=0.5).shifts
     """
     item = np.linspace(-1.5, 1.5, n_categories - 1) if thresholds is None else np.asarray(thresholds, float)
     item = np.sort(item) if find_model(model).is_cumulative else item

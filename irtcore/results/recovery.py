@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
 from irtcore.data.responses import Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.results.measures import MEASURES as MEASURES
 from irtcore.results.verdicts import point_measures
@@ -18,6 +19,8 @@ from irtcore.wording import numbered
 if TYPE_CHECKING:
     from irtcore.fitting.fit import Fit
 
+__all__ = ["MEASURES", "error_along", "finite_scores", "person_estimates", "recovery"]
+
 _Z95 = 1.959964
 _INWARD = 0.3
 """Perfect and zero scores are moved this far inward for ML, as in Rose (2013)."""
@@ -26,7 +29,12 @@ _INWARD = 0.3
 def finite_scores(
     fit: "Fit", method: str, data: Responses | None = None, score_not_reached: str | None = None
 ) -> pd.DataFrame:
-    """Return the scores that are held against the truth."""
+    """Return the scores that are compared with the truth. For ML, extreme scores are moved 0.3 points inward.
+
+    `method`, `data` and `score_not_reached` are as in `Fit.scores`.
+
+    >>> finite_scores(fit, "ml").head()
+    """
     return fit.scores(
         method, data=data, score_not_reached=score_not_reached, inward=_INWARD if method == "ml" else 0.0
     )
@@ -52,21 +60,30 @@ def unit(items: pd.DataFrame, true_sd: float, fit: "Fit", ability: str, item_for
     return float(slopes[slopes != 0].mean())
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class PersonEstimates:
     """Estimates beside the truth, in the truth's units. Arrays are (ability, person)."""
 
     truth: Floats
+    """The true values."""
     estimate: Floats
-    """NaN where a person has no finite estimate."""
+    """The estimates, with NaN where a person has no finite one."""
     error: Floats
-    """The claimed standard error."""
+    """The standard errors that the model claims."""
     units: Floats
+    """For each ability, how many of the fit's units make one of the generator's."""
 
 
 def person_estimates(
     sample: Sample, fit: "Fit", method: str = "eap", scores: pd.DataFrame | None = None
 ) -> PersonEstimates:
+    """Return the scores of a `fit` by `method` beside the sample's true values, in the truth's units.
+
+    Pass the `scores` if you have them already.
+
+    >>> person_estimates(sample, fit, "wml").estimate
+    """
     if fit.data.values.shape != sample.responses.values.shape or len(fit.abilities) != len(sample.abilities):
         raise DataError("This fit is not of this sample, so it cannot be held against the sample's truth.")
     scores = finite_scores(fit, method) if scores is None else scores
@@ -95,14 +112,17 @@ def recovery(
     pass_best: float | None = None,
     points: Floats | None = None,
 ) -> dict[str, float]:
-    """Return the measures that apply to this sample and fit, with NaN for any that is undefined.
+    """Return the measures of how close a `fit` comes to the truth of a sample. An undefined one is NaN.
 
-    `intervals` adds those that need the standard errors of item and group parameters, which take longer.
-    A test's verdicts are judged at two pass marks: `pass_points`, by default half of the maximum, and the
-    share `pass_best` of the persons, by default a quarter. `scores` and `points` save computing
-    `finite_scores(fit, method)` and the fit's points again.
+    - `method`: the person estimate that is judged.
+    - `intervals`: whether to add the measures that need standard errors of items and groups, which take
+      longer.
+    - `pass_points`: the pass mark in points at which a test's verdicts are judged; by default half of the
+      maximum.
+    - `pass_best`: the share of the persons who pass in the measure `wrong_selection`; by default a quarter.
+    - `scores`, `points`: `finite_scores(fit, method)` and the fit's points, if you have them already.
 
-        recovery(sample, fit(sample, "incorrect"), pass_points=18)["wrong_verdict"]
+    >>> recovery(sample, fit, pass_points=6)["wrong_verdict"]
     """
     scores = finite_scores(fit, method) if scores is None else scores
     persons = person_estimates(sample, fit, method, scores)
@@ -284,10 +304,13 @@ def error_along(
     points: ArrayLike | None = None,
     scores: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Return the first ability's bias, RMSE and claimed standard error, smoothed along a true value.
+    """Return the bias, RMSE and claimed standard error of a `fit`'s first ability, along a true value.
 
-    `by` is a column of `sample.persons`, by default that ability. The bias is a local linear regression
-    with a normal kernel, which follows a trend to the edges. Points with too few persons near them are NaN.
+    `by` is a column of `sample.persons`, by default that ability, and `points` are the values at which to
+    estimate. `method` and `scores` are as in `recovery`. The bias is a local linear regression with a normal
+    kernel, which follows a trend to the edges. Points with too few persons near them are NaN.
+
+    >>> error_along(sample, fit, points=[-1, 0, 1])
     """
     persons = person_estimates(sample, fit, method, scores)
     known = np.isfinite(persons.estimate[0])

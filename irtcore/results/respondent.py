@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats, Ints
+from irtcore.docstrings import lists_fields
 from irtcore.results.rating_curves import RatingCurves, rating_curves
+
+__all__ = ["respondent"]
 
 EDGE = 5
 TRAITS = np.linspace(-EDGE, EDGE, 101)
@@ -14,15 +17,21 @@ _QUANTILES = (np.array([4, 8, 1, 6, 3, 9, 0, 5, 7, 2]) + 0.5) / 10
 """Evenly spaced, in a mixed order."""
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class Respondent:
-    """The curves run along `TRAITS`, and have the person's own trait as one more point at the end."""
+    """What `respondent` returns. Its curves run along a grid, and end with the person's own trait."""
 
     trait: float
+    """The person's trait."""
     shifts: Floats
+    """Their shift of each threshold."""
     plain: RatingCurves
+    """The item's curves without the shifts."""
     shifted: RatingCurves
+    """Its curves with them."""
     cumulative: bool
+    """Whether the thresholds are those of the graded response model."""
 
     @property
     def expected(self) -> float:
@@ -31,6 +40,7 @@ class Respondent:
 
     @property
     def expected_without_style(self) -> float:
+        """The mean answer of a person with the same trait and no shifts."""
         return 1 + float(self.plain.expected[-1])
 
     @property
@@ -66,11 +76,11 @@ class Respondent:
 def respondent(
     trait: float, thresholds: ArrayLike, shifts: ArrayLike, slope: float = 1.0, cumulative: bool = False
 ) -> Respondent:
-    """Return a person with this trait and these `shifts` of an item's `thresholds`, as in `rating_curves`.
+    """Return a person with this `trait` who answers one rating item, for the plots of one person.
 
-    With `cumulative`, the thresholds are those of the graded response model.
+    `thresholds`, `shifts`, `slope` and `cumulative` are as in `rating_curves`.
 
-        respondent(1.5, [-2.1, -0.7, 0.7, 2.1], [-1, 0, 0, 1]).inferred
+    >>> respondent(1.5, [-2.1, -0.7, 0.7, 2.1], [-1, 0, 0, 1]).inferred
     """
     along = np.append(TRAITS, trait)
     plain, shifted = (

@@ -7,10 +7,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Floats
+from irtcore.docstrings import lists_fields
 from irtcore.models.styles import scoring_weights, style_weights, threshold_shifts
 from irtcore.simulation.draws import Seed
 from irtcore.simulation.sample import Sample
 from irtcore.simulation.style import StyleDesign
+
+__all__ = ["centred_weights", "style_effect", "true_shifts"]
 
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
 
@@ -59,13 +62,22 @@ def _one_sd(covariance: Floats, direction: Floats) -> Floats:
 
 
 def centred_weights(shifts: Floats) -> Floats:
-    """Return scoring weights that sum to 0: (..., threshold) -> (..., category)."""
+    """Return the scoring weights of some `shifts`, centred to sum to 0: (..., threshold) -> (..., category).
+
+    >>> centred_weights(true_shifts(ratings.design))
+    """
     weights = scoring_weights(shifts)
     return weights - weights.mean(axis=-1, keepdims=True)
 
 
 def true_shifts(design: StyleDesign, seed: Seed = 1) -> Floats | None:
-    """Return the shifts at one SD of each of `style_axes`: (style, threshold). A tree has none."""
+    """Return the shifts at one SD of each of a design's styles: (style, threshold). A tree has none.
+
+    Where the dimensions are thresholds, categories or classes, the style is the extreme responding that they
+    amount to. The `seed` matters only with random items.
+
+    >>> true_shifts(ratings.design)
+    """
     if not design.entry.has_shifts:
         return None
     shifts, covariance = _mean_shifts(design, seed), design.dimensions.feature_covariance
@@ -80,11 +92,13 @@ def true_weights(design: StyleDesign, seed: Seed = 1) -> Floats | None:
     return None if shifts is None else centred_weights(shifts)
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class StyleEffect:
     """The first scale's answers from three kinds of person: low in the style, without it, and high in it."""
 
     kinds: tuple[str, str, str]
+    """The names of the three kinds of person."""
     shares: Floats
     """(kind, category): of the answers as given, with the trait distributed alike in every kind."""
     expected: Floats
@@ -111,7 +125,12 @@ def _three_kinds(design: StyleDesign, style: int, seed: Seed) -> tuple[tuple[str
 
 
 def style_effect(design: StyleDesign, trait: ArrayLike, style: int = 0, seed: Seed = 1) -> StyleEffect:
-    """Return what one of `style_axes` does. The seed matters only with random items."""
+    """Return the exact effect of one style on the answers, along `trait`.
+
+    `style` is its position among the design's styles. The `seed` matters only with random items.
+
+    >>> style_effect(ratings.design, trait=[-1, 0, 1]).expected
+    """
     items, (kinds, features) = design.item_parameters(seed), _three_kinds(design, style, seed)
     points = np.concatenate([_NODES * design.dimensions.trait_sds[0, 0], np.asarray(trait, float)])
     traits = np.tile(points, (design.n_traits, 3))

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from irtcore.arrays import Bools, Floats
+from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.models.entries import RatingModel
 from irtcore.models.styles import threshold_shifts
@@ -18,7 +19,16 @@ from irtcore.simulation.sample import Sample
 if TYPE_CHECKING:
     from irtcore.fitting.fit import Fit
 
+__all__ = [
+    "error_by_estimated_style",
+    "error_by_style",
+    "estimated_style",
+    "estimated_weights",
+    "threshold_pairs",
+]
 
+
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class ErrorByStyle:
     """The first trait's error against one style, apart for persons below and above the median trait.
@@ -27,11 +37,17 @@ class ErrorByStyle:
     """
 
     style: Floats
+    """Each person's style."""
     error: Floats
+    """Each person's estimate minus their true trait."""
     high: Bools
+    """Whether a person is in the upper half."""
     slope_low: float
-    """Logits of error for each logit of style, at equal trait. NaN if the style does not vary."""
+    """In the lower half, the logits of error for each logit of style, at equal trait. It is NaN if the style
+    does not vary.
+    """
     slope_high: float
+    """The same in the upper half."""
     lines: Floats
     """(half, [style, error], end): each half's regression line, over the middle 98% of the style."""
 
@@ -57,16 +73,23 @@ def _by_halves(style: Floats, trait: Floats, error: Floats) -> ErrorByStyle:
 def error_by_style(
     sample: Sample, fit: "Fit", style: int = 0, method: str = "eap", scores: pd.DataFrame | None = None
 ) -> ErrorByStyle:
-    """Return the error of the scores against one of the design's `style_axes`, at equal true trait."""
+    """Return the error of a `fit`'s scores against a true style, at equal true trait.
+
+    `style` is its position among the design's styles. `method` and `scores` are as in `recovery`.
+
+    >>> error_by_style(ratings, styles["pcm"]).slope_high
+    """
     persons, values = person_estimates(sample, fit, method, scores), true_styles(sample).to_numpy()[:, style]
     return _by_halves(values, persons.truth[0], persons.estimate[0] - persons.truth[0])
 
 
 def estimated_style(sample: Sample, fit: "Fit", style: int = 0) -> Floats:
-    """Return each person's EAP of one of the design's `style_axes`, by a model that has styles.
+    """Return each person's EAP of the design's style at the position `style`, by a `fit` that has styles.
 
     A style that the model names is taken as it is. Other dimensions have no order, sign or unit of their own,
     so they are combined as they best predict the true style. If there is none, it is the fit's first.
+
+    >>> estimated_style(ratings, styles["mpcm"])
     """
     model, design = fit.model, sample.design
     if not isinstance(model, RatingModel) or not model.has_styles:
@@ -80,14 +103,14 @@ def estimated_style(sample: Sample, fit: "Fit", style: int = 0) -> Floats:
 
 
 def error_by_estimated_style(persons: PersonEstimates, styles: Floats) -> ErrorByStyle:
-    """Return the error of a fit's estimates against `estimated_style`, at equal estimated trait.
+    """Return the error of the estimates in `persons` against estimated `styles`, at equal estimated trait.
 
     An EAP is the mean of the truth given the answers. So under the right model its error is unrelated to
     anything that is computed from the answers, and the slopes are 0. Against the true style they are not,
     since EAPs shrink.
 
-        styles = estimated_style(sample, irtcore.fit(sample, "mpcm"))
-        error_by_estimated_style(person_estimates(sample, irtcore.fit(sample, "pcm")), styles).slope_high
+    >>> blind = person_estimates(ratings, styles["pcm"])
+    >>> error_by_estimated_style(blind, estimated_style(ratings, styles["mpcm"])).slope_high
     """
     return _by_halves(styles, persons.estimate[0], persons.estimate[0] - persons.truth[0])
 
@@ -136,10 +159,13 @@ def _leading(factors: Floats) -> Floats:
 
 
 def estimated_weights(sample: Sample, fit: "Fit") -> Floats | None:
-    """Return the fit's scoring weights at one SD of each of `style_axes`, summing to 0: (style, category).
+    """Return a `fit`'s scoring weights at one SD of each of the design's styles: (style, category).
 
-    A style that the model names is taken as it is. Other dimensions have no order or sign of their own, so
-    they are rotated toward the true styles. A model without styles has weights of 0, and a tree has none.
+    They sum to 0. A style that the model names is taken as it is. Other dimensions have no order or sign of
+    their own, so they are rotated toward the true styles. A model without styles has weights of 0, and a tree
+    has none.
+
+    >>> estimated_weights(ratings, styles["mpcm"])
     """
     model, design = fit.model, sample.design
     if not isinstance(model, RatingModel) or not model.has_shifts:
@@ -180,9 +206,12 @@ def fitted_categories(sample: Sample, fit: "Fit", item: str, trait: ArrayLike) -
 
 
 def threshold_pairs(sample: Sample, fit: "Fit") -> pd.DataFrame:
-    """Return the columns item, threshold, true and estimated, in the truth's units.
+    """Return a `fit`'s thresholds beside the true ones: `item`, `threshold`, `true` and `estimated`.
 
-    A tree gives no rows, nor does a fit whose thresholds are of another form than the generator's.
+    They are in the truth's units. A tree gives no rows, nor does a fit whose thresholds are of another form
+    than the generator's.
+
+    >>> threshold_pairs(ratings, styles["pcm"]).head()
     """
     comparable = fit.model.has_thresholds and fit.model.item_form == sample.item_form
     names = [f"threshold_{k}" for k in range(1, sample.design.n_categories) if comparable]

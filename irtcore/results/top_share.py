@@ -4,6 +4,8 @@ import numpy as np
 
 from irtcore.arrays import Floats
 
+__all__ = ["top_share"]
+
 TOP, STRONGEST = 1 / 10, 1 / 3
 _TIE = 1e-7
 
@@ -22,7 +24,7 @@ def top_share(traits: Floats, styles: Floats) -> float:
     It is about a third if the two are unrelated. Persons without a trait are left out. Ties are common, since
     all who give the highest answers get the same estimate, and are shared out evenly.
 
-        top_share(irtcore.fit(sample, "pcm").scores()["trait"].to_numpy(), sample.persons["ers"].to_numpy())
+    >>> top_share(styles["pcm"].scores()["A"].to_numpy(), ratings.persons["ers"].to_numpy())
     """
     known = np.isfinite(traits)
     if not known.any():

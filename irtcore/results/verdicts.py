@@ -7,6 +7,7 @@ import numpy as np
 
 from irtcore.arrays import Bools, Floats
 from irtcore.data.responses import Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.simulation.sample import Sample
 
@@ -21,24 +22,30 @@ def most_points(data: Responses) -> int:
     return sum(len(codes) - 1 for codes in data.categories)
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """Arrays are (person,). The true points and their mark are known only for simulated data."""
+    """Who passes under one model, as `Comparison.verdicts` returns it. Arrays are by person."""
 
     points: Floats
-    """NaN for a person whom the model does not score."""
+    """The estimated points, with NaN for a person whom the model does not score."""
     mark: float
+    """The pass mark in points."""
     true_points: Floats | None
+    """The true points, which are known only for simulated data."""
     true_mark: float
+    """The pass mark for the true points."""
     weights: Floats
-    """They sum to 1 over the persons who have points."""
+    """The sampling weights. They sum to 1 over the persons who have points."""
 
     @property
     def passes(self) -> Bools:
+        """Whether a person's estimated points reach the mark."""
         return self.points >= self.mark - _TIE
 
     @property
     def should_pass(self) -> Bools:
+        """Whether their true points do."""
         if self.true_points is None:
             raise DataError("Who should pass is known only for simulated data.")
         return self.true_points >= self.true_mark - _TIE

@@ -37,24 +37,29 @@ class GroupedDesign(Design):
         1, "Groups", "How many groups take part. A difference needs two.", (1, 100), (1, 4), 1
     )
     group_names: tuple[str, ...] | None = None
+    """The groups' names."""
     group_shares: tuple[float, ...] | None = None
+    """Each group's share of the persons; by default equal."""
     group_sds: tuple[float, ...] | None = None
     """The SD of the abilities or traits in each group, relative to the first."""
     scale_sds: tuple[float, ...] | None = None
     """The SD of each ability or trait in the first group; 1 unless given."""
     scale_names: tuple[str, ...] | None = None
-    """Of the abilities or traits, if there are several."""
+    """The names of the abilities or traits, if there are several."""
     item_names: tuple[str, ...] | None = None
+    """The items' names."""
 
     def _has_gap(self) -> bool:
         raise NotImplementedError
 
     @property
     def group_count(self) -> int:
+        """The number of groups, which is at least 2 if a difference between groups is set."""
         return max(self.n_groups, 1 + self._has_gap())
 
     @property
     def group_labels(self) -> tuple[str, ...]:
+        """The groups' names, as given or by default."""
         count = self.group_count
         if self.group_names is not None:
             return self.group_names
@@ -64,23 +69,26 @@ class GroupedDesign(Design):
 
     @property
     def shares(self) -> Floats:
+        """Each group's share of the persons. The shares sum to 1."""
         shares = np.array(self.group_shares or [1.0] * self.group_count)
         return shares / shares.sum()
 
     def ability_sds(self, n_abilities: int) -> Floats:
-        """Return the SDs of the abilities or traits: (ability, group)."""
+        """Return the SDs of `n_abilities` abilities or traits in each group: (ability, group)."""
         return np.outer(self.scale_sds or [1.0] * n_abilities, self.group_sds or [1.0] * self.group_count)
 
     def group_means(self, given: tuple[Any, ...] | None, gap: float, n_dimensions: int = 1) -> Floats:
-        """Return the means (dimension, group), with the gap spread in equal steps from first to last.
+        """Return the means (dimension, group), with the `gap` spread in equal steps from first to last.
 
-        `given` has for each group one mean, or a mean for each dimension.
+        `given` has for each group one mean, or a mean for each of the `n_dimensions`.
         """
         means = np.transpose(given or 0.0) + np.linspace(0, gap, self.group_count)
         return np.broadcast_to(means, (n_dimensions, self.group_count))
 
     def members(self, n_persons: int) -> Ints:
-        """Return each person's group. No group is empty, and nobody moves when persons are added."""
+        """Return the group of each of `n_persons`. No group is empty, and nobody moves when persons are
+        added.
+        """
         count = self.group_count
         if self.group_shares is None:
             return np.arange(n_persons) % count
@@ -89,11 +97,13 @@ class GroupedDesign(Design):
         return members
 
     def categorical(self, members: Ints) -> pd.Categorical | None:
+        """Return the `members` with their groups' names, or None if there is one group."""
         if self.group_count == 1:
             return None
         return pd.Categorical.from_codes(members, list(self.group_labels), validate=False)
 
     def group_table(self, means: Floats, sds: Floats) -> pd.DataFrame:
+        """Return the groups' `means` and `sds` as a table like a fit's `groups`."""
         index = pd.Index(self.group_labels, name="group")
         return pd.DataFrame(np.column_stack([means, sds]), index, ["mean", "sd"])
 

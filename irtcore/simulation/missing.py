@@ -11,6 +11,7 @@ import pandas as pd
 
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.simulation import missing_items
 from irtcore.simulation.administration import ADMINISTRATIONS
@@ -38,11 +39,20 @@ def _gap(label: str, what: str) -> Any:
     return number(0.0, label, f"The last group's mean {what} minus the first's.", (-5, 5), (-2, 2))
 
 
+@lists_fields
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MissingDesign(GroupedDesign):
     """A test in which persons omit items. The defaults are Example A of Rose (2013).
 
-    A setting that is None leaves the item vectors as they are: those given, or else Example A's.
+    With ξ the ability, θ the propensity to answer, Y an answer, and D = 1 if it is given:
+
+        P(Y_i = 1)           = g + (1 − g) · σ(α_i (ξ − β_i))
+        P(D_i = 1 | Y_i = y) = σ(θ − γ_i + λ·y)
+
+    A setting that is None leaves the item vectors as they are: those given, or else Example A's, which are
+    interpolated to other test lengths. A setting out of bounds raises `DataError`.
+
+    >>> irtcore.MissingDesign(correlation=0.5, missing=0.3, propensity_gap=-1).simulate(seed=1)
     """
 
     n_persons: int = number(
@@ -65,6 +75,9 @@ class MissingDesign(GroupedDesign):
         0.01,
         optional=True,
     )
+    """It holds for all groups together, if everyone reached every item, and is met by shifting γ. With 0 the
+    data are complete, and with None γ stays as given.
+    """
     parameter_correlation: float | None = number(
         None,
         "Hard items skipped",
@@ -81,6 +94,7 @@ class MissingDesign(GroupedDesign):
         0.1,
         "λ",
     )
+    """For a partial-credit item, y is the score over its maximum."""
 
     difficulty_mean: float | None = number(
         None, "Mean difficulty", "How hard the test is as a whole.", (-8, 8), (-2, 2), symbol="M(β)"
@@ -118,10 +132,13 @@ class MissingDesign(GroupedDesign):
         (0, 0.9),
         symbol="±α",
     )
+    """They are dealt to the items in a fixed scrambled order."""
     three_category_share: float = number(0.0, "Partial-credit items", "The share scored 0, 1 or 2.", (0, 1))
+    """Their thresholds lie at β ± 0.6."""
     guessing: float = number(
         0.0, "Guessing", "The chance of solving a right/wrong item by luck.", (0, 0.9), (0, 0.5), symbol="g"
     )
+    """A list gives each item its own, and is kept as `guessings`."""
 
     ability_gap: float = _gap("Difference in ability", "ability")
     propensity_gap: float = _gap("Difference in willingness to answer", "propensity to answer")
@@ -144,6 +161,7 @@ class MissingDesign(GroupedDesign):
     not_reached: float = number(
         0.0, "Share not reached", "The expected share of items that time cuts off.", (0, 0.6), (0, 0.5), 0.01
     )
+    """One SD of speed is worth a quarter of a booklet."""
     speed_correlation: float = number(
         0.5, "Able persons are faster", "The correlation between speed and ability.", (-1, 1)
     )
@@ -151,26 +169,29 @@ class MissingDesign(GroupedDesign):
     difficulties: Vector | None = None
     """β. For an item that loads on several abilities it is the intercept: the logit is a·ξ − β."""
     thresholds: Vector | None = None
-    """γ."""
+    """γ, each item's tendency to be omitted."""
     discriminations: Vector | None = None
-    """α, before the mean and spread above multiply it."""
+    """α, before `discrimination_mean` and `discrimination_spread` multiply it."""
     guessings: Vector | None = None
     """Each item's own g, to which `guessing` adds a further chance. A list given as `guessing` goes here."""
     steps: Matrix | None = None
     """For each item, its category thresholds minus its difficulty: (0,) if it is right or wrong."""
     item_loadings: Matrix | None = None
-    """(item, ability)."""
+    """(item, ability): the loadings, for several abilities."""
     indicator_loadings: Matrix | None = None
-    """(item, propensity)."""
+    """(item, propensity): the response indicators' loadings, for several propensities."""
     correlation_pattern: Matrix | None = None
-    """Of the abilities, then the propensities. The block between the two kinds is rescaled so that its
-    largest entry is `correlation`."""
+    """The correlations of the abilities, and then the propensities. The block between the two kinds is
+    rescaled so that its largest entry is `correlation`.
+    """
     booklets: Matrix | None = None
     """(booklet, item): 1 where the booklet holds the item. Used if the administration is "booklets"."""
     group_abilities: Vector | Matrix | None = None
-    """Each group's mean, or (group, ability)."""
+    """Each group's mean ability, or (group, ability)."""
     group_propensities: Vector | Matrix | None = None
+    """Each group's mean propensity to answer, or (group, propensity)."""
     group_speeds: Vector | None = None
+    """Each group's mean speed."""
 
     def __post_init__(self) -> None:
         if isinstance(self.guessing, list | tuple | np.ndarray | pd.Series):
@@ -187,16 +208,16 @@ class MissingDesign(GroupedDesign):
         self._check_administration()
 
     def simulate(self, seed: Seed = 1) -> Sample:
-        """Draw a sample. The random numbers come from the seed alone, so close designs give close samples."""
+        """Draw a sample. Its random numbers follow from `seed` alone, so close designs give close samples."""
         return self.process.simulate(seed)
 
     @property
     def ability_means(self) -> Floats:
-        """(ability, group)"""
+        """The mean of each ability in each group: (ability, group)."""
         return self.process.means[: len(self.process.abilities)]
 
     def expected_score(self, abilities: Floats, seed: Seed = 1) -> Floats:
-        """Return the expected score on the whole test. (ability, person) -> (person,)"""
+        """Return the expected score on the whole test at `abilities` (ability, person). `seed` is unused."""
         process, total = self.process, np.zeros(abilities.shape[1])
         for items in item_runs(self.n_items, len(total)):
             chances = process.answer_probabilities(process.slopes[items] @ abilities, items)
@@ -225,7 +246,7 @@ class MissingDesign(GroupedDesign):
         return self.replace(**{name: value for name, value in actual.items() if getattr(self, name) is None})
 
     def replace(self, **changes: Any) -> Self:
-        """Return a design with some settings changed. Its item vectors follow a change of `n_items`."""
+        """Return a design with these `changes`. Its item vectors follow a change of `n_items`."""
         n_items = self.inputs()["n_items"].checked("n_items", changes.get("n_items", self.n_items))
         if n_items != self.n_items:
             stretched: dict[str, Any] = {

@@ -4,19 +4,36 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from irtcore.docstrings import lists_fields
 from irtcore.models.catalogue import MAIN_RATING_MODELS, MAIN_TREATMENTS
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.style import StyleDesign
 
+__all__ = ["MECHANISMS", "MISSING_PRESETS", "STYLE_PRESETS", "Preset"]
 
+
+@lists_fields
 @dataclass(frozen=True)
 class Preset:
+    """A design with the models to fit to it. `MISSING_PRESETS`, `MECHANISMS` and `STYLE_PRESETS` hold them.
+
+    >>> preset = MISSING_PRESETS["wrong-skipped"]
+    >>> sample = preset.design.replace(n_persons=300, n_items=10).simulate(seed=1)
+    >>> irtcore.compare(sample, preset.plan, **preset.options).sentence
+    """
+
     name: str
+    """Its name in a link or in a study's design."""
     label: str
+    """Its name on a page."""
     summary: str
+    """What it shows."""
     design: MissingDesign | StyleDesign
+    """The design to simulate."""
     models: tuple[str, ...] = MAIN_TREATMENTS
+    """The names of the models to fit."""
     extra_options: Mapping[str, Any] = field(default_factory=dict)
+    """Options of the fits, besides the design's `fit_options`."""
     variants: Mapping[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)
     """Further fits of some of its models: by label, a model's name and the options in which it differs."""
 

@@ -9,30 +9,41 @@ import pandas as pd
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.data.responses import NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
+from irtcore.docstrings import lists_fields
 from irtcore.simulation.draws import Seed
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sample:
     """One draw from a design. The tables of true values are laid out like those of a fit."""
 
     responses: Responses
+    """The answers, as `fit` and `compare` take them."""
     persons: pd.DataFrame
+    """Each person's true latent values."""
     items: pd.DataFrame
+    """The true item parameters."""
     groups: pd.DataFrame
     """The population's mean and SD of the first ability or trait."""
     covariance: pd.DataFrame
     """Of the latent dimensions, in the first group."""
     design: Any
+    """The design from which it was drawn."""
     seed: Seed
+    """The seed with which it was drawn."""
     abilities: tuple[str, ...]
     """The columns of `persons` that hold abilities or traits."""
     propensities: tuple[str, ...] = ()
+    """The columns of `persons` that hold propensities to answer."""
     styles: tuple[str, ...] = ()
+    """The columns of `persons` that hold styles."""
     scoring_weights: pd.DataFrame | None = None
+    """The true scoring weights of the styles, if the model has any."""
     classes: pd.DataFrame | None = None
+    """The true latent classes, if the model has any."""
     item_form: str = "adjacent"
-    """As the generating model's entry says."""
+    """The form of the generating model's items: "adjacent", "cumulative" or "tree"."""
 
     @cached_property
     def points(self) -> Floats:
@@ -41,10 +52,12 @@ class Sample:
         return self.design.expected_score(abilities, self.seed)
 
     def to_frame(self, truth: bool = True) -> pd.DataFrame:
-        """Return one row per person, to be saved as a file.
+        """Return one row for each person, to be saved as a file.
 
-        An omitted answer is 99, one not reached 98, and an item not administered is blank. Columns of true
-        values begin with "true_".
+        An omitted answer is 99, one not reached 98, and an item not administered is blank. With `truth`, the
+        true values are added in columns that begin with "true_".
+
+        >>> sample.to_frame(truth=False).head()
         """
         data = self.responses
         values = data.values + np.array([codes[0] for codes in data.categories], np.int8)

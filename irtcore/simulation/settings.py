@@ -38,6 +38,16 @@ class Input:
     def integer(self) -> bool:
         return isinstance(self.step, int)
 
+    @property
+    def description(self) -> str:
+        """Its help, with the values that it takes."""
+        low, high = self.bounds or (None, None)
+        values = (
+            f"One of {', '.join(map(repr, self.choices))}" if self.choices else f"From {low:,} to {high:,}"
+        )
+        several = ", or one number for each dimension" * self.several
+        return f"{self.label}{f', {self.symbol}' * bool(self.symbol)}. {self.help} {values}{several}."
+
     def checked(self, name: str, value: Any) -> Any:
         if self.choices:
             if value not in self.choices and type(value) is not self.own_kind:
@@ -110,7 +120,7 @@ class Design:
     @classmethod
     @cache
     def inputs(cls) -> Mapping[str, Input]:
-        """Return the settings that are single values, by name."""
+        """Return the label, help, default and bounds of each setting that is a single value."""
         return {field.name: field.metadata["input"] for field in dataclasses.fields(cls) if field.metadata}
 
     def changes(self) -> dict[str, Any]:
@@ -122,7 +132,7 @@ class Design:
         }
 
     def replace(self, **changes: Any) -> Self:
-        """Return a design with some settings changed."""
+        """Return a design with these `changes` to its settings."""
         names = [field.name for field in dataclasses.fields(self)]
         for name in changes:
             if name not in names:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.fitting.fits_as_banks import fit_in
 from irtcore.models.banks import bank_table
@@ -60,9 +61,13 @@ class StoredFunction:
         self.refuse()
 
 
+@lists_fields
 @dataclass(frozen=True)
 class Analysis:
-    """A model with its options, or your own estimator."""
+    """One entry of a study's `models`: a model with its own options, or your own estimator.
+
+    >>> irtcore.Analysis("ignore", label="2pl", options={"slopes": "free"}, score="wml")
+    """
 
     model: str | Model | Callable[[Any], Any]
     """A name from the catalogue, an entry of your own, or `estimator(sample)` returning a Fit or
@@ -70,8 +75,11 @@ class Analysis:
     label: str = ""
     """Its name in the results; by default the model's."""
     options: Mapping[str, Any] = field(default_factory=dict)
+    """Options of `fit` for this model alone. None takes back one of the study's."""
     score: str = "eap"
-    """The person estimate that is judged. Analyses that differ only in this share one fit."""
+    """The person estimate that is judged: "eap", "map", "ml" or "wml". Analyses that differ only in this
+    share one fit.
+    """
     where: Mapping[str, Any] = field(default_factory=dict)
     """Limits it to the conditions that have these levels, one for each factor named."""
 
@@ -92,19 +100,27 @@ class Analysis:
             raise DataError(f"There is no score {self.score!r}. Choose from {', '.join(SCORES)}.")
 
     def applies(self, condition: Mapping[str, Any]) -> bool:
+        """Return whether it is run in this `condition`."""
         return all(condition[factor] == level for factor, level in self.where.items())
 
 
+@lists_fields
 @dataclass(frozen=True)
 class Estimate:
-    """What your own estimator found, as a number or a vector, beside the truth."""
+    """What your own estimator found, beside the truth. A study turns it into bias, RMSE and other measures.
+
+    >>> irtcore.Estimate([0.1, 0.9], truth=[0, 1], error=[0.2, 0.2]).measures()
+    """
 
     value: ArrayLike
+    """The estimate, as a number or a vector."""
     truth: ArrayLike
+    """The true value."""
     error: ArrayLike | None = None
     """Standard errors, for the coverage of 95% intervals."""
 
     def measures(self) -> dict[str, float]:
+        """Return the `bias` and `rmse`, and where they are defined the `correlation` and `coverage`."""
         value, truth = np.broadcast_arrays(np.ravel(self.value).astype(float), np.ravel(self.truth))
         miss = value - truth
         measures = {"bias": float(miss.mean()), "rmse": float(np.sqrt(np.mean(miss**2)))}

@@ -13,6 +13,7 @@ import pandas as pd
 
 from irtcore.caching import cached_property
 from irtcore.comparing.comparison import options_for
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import CATALOGUE, RATING_MODELS, TREATMENTS, find_model
 from irtcore.models.entries import Model
@@ -44,29 +45,42 @@ GENERATORS: Mapping[str, Generator] = {
 }
 
 
+@lists_fields
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """What to simulate and fit. A wrong name or value is refused here, before anything runs.
+    """What to simulate and fit in a Monte Carlo study. A wrong name or value is refused before anything runs.
 
-    The work is counted in samples. Sample s is condition s % n_conditions of replication s // n_conditions,
-    so every condition fills in at the same pace, and more replications only add samples at the end.
+    Every combination of the factors' levels is a condition. Sample s is condition s % n_conditions of
+    replication s // n_conditions. So all conditions fill in at the same pace, and more replications only add
+    samples at the end.
+
+    >>> irtcore.Study(models=["ignore", "between"], factors={"missing": [0.1, 0.5]}, replications=50)
     """
 
     design: str | Callable[..., Any] = "missing"
-    """"missing", "style", or your own `generator(seed=seed, **inputs)`."""
+    """The generator: "missing" (`MissingDesign`), "style" (`StyleDesign`), or your own `generator(seed=seed,
+    **inputs)`.
+    """
     models: Sequence[str | Model | Callable[[Any], Any] | Analysis]
+    """What is fitted to each sample: names, entries, `Analysis` objects, or your own `estimator(sample)`."""
     factors: Mapping[str, Any] = field(default_factory=dict)
-    """{input: levels}, or {name: {level: {input: value}}} for inputs that change together."""
+    """The generator's inputs that vary: {input: levels}, or {name: {level: {input: value}}} for inputs that
+    change together. There may be up to 20,000 conditions.
+    """
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The generator's inputs that are the same in every condition."""
     preset: str | None = None
-    """The design, and the options of fits, that `settings` and `options` start from."""
+    """The name of a preset, whose design and options are the starting point of `settings` and `options`."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Options of `fit`, for each model that takes them. With `anchor`, all keep that model's items."""
+    """Options of `fit`, for each model that takes them. `anchor` labels the model whose items the others
+    keep.
+    """
     replications: int = 50
+    """The number of samples in each condition."""
     seed: int = 1
+    """The seed from which every sample's seed is derived."""
     intervals: bool = False
-    """Also compute the standard errors of items and groups, for the coverage of their intervals."""
+    """Whether to compute the standard errors of items and groups too, for the coverage of their intervals."""
     pass_points: float | None = None
     """The pass mark in points at which a test's verdicts are judged; by default half of the maximum."""
     pass_best: float | None = None
@@ -88,10 +102,12 @@ class Study:
 
     @cached_property
     def analyses(self) -> tuple[Analysis, ...]:
+        """The `models`, each as an `Analysis`."""
         return tuple(model if isinstance(model, Analysis) else Analysis(model) for model in self.models)
 
     @property
     def labels(self) -> list[str]:
+        """The models' names in the results."""
         return [analysis.label for analysis in self.analyses]
 
     @property
@@ -107,18 +123,21 @@ class Study:
 
     @property
     def n_conditions(self) -> int:
+        """The number of conditions."""
         return math.prod(len(levels) for levels in self.factors.values())
 
     @property
     def n_samples(self) -> int:
+        """The number of conditions times the number of replications."""
         return self.n_conditions * self.replications
 
     def condition(self, number: int) -> dict[str, Any]:
-        """Return each factor's level. The last factor varies fastest."""
+        """Return each factor's level in the condition with this `number`. The last factor varies fastest."""
         positions = np.unravel_index(number, [len(levels) for levels in self.factors.values()])
         return {name: list(self.factors[name])[at] for name, at in zip(self.factors, positions, strict=True)}
 
     def each_condition(self) -> Iterator[dict[str, Any]]:
+        """Return the levels of each condition in turn."""
         return map(self.condition, range(self.n_conditions))
 
     @property
@@ -128,7 +147,7 @@ class Study:
         return pd.DataFrame(rows, columns=list(map(factor_column, self.factors))).rename_axis("condition")
 
     def inputs(self, condition: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the generator's inputs that a condition sets."""
+        """Return the generator's inputs that a `condition` sets."""
         inputs: dict[str, Any] = {}
         for name, level in condition.items():
             levels = self.factors[name]
@@ -136,7 +155,7 @@ class Study:
         return inputs
 
     def seed_of(self, condition: Mapping[str, Any], replication: int) -> int:
-        """Return a sample's seed, from the study's seed, the condition's levels and the replication's number.
+        """Return a sample's seed, from the study's seed, the levels of its `condition` and its `replication`.
 
         It has 48 bits, which a spreadsheet and JavaScript both hold exactly.
         """
@@ -145,15 +164,17 @@ class Study:
         )
 
     def generator_at(self, condition: Mapping[str, Any]) -> Any:
-        """Return the MissingDesign or StyleDesign of a condition."""
+        """Return the `MissingDesign` or `StyleDesign` of a `condition`."""
         return self._base.replace(**self.inputs(condition))
 
     def simulate(self, condition: Mapping[str, Any], seed: int) -> Any:
+        """Draw the sample of a `condition` with this `seed`."""
         if callable(self.design):
             return self.design(seed=seed, **{**self.settings, **self.inputs(condition)})
         return self.generator_at(condition).simulate(seed)
 
     def options_of(self, analysis: Analysis) -> dict[str, Any]:
+        """Return the options with which an `analysis` is fitted."""
         if callable(analysis.model):
             return dict(analysis.options)
         of_test = not find_model(analysis.model).of_ratings

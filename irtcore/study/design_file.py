@@ -46,7 +46,12 @@ _NONE = "none"  # TOML has no null.
 
 
 def read_design(path: str | PathLike[str]) -> Study:
-    """Read a study from a TOML file."""
+    """Read a `Study` from the TOML file at `path`. The file's keys are `format = 1` and the fields of
+    `Study`.
+
+    >>> from irt_explorer.resources import asset
+    >>> irtcore.read_design(asset("studies", "rose-example-a.toml")).labels
+    """
     with Path(path).open("rb") as file:
         return parse_design(file.read(MAX_BYTES + 1), Path(path).name, folder=Path(path).parent)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import TREATMENTS, find_model
 from irtcore.simulation.missing import MissingDesign
@@ -30,31 +31,35 @@ _FEWEST_NOT_REACHED = 0.01
 _INPUTS = {"time": "not_reached", "omitted": "missing"}
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False)
 class PlannedTest:
-    """A question about a test, with the study that answers it."""
+    """What `plan_test` returns: a question about a test, with the study that answers it."""
 
     design: MissingDesign
     """The test as it is now."""
     varied: str
-    """"time" or "omitted"."""
+    """What the plan varies: "time" or "omitted"."""
     shares: Mapping[float, float]
     """By level, the expected share of the items that is not reached, or omitted."""
     present: float
     """The level of the test as it is now."""
     study: Study
+    """The study that answers the question. It can also be run on a cluster."""
     notes: tuple[str, ...] = ()
+    """What was assumed or left out for this design."""
 
     @property
     def most_points(self) -> int:
+        """The highest possible score."""
         return int(self.design.process.maximum.sum())
 
     def run(self, **how: Any) -> "Forecast":
-        """Run the study. The keywords are those of `run_study`, such as `workers`, `out` and `progress`."""
+        """Run the study. `how` holds keywords of `run_study`, such as `workers`, `out` and `progress`."""
         return self.forecast(run_study(self.study, **how))
 
     def forecast(self, results: StudyResults) -> "Forecast":
-        """Return the answer that the study's results give."""
+        """Return the answer that the study's `results` give."""
         notes = [results.status]
         if len(results.failures):
             first = results.failures.iloc[0]
@@ -93,17 +98,20 @@ class PlannedTest:
         return (*said, *self.notes)
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
     """What a plan's study found, or has found so far."""
 
     plan: PlannedTest
+    """The plan that was run."""
     summary: pd.DataFrame
-    """As in a study's results."""
+    """The summary of its study."""
     status: str = ""
+    """How far the study has come, and how its fits ended."""
 
     def along(self, outcome: str) -> pd.DataFrame:
-        """Return an outcome by `level` and `model`: `estimate`, `mc_error`, `low` and `high`."""
+        """Return an `outcome` of `table` by `level` and `model`: `estimate`, `mc_error`, `low` and `high`."""
         factor = _INPUTS[self.plan.varied]
         table = along(self.summary, outcome, [factor])
         levels = {share: level for level, share in self.plan.shares.items()}
@@ -131,7 +139,7 @@ class Forecast:
         return pd.DataFrame(columns)
 
     def sentence(self, level: float) -> str:
-        """Say how many fail wrongly at one of the plan's levels, under each treatment."""
+        """Say how many persons fail wrongly at one `level` of the plan, under each treatment."""
         plan, n = self.plan, self.plan.design.n_persons
         if level not in plan.shares:
             raise DataError(f"The plan has no level {level!r}. Choose from {listing(plan.shares, 20, 'or')}.")
@@ -178,14 +186,17 @@ def plan_test(
     """Plan a study of wrong verdicts on a test, such as one from `design_like` or `design_from_bank`.
 
     - `time`: time limits, as shares of the present one; by default 0.5 to 1.
-    - `omitted`: shares of the items omitted, instead. The present level is always added.
+    - `omitted`: shares of the items omitted, in place of `time`. The present level is always added.
     - `pass_points`: the pass mark; by default half of the points.
-    - `models`: treatments. The complete answers are added, to show the errors of measurement alone.
-    - `known_items`: score with the true item parameters, as from a bank, and do not calibrate each sample.
-    - `replications`, `seed`: the samples at each level. Other options go to the fits.
+    - `models`: the treatments. A fit of the complete answers is added, to show the effect of measurement
+      error alone.
+    - `known_items`: whether to score with the true item parameters, as from a bank, and not to calibrate each
+      sample.
+    - `replications`, `seed`: the number of samples at each level, and their seed.
+    - `options`: the options of `fit`.
 
-        plan = plan_test(design_from_bank("bank.csv"), time=0.8, pass_points=20, known_items=True)
-        print(plan.run().sentence(0.8))
+    >>> plan = irtcore.plan_test(design, time=0.8, pass_points=5, models=["incorrect"], replications=2)
+    >>> plan.run(workers=1).sentence(0.8)
     """
     if not isinstance(design, MissingDesign):
         raise DataError("Only a test with right and wrong answers can be planned, and these are ratings.")

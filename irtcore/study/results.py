@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.study.columns import FIT_COLUMNS
 from irtcore.study.design import Study
@@ -36,12 +37,15 @@ class Replay:
     fit: Any
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class StudyResults:
     """The results stored for a study, finished or not. Each table is read when first asked for."""
 
     study: Study
+    """The design that was run."""
     folder: StudyFolder
+    """Where the results are stored, on disk or in memory."""
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -81,7 +85,12 @@ class StudyResults:
         self.folder.files[FAILURES] = self.failures.to_csv(index=False).encode()
 
     def along(self, measure: str, *factors: str, signed: bool = True) -> pd.DataFrame:
-        """Return a measure by model and by the levels of these factors, averaged over the other factors."""
+        """Return a `measure` by model and by the levels of these `factors`, averaged over the other factors.
+
+        `low` and `high` bound its 95% Monte Carlo interval. Biases of opposite sign cancel in that average.
+        If not `signed`, each condition's bias is taken without its sign wherever conditions are averaged, as
+        in the plots.
+        """
         for name, known in (
             (measure, self.summary["measure"].unique()),
             *((one, self.study.conditions.columns) for one in factors),
@@ -93,7 +102,7 @@ class StudyResults:
         return over_conditions(self.summary, measure, factors)[1]
 
     def differences(self, reference: str) -> pd.DataFrame:
-        """Summarise each model's measures minus the reference model's, paired by sample."""
+        """Summarise each model's measures minus those of the model labelled `reference`, paired by sample."""
         self._position(reference)
         tally = RunningSummary(self.study, pool_rmse=False)
         for part in self.folder.parts(self.study):
@@ -101,7 +110,10 @@ class StudyResults:
         return tally.table()
 
     def replay(self, condition: int, replication: int, model: str) -> Replay:
-        """Draw one sample again and fit one model to it, in this process. A failed fit raises its error."""
+        """Draw one sample again and fit one model to it, in this process. Return the `sample` and the `fit`.
+
+        `condition`, `replication` and `model` are as in the columns of `fits`. A failed fit raises its error.
+        """
         if not 0 <= condition < self.study.n_conditions:
             raise DataError(
                 f"There is no condition {condition}. They run from 0 to {self.study.n_conditions - 1}."
@@ -168,7 +180,12 @@ def describe_fits(n_fits: int, n_unconverged: int, n_failed: int) -> str:
 
 
 def read_study(path: str | PathLike[str]) -> StudyResults:
-    """Return the results in a study's folder, without running anything."""
+    """Return the results in the study's folder at `path`, without running anything.
+
+    >>> study = irtcore.Study(models=["ignore"], settings={"n_persons": 100, "n_items": 6}, replications=2)
+    >>> irtcore.run_study(study, "stored", workers=1)
+    >>> irtcore.read_study("stored").summary
+    """
     folder = StudyFolder(Directory(path))
     study = folder.study()
     folder.check_parts(study)

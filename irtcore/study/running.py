@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.cancelling import cancellable, checkpoint
+from irtcore.docstrings import lists_fields
 from irtcore.study.analysis import StoredFunction
 from irtcore.study.columns import STATUSES
 from irtcore.study.design import Study
@@ -30,15 +31,23 @@ _POLL_SECONDS = 0.2
 _MAX_BATCH = 1000
 
 
+@lists_fields
 @dataclass(frozen=True)
 class Progress:
+    """How far a study has come. `run_study` passes it to its function `progress`."""
+
     done: int
     """Samples analysed, in this run or an earlier one."""
     total: int
+    """The number of samples in the study."""
     seconds_left: float | None
+    """An estimate of the time left, once there is one."""
     n_fits: int
+    """The number of fits that have ended."""
     n_unconverged: int
+    """How many of them did not converge."""
     n_failed: int
+    """How many of them raised an error."""
     summary: Callable[[], pd.DataFrame]
     """Returns the summary so far. Call it before the callback returns."""
 
@@ -54,13 +63,25 @@ def run_study(
     batch_seconds: float = 1.0,
     time_limit: float | None = None,
 ) -> StudyResults:
-    """Run a study or a design file, or whatever of it the folder `out` does not hold yet.
+    """Run a `Study` or a design file, or the part of it that its folder does not hold yet.
 
-    It runs on `workers` local processes (by default one for each core), on the Dask `scheduler` at that
-    address, or on any `executor`. The results are the same. With no `out` they stay in memory.
-    `progress` is called several times a second, and may raise Cancelled; what has arrived is kept.
-    Results arrive about every `batch_seconds` from each worker. A sample whose fits take more than
-    `time_limit` seconds stops the run.
+    - `out`: the study's folder. Without one, the results stay in memory.
+    - `workers`: the number of local processes, by default one for each core. With 1, the study runs in this
+      process.
+    - `scheduler`: the address of a Dask scheduler to run on.
+    - `executor`: any `concurrent.futures.Executor` to run on. The results are the same wherever it runs.
+    - `progress`: a function that is called with a `Progress` several times a second. It may raise
+      `Cancelled`, and what has arrived is kept.
+    - `batch_seconds`: about how often each worker sends its results.
+    - `time_limit`: the run stops if one sample takes more than so many seconds.
+
+    >>> study = irtcore.Study(
+    ...     models=["ignore", "incorrect"],
+    ...     factors={"correlation": [0.0, 0.8]},
+    ...     settings={"n_persons": 100, "n_items": 6},
+    ...     replications=2,
+    ... )
+    >>> irtcore.run_study(study, workers=1).along("difficulty_bias", "correlation")
     """
     if not isinstance(study, Study):
         study = read_design(study)

@@ -1,10 +1,8 @@
 """docs/models.md is in step with the catalogue."""
 
-import re
 from pathlib import Path
 
 from irtcore import CATALOGUE
-from irtcore.models.options import OPTION_NAMES
 from irtcore.models.styles import STYLES, style_weights
 
 LINES = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8").splitlines()
@@ -17,10 +15,6 @@ def test_the_tables_of_models_are_the_catalogue():
         for model in CATALOGUE.values()
     ]
     assert [line for line in LINES if "| $`" in line] == expected
-
-
-def test_every_option_has_a_row():
-    assert set(OPTION_NAMES) <= set(re.findall(r"^\| `(\w+)` \|", "\n".join(LINES), re.MULTILINE))
 
 
 def test_every_style_has_its_weights():

@@ -17,7 +17,8 @@ from irt_explorer.live.result import Result
 from irt_explorer.live.scheduler import Pace
 from irt_explorer.live.visit import Visit
 from irt_explorer.ui.markup import text
-from irt_explorer.ui.settings import apply_settings, setting_names
+from irt_explorer.ui.settings import apply_settings, descriptions, setting_names
+from irtcore.docstrings import with_list
 from irtcore.errors import DataError
 
 T = TypeVar("T")
@@ -47,6 +48,11 @@ class Page(pn.viewable.Viewer):
         self.state = self.State()
         if refused := apply_settings(self.state, settings or self.OPENING):
             raise DataError(" ".join(refused))
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if hasattr(cls, "State"):
+            cls.__doc__ = with_list(cls.__doc__, "Settings", descriptions(cls.State))
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)

@@ -7,6 +7,11 @@
 
 Each function has a twin, `.chart`, which takes the same arguments and returns the plot's description. Its
 `table()` holds the data.
+
+The examples use the names in `help(irtcore)`, except that `comparison` is of `sample`, so that it knows the
+truth, and the test has 30 items. `results` is from `irtcore.run_study`, `curve` from `irtcore.sensitivity`,
+`dif` from `irtcore.compare_dif`, `forecast` from running a plan of `irtcore.plan_test`, and `person` from
+`irtcore.results.respondent.respondent`.
 """
 
 import lazy_loader

@@ -100,7 +100,7 @@ def parsed(parameter: Any, given: str) -> Any:
     return [value for key, value in known.items() if key in wanted] if several else known[given]
 
 
-def setting_names(state: param.Parameterized) -> list[str]:
+def setting_names(state: param.Parameterized | type[param.Parameterized]) -> list[str]:
     """Return the names of a state's settings, as declared. Those that begin with _ are private."""
     return [name for name in state.param if name != "name" and not name.startswith("_")]
 
@@ -119,3 +119,17 @@ def apply_settings(state: param.Parameterized, given: Mapping[str, Any]) -> list
             except DataError as error:
                 refused.append(str(error))
     return refused
+
+
+def descriptions(state: type[param.Parameterized]) -> dict[str, str]:
+    """Return each setting's label and help, with the values that it takes."""
+    texts = {}
+    for name in setting_names(state):
+        parameter: Any = state.param[name]
+        text = f"{parameter.label}. {parameter.doc or ''}".strip()
+        if isinstance(parameter, param.Number) and parameter.bounds:
+            text += " From {:,} to {:,}.".format(*parameter.bounds)
+        elif isinstance(parameter, param.Selector) and len(parameter.objects) > 1:
+            text += f" Choose from {', '.join(map(repr, parameter.objects))}."
+        texts[name] = text
+    return texts

@@ -31,57 +31,43 @@ _LENGTHS = {"long": "the person, item and response columns", "jackknife": "the z
 
 @dataclass(frozen=True, kw_only=True)
 class Coding:
-    """What a file's columns and codes mean. Every option may be left out."""
+    """What a file's columns and codes mean. Its fields are the options of `read_responses`.
+
+    >>> coding = irtcore.Coding(id="id", group="group", omitted=[99])
+    >>> data = irtcore.read_responses("test.csv", coding)
+    """
 
     items: Names = ()
-    """By default, the columns that have no other role and look like items."""
     include: Names = ()
-    """Columns that are items whatever they look like, besides those that the reader finds."""
     exclude: Names = ()
-    """Columns that are no items. What other options say of them is kept, and has no effect."""
     id: str | None = None
     group: str | None = None
     weights: str | None = None
     counts: str | None = None
-    """The column that says how many persons a row stands for."""
     covariates: Names = ()
     cluster: str | None = None
     booklet: str | None = None
     replicate_weights: Names = ()
     replicate_kind: str | None = None
-    """One of "jk1", "jk2", "brr" and "fay" (with a factor of 0.5, or as in "fay:0.3")."""
     jackknife: Sequence[str] = ()
-    """The zone and replicate columns of TIMSS and PIRLS."""
     kind: str | None = None
-    """Either "test" or "rating"; by default read from the codes."""
     categories: Codes | Mapping[str, Codes] = ()
-    """The possible codes in order, for all items or by item."""
     sheet: str | int | None = None
     encoding: str | None = None
     long: Sequence[str] = ()
-    """The person, item and response columns of a long file."""
     occasion: str | None = None
-    """In a long file, the column that tells repeated answers apart. Each occasion of a person is a row."""
     repeats: str | None = None
-    """In a long file, which of a person's repeated answers to an item counts: "first" or "last"."""
     omitted: Codes = ()
     not_reached: Codes = ()
-    """Codes, or "trailing" for the run of omissions that ends a person's test."""
     not_administered: Codes = ()
     blank: str | None = None
-    """Either "omitted" or "not-administered"."""
     order: Names | Mapping[Any, Names] = ()
-    """The items in the order in which they were given, for everyone or by booklet."""
     scales: Mapping[str, Names] | None = None
     item_sets: Mapping[str, Names] | None = None
-    """Formats or topics, between which omissions are compared. No model uses them."""
     reverse: Names = ()
     key: Codes | Mapping[str, Codes] = ()
-    """The correct option or options by item, or a list with one for each item."""
     key_row: str | None = None
-    """The label of the row that holds the key, such as KEY; or "none" if every row is a person."""
     recode: Mapping[Any, Any] | None = None
-    """Scores by raw code, for all items or by item. In a code, x after a digit stands for any digit."""
 
     def __post_init__(self) -> None:
         for name, given in list(vars(self).items()):
@@ -93,7 +79,7 @@ class Coding:
         return {name: value for name, value in vars(self).items() if value not in (None, (), [], {})}
 
     def replace(self, **options: Any) -> "Coding":
-        """Return this coding with other options; None takes an option back to its default."""
+        """Return this coding with other `options`. None takes an option back to its default."""
         known = [option.name for option in fields(self)]
         for name in options.keys() - known:
             close = get_close_matches(name, known, n=1)
@@ -103,7 +89,7 @@ class Coding:
         return Coding(**{name: value for name, value in merged.items() if value is not None})
 
     def accept(self, *remedies: Remedy | None) -> "Coding":
-        """Return this coding with the remedies' options added to its lists and tables.
+        """Return this coding with the options of the `remedies` added to its lists and tables.
 
         >>> Coding(omitted=99).accept(Remedy("Read 9 as omitted", {"omitted": [9]})).omitted
         [99, 9]

@@ -53,15 +53,72 @@ _FEW_ITEMS = 4
 
 
 def read_responses(source: Source, coding: CodingSource = None, **options: Any) -> Responses:
-    """Read answers from a path, a DataFrame or an upload.
+    """Read answers from a file, a DataFrame or an array.
 
-    The options are the fields of `Coding`, such as `id`, `group`, `weights`, `omitted`, `not_reached`,
-    `scales`, `item_sets`, `reverse`, `key` and `recode`. They override those of `coding`, which may be a
-    file's path. Where a wrong guess would change a result, this raises a DataError that says which option
-    settles it. The result's `reading` shows how each column and code was read.
+    `source` may be CSV, Excel, OpenDocument, SPSS, Stata, SAS or Parquet. `coding` is a `Coding` or the path
+    of a coding file, and the `options` override it. Where a wrong guess would change a result, a `DataError`
+    says which option settles the question. The result's `reading` shows how each column and code was read.
 
-        data = read_responses("test.csv", id="pupil", group="country", omitted=[9], not_reached=[6])
-        data = read_responses("patterns.csv", counts="freq")
+    Columns are given by name, or by a case-sensitive glob pattern such as "R31*". Brackets in a pattern stand
+    for themselves if a column's name has them, as in "*[Score]". These options give columns their roles:
+
+    - `items`: the items. By default they are the columns that have no other role and look like items.
+    - `include`: columns that are items whatever they look like, besides those that the reader finds.
+    - `exclude`: columns that are not items. Other options may still name them.
+    - `id`: the column of the persons' IDs.
+    - `group`: the column of the groups. The first in sorted order fixes the scale. Blanks form the group
+      "(blank)", which is sorted last.
+    - `counts`: the column that says how many persons a row stands for. The result is that of the expanded
+      table.
+    - `covariates`: columns that describe the persons. They may hold numbers or text, and blanks.
+    - `booklet`: the column of each person's booklet.
+
+    These describe the sampling design:
+
+    - `weights`: the column of sampling weights.
+    - `cluster`: the column of sampling clusters, such as schools.
+    - `replicate_weights`: the columns of replicate weights.
+    - `replicate_kind`: "jk1", "jk2", "brr", "bootstrap", "fay" (with the factor 0.5), or such as "fay:0.3".
+    - `jackknife`: the zone and replicate columns of TIMSS and PIRLS. Both halves of each zone are used.
+
+    These say which answers are missing:
+
+    - `omitted`: the codes of items that were seen and not answered.
+    - `not_reached`: the codes of items not reached, or "trailing" for the run of omissions that ends a
+      person's test.
+    - `order`: the order in which the items were given, for "trailing": one list, or a list for each booklet.
+      By default it is the order of the columns.
+    - `not_administered`: the codes of items that were not given.
+    - `blank`: what every empty cell means, "omitted" or "not-administered".
+
+    These say how answers are scored:
+
+    - `kind`: "test" or "rating", which sets the default categories and models. By default the items are a
+      test if they have a key, if many are binary, or if they start at 0 and stop at 2 or at different scores.
+    - `key`: the correct option or options in raw codes, by item or as a list with one for each item.
+    - `key_row`: the label of the row that holds the key, such as "KEY", or "none" if every row is a person.
+    - `recode`: scores by raw code or label, for all items without a key or by item, as in {"2x": 2, "1x": 1,
+      "7x": 0}. An x after a digit stands for any digit. A score may also be "omitted", "not-reached" or
+      "not-administered".
+    - `categories`: the possible codes or labels in order, for all items or by item. By default, ratings have
+      the range found over their scale, and a test's items run from the test's lowest score to their own
+      highest.
+    - `scales`: the items of each ability or trait, as in {"E": "E*", "N": "N*"}. This also selects the items.
+    - `reverse`: the reverse-keyed items.
+    - `item_sets`: formats or topics, given like `scales`, between which omissions are compared. No model uses
+      them.
+
+    These describe the file:
+
+    - `sheet`: the worksheet, by name or by number from 1.
+    - `encoding`: the encoding, if it is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+    - `long`: the person, item and response columns of a file that has a row for each answer.
+    - `occasion`: in a long file, the column that tells repeated answers apart. A person then gets a row for
+      each occasion.
+    - `repeats`: in a long file, which of a person's repeated answers counts, "first" or "last".
+
+    >>> data = irtcore.read_responses("test.csv", id="id", group="group", omitted=[99])
+    >>> print(data.reading)
     """
     reading, data = _read(source, coding, options)
     if data is None:
@@ -72,11 +129,12 @@ def read_responses(source: Source, coding: CodingSource = None, **options: Any) 
 
 
 def inspect_responses(source: Source, coding: CodingSource = None, **options: Any) -> Reading:
-    """Return how the data would be read, with the open questions listed instead of raised.
+    """Return how the data would be read. Open questions are listed, where `read_responses` raises the first.
 
-    The options are those of `read_responses`. To accept what each question proposes:
+    It takes the options of `read_responses`. This accepts what each question proposes:
 
-        data = read_responses("test.csv", inspect_responses("test.csv").proposal)
+    >>> reading = irtcore.inspect_responses("test.csv")
+    >>> data = irtcore.read_responses("test.csv", reading.proposal)
     """
     return _read(source, coding, options)[0]
 

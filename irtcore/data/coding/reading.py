@@ -11,6 +11,7 @@ from irtcore.caching import cached_property
 from irtcore.data.coding.meanings import Rules
 from irtcore.data.coding.options import Coding
 from irtcore.data.files.codes import Code, code_order
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.messages import Message
 from irtcore.wording import counted, listing
@@ -28,19 +29,27 @@ class ItemAccount(NamedTuple):
     labels: Mapping[Code, str]
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading:
+    """How a file was read. Print it to see each column's role, and each code's meaning and count."""
+
     coding: Coding
+    """The options with which it was read."""
     kind: str
+    """"test" or "rating"."""
     n_persons: int
+    """The number of persons."""
     blank: str
     """What an empty cell means."""
     layout: tuple[str, ...]
-    """What was passed over to find the table."""
+    """Sentences on the rows that were skipped to find the table."""
     questions: tuple[Message, ...]
     """What must be settled before the file can be read. `coding.accept(question.proposal)` settles one."""
     roles: Mapping[str, ColumnAccount]
+    """Each column's role. `columns` has them as a table."""
     items: Mapping[str, ItemAccount]
+    """Each item's codes. `codes` has them as a table."""
     rules: Rules
     """The options on codes, item by item."""
     notes: tuple[Message, ...] = ()

@@ -43,9 +43,11 @@ def load_coding(path: str | os.PathLike[str]) -> Coding:
 
 
 def load_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """Return the models and their options that a coding file holds, as keywords of `compare`.
+    """Return the models and their options that the coding file at `path` holds, as keywords of `compare`.
 
-    compare(read_responses("test.csv", "coding.toml"), **load_settings("coding.toml"))
+    >>> from irt_explorer.resources import asset
+    >>> settings = irtcore.load_settings(asset("examples", "booklet_test.toml"))
+    >>> irtcore.compare(data, **{"models": ["ignore"], **settings})
     """
     return settings_from_toml(_content(path))
 

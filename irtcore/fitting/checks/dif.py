@@ -27,8 +27,8 @@ def dif(
     The item gets its own parameters in each group, and all other items stay the same for everyone. Guessing
     stays shared, and a fixed item is freed in its thresholds. The columns are:
 
-    - `statistic`, `df` and `p` of the likelihood ratio, and `p_holm`, corrected for the number of items.
-      With weights, clusters or fractions of credit, the test has Rao and Scott's correction.
+    - `statistic`, `df` and `p` of the likelihood ratio, and `p_holm`, corrected for the number of items. With
+      weights, clusters or fractions of credit, the test has Rao and Scott's correction.
     - `difficulty_range`: from the group for which the item is easiest to the `hardest_for`, in logits.
     - `change_<group>`: what freeing the item does to the group's mean on the item's scale, in total SDs from
       the mean of all groups; and `gap_change`, the largest change of a difference between two groups.
@@ -36,7 +36,7 @@ def dif(
     A group is freed only if 30 of its persons answered the item, and an item with no two such groups has NaN.
     `items` names those to test, or gives patterns. `progress` is called with the number of items done.
 
-        irtcore.dif(fit).sort_values("gap_change", ascending=False).head()
+    >>> irtcore.dif(fit, ["I01", "I02"]).sort_values("gap_change", ascending=False)
     """
     specification, scored = fit.specification, ScoredItems(fit.specification)
     if len(specification.groups) < 2:

@@ -28,6 +28,8 @@ _POINTS_ON_A_CURVE = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FitChecks:
+    """The checks of one fit, as `Fit.checks` returns them. Print it to see which fail."""
+
     data: Responses
     solution: Solution
     estimate: Maximum
@@ -61,6 +63,7 @@ class FitChecks:
     @cached_property
     @numerics
     def items_by_group(self) -> pd.DataFrame:
+        """The table of `Fit.item_fit`, by group and item."""
         sums, groups = self._residuals, self.solution.specification.groups
         columns = {
             "infit": sums.squares / sums.variances,
@@ -74,6 +77,7 @@ class FitChecks:
     @cached_property
     @numerics
     def items(self) -> pd.DataFrame:
+        """The table of `Fit.item_fit`."""
         sums = self._residuals
         weight = sums.weight.sum(axis=0)
         columns = {
@@ -117,6 +121,7 @@ class FitChecks:
     @cached_property
     @numerics
     def pairs(self) -> pd.DataFrame:
+        """The table of `Fit.q3`."""
         sums = self._residuals
         correlations = sums.pairs.correlations
         first, second = np.nonzero(
@@ -137,6 +142,7 @@ class FitChecks:
 
     @cached_property
     def model(self) -> pd.Series:
+        """The figures of `Fit.model_fit`."""
         result = pd.Series(np.nan, ["c2", "df", "p", "rmsea", "srmsr"], name="model fit")
         kind = self._fill(result)
         result.attrs["notes"] = (findings.limitation(kind),) if kind else ()

@@ -10,6 +10,7 @@ import pandas as pd
 from irtcore.data.coding.carrying import read_others
 from irtcore.data.coding.options import Coding
 from irtcore.data.responses import Responses
+from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting import latent_tables
 from irtcore.fitting.person_scores import METHODS, PersonScores
@@ -27,46 +28,55 @@ if TYPE_CHECKING:
     from irtcore.data.files.source import Source
 
 
+@lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class SavedFit:
     """What `load_fit` returns. Its tables and scores are those of the `Fit` that was saved."""
 
     model: Model
+    """The model's entry in the catalogue."""
     options: Mapping[str, Any]
+    """The options with which it was fitted."""
     n_persons: int
+    """The number of persons to whom it was fitted."""
     loglik: float
+    """Its log-likelihood."""
     converged: bool
+    """Whether it converged."""
     coding: Coding
     """How `read` reads a file."""
     test: Responses
     """The items, their categories and the scales. It has no persons."""
     items: pd.DataFrame
+    """The item parameters, as in `Fit.items`."""
     _usual_answers: Mapping[str, float]
     _solution: Solution
     _document: Mapping[str, Any]
 
     @property
     def dimensions(self) -> tuple[str, ...]:
+        """The names of the latent dimensions."""
         return tuple(dimension.name for dimension in self._solution.specification.dimensions)
 
     @property
     def styles(self) -> tuple[str, ...]:
+        """The names of the style dimensions."""
         return tuple(self.dimensions[d] for d in self._solution.specification.styles)
 
     @property
     def distribution(self) -> pd.DataFrame:
+        """The latent distribution, as in `Fit.distribution`."""
         return latent_tables.distribution(self._solution)
 
     @property
     def coefficients(self) -> pd.DataFrame:
+        """The latent regression, as in `Fit.coefficients`."""
         return latent_tables.coefficients(self._solution)
 
     def read(self, source: "Source", **options: Any) -> Responses:
         """Read a file or a DataFrame with the codes and keys of the fit. It may have any subset of the items.
 
-        The options are those of `read_responses`, and replace the saved ones.
-
-            saved.read("retest.csv", id="candidate", blank="not-administered")
+        `source` and `options` are as in `read_responses`. The options replace the saved ones.
         """
         return read_others(source, self.coding, options)
 
@@ -82,9 +92,9 @@ class SavedFit:
         score_not_reached: str | None = None,
         inward: float = 0.0,
     ) -> pd.DataFrame:
-        """Score the persons in `data`, which is responses or what `read` takes. The rest is as `Fit.scores`.
+        """Score the persons in `data`, which is responses, a DataFrame or a file.
 
-        load_fit("fit.json").scores("wml", data="retest.csv")
+        `method`, `score_not_reached` and `inward` are as in `Fit.scores`.
         """
         check_choice("method", method, METHODS)
         return self._scores_of(data, score_not_reached).table(method, inward)
@@ -92,17 +102,24 @@ class SavedFit:
     def points(
         self, *, data: "Responses | Source", scale: str | None = None, score_not_reached: str | None = None
     ) -> pd.DataFrame:
-        """Return the expected points on the fit's whole test, as `Fit.points` does."""
+        """Return the expected points on the fit's whole test, for the persons in `data`.
+
+        `scale` and `score_not_reached` are as in `Fit.points`.
+        """
         expected = ExpectedScore(self._solution, self.test, scale, self._usual_answers)
         return self._scores_of(data, score_not_reached).points(expected)
 
     def plausible_values(
         self, n: int = 5, seed: int = 0, *, data: "Responses | Source", score_not_reached: str | None = None
     ) -> pd.DataFrame:
-        """Return `n` draws from each person's posterior, as `Fit.plausible_values` does."""
+        """Return `n` draws from the posterior of each person in `data`.
+
+        `seed` and `score_not_reached` are as in `Fit.plausible_values`.
+        """
         return self._scores_of(data, score_not_reached).plausible_values(n, seed)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fit to `path` again."""
         write_fit(sealed(self._document), path)
 
     def __repr__(self) -> str:
@@ -111,11 +128,12 @@ class SavedFit:
 
 
 def load_fit(source: FitFile) -> SavedFit:
-    """Load what `fit.save` wrote. A damaged file, or one from a newer version, raises DataError.
+    """Load what `Fit.save` wrote. A damaged file, or one from a newer version, raises `DataError`.
 
-    saved = irtcore.load_fit("fit.json")
-    saved.scores(data="retest.csv")
-    irtcore.fit(new, "incorrect", fixed_items=saved)
+    >>> fit.save("fit.json")
+    >>> saved = irtcore.load_fit("fit.json")
+    >>> saved.scores("wml", data="test.csv")
+    >>> irtcore.fit(data, "between", fixed_items=saved)
     """
     document = unsealed(source)
     try:
