@@ -84,7 +84,7 @@ def test_the_librarys_examples_run(tmp_path, monkeypatch):
 
 
 def test_help_shows_the_lists_of_fields():
-    assert "- `n_persons`: Persons." in pydoc.render_doc(irtcore.MissingDesign, renderer=pydoc.plaintext)
+    assert "- `n_persons`: Persons" in pydoc.render_doc(irtcore.MissingDesign, renderer=pydoc.plaintext)
     assert [path for path, value in PUBLIC.items() if pydoc.getdoc(value) != inspect.getdoc(value)] == []
 
 

@@ -78,6 +78,7 @@ class Page(pn.viewable.Viewer):
         raise NotImplementedError
 
     def layout(self) -> Any:
+        """Arrange the controls and the results."""
         return panes(self.sidebar(), self.main())
 
     def shown(self) -> "Page":
@@ -104,6 +105,7 @@ class Page(pn.viewable.Viewer):
         return None
 
     def downloads(self) -> Sequence[Download]:
+        """Return the files that the Download menu offers."""
         return ()
 
     def linked(self) -> dict[str, Any]:
@@ -120,7 +122,7 @@ class Page(pn.viewable.Viewer):
         apply_settings(self.state, self.OPENING)
 
     def start_from(self, settings: Mapping[str, Any]) -> list[str]:
-        """Return to the defaults and take these settings. Return a sentence for each that was refused."""
+        """Return to the defaults and take these `settings`. Return a sentence for each one refused."""
         self.reset()
         apply_settings(self.state, {name: self.State.param[name].default for name in self.OPENING})
         return apply_settings(self.state, settings)
@@ -131,6 +133,7 @@ class Page(pn.viewable.Viewer):
     # What a page may use
 
     def new_sample(self) -> None:
+        """Go on to the next seed."""
         self.state.seed = self.state.seed % self.state.param.seed.bounds[1] + 1
 
     def compute(
@@ -139,40 +142,49 @@ class Page(pn.viewable.Viewer):
         """Return `function(*args)` as far as it is known, computing it in a worker if the arguments are new.
 
         The work stops when no component in view asks for it. If the function has these parameters, it gets
-        `progress(step, total=None)`, which raises Cancelled when it should stop; `publish(value)`, to show
-        a value part-way; and `previous`, the last value under this name.
+        `progress(step, total=None)`, which raises Cancelled when it should stop; `publish(value)`, to show a
+        value part-way; and `previous`, the last value under this name.
+
+        `name` identifies the computation within the page, and `args` are compared with those of the last
+        call. `label` is shown beside its progress. `pace` tells the scheduler whether the work is quick or
+        slow.
         """
         return self.visit.runner.compute(self._task(name), function, args, label or name, pace)
 
     def once(self, name: str, function: Callable[[], T]) -> T:
-        """Return `function()`, calling it only once in a refresh however many components ask."""
+        """Return `function()`. It is called once in a refresh, however many components ask for `name`."""
         key, seen = (self.name, "once", name), self.visit.seen
         if key not in seen:
             seen[key] = function()
         return seen[key]
 
     def start(self, name: str, function: Callable[..., Any], *args: Any, label: str = "") -> None:
-        """Begin background work, which goes on while other pages are open. `result` tells how it stands."""
+        """Begin `function(*args)` as background work, which goes on while other pages are open.
+
+        `name`, `args` and `label` are as in `compute`, and `result` tells how the work stands.
+        """
         self.visit.runner.start(self._task(name), function, args, label or name, "background")
         self.visit.changed()
 
     def result(self, name: str) -> Result[Any]:
+        """Return how the computation with this `name` stands."""
         return self.visit.runner.result(self._task(name))
 
     def cancel(self, name: str) -> None:
+        """Stop the computation with this `name`."""
         self.visit.runner.cancel(self._task(name))
 
     def forget(self, prefix: str = "") -> None:
-        """Stop the computations whose names begin so, and free their results."""
+        """Stop the computations whose names begin with `prefix`, and free their results."""
         self.visit.runner.forget(self._task(prefix))
 
     def pinned(self, name: str, value: T) -> T | None:
-        """Return the value that was passed under this name when Pin was pressed, while it is on."""
+        """Return the `value` that was passed under this `name` when Pin was pressed, while it is on."""
         self.visit.seen[self.name, name] = value
         return (self.visit.pins or {}).get((self.name, name))
 
     def confirm(self, title: str, question: str, label: str, action: Callable[[], object]) -> None:
-        """Ask in a dialog before doing something that discards work."""
+        """Ask a `question` in a dialog with a `title`. Its button has the `label`, and calls `action`."""
 
         def answer(agreed: bool) -> None:
             self.visit.dialog = None

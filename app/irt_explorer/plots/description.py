@@ -27,7 +27,10 @@ class Chart:
 
     @staticmethod
     def of(plot: Plot, *drawn: Drawn, legend: bool = True, message: str | None = None) -> "Chart":
-        """Return the chart of series that may be nested in lists, with None for those that are absent."""
+        """Return the chart of a `plot` and the series `drawn`, which may be nested in lists or be None.
+
+        `legend` says whether the key is shown, and `message` why the plot is empty, if it is.
+        """
         return Chart(plot, tuple(flattened(drawn)), legend, message)
 
     @cached_property
@@ -51,7 +54,7 @@ class Chart:
         return entries
 
     def placed(self, **changes: Any) -> "Chart":
-        """Return the chart with other fields of its `Plot`, such as the fixed axes of a live page."""
+        """Return the chart with `changes` to the fields of its `Plot`, such as a live page's fixed axes."""
         return replace(self, plot=replace(self.plot, **changes))
 
     def on_dark(self) -> "Chart":

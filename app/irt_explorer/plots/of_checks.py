@@ -34,7 +34,7 @@ def _item_axis(items: pd.Index) -> Axis:
 
 @public_plot
 def item_fit(fit: Fit, measure: str = "infit") -> Chart:
-    """Plot each item's "infit", "outfit" or "rmsd", with the usual limits.
+    """Plot each item's `measure`: "infit", "outfit" or "rmsd", with the usual limits.
 
     RMSD has a point for each group in which 30 or more answered the item.
 

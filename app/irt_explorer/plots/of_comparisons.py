@@ -101,7 +101,8 @@ def movers(
     """Plot the persons' standardised scores under two models, by default the first two.
 
     The twelve who move most are named, and at most 1,500 others are drawn. The colour is the share of missing
-    answers, or for ratings of extreme answers. `dimension` is by default the first ability or trait.
+    answers, or for ratings of extreme answers. `dimension` is by default the first ability or trait. `first`
+    and `second` are the labels of the models.
 
     >>> plots.movers(comparison, "ignore", "incorrect")
     """
@@ -134,7 +135,8 @@ def movers(
 def item_movers(comparison: Compared, first: str | None = None, second: str | None = None) -> Chart:
     """Plot the change of each item's difficulty between two models, by default the first two.
 
-    It is drawn against the item's share of missing answers, or for ratings against its difficulty.
+    It is drawn against the item's share of missing answers, or for ratings against its difficulty. `first`
+    and `second` are their labels.
 
     >>> plots.item_movers(comparison, "ignore", "incorrect")
     """

@@ -192,6 +192,8 @@ def response_styles(
 ) -> Chart:
     """Plot how the persons differ in their share of extreme, midpoint or agreeing answers.
 
+    `style` is "extreme", "midpoint" or "agree".
+
     >>> plots.response_styles(ratings, "midpoint")
     """
     check_choice("style", style, tuple(_STYLES))

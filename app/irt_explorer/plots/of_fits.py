@@ -50,7 +50,7 @@ def item_curves(fit: Fit, items: str | Sequence[str] | None = None) -> Chart:
 
 @public_plot
 def category_curves(fit: Fit, item: str) -> Chart:
-    """Plot the probability of each of an item's answers, with any other dimension at 0.
+    """Plot the probability of each of one `item`'s answers, with any other dimension at 0.
 
     >>> plots.category_curves(fit, "I01")
     """

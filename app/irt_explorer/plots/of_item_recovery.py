@@ -160,7 +160,7 @@ def target_curves(
     credit: float = 0.5,
     score_not_reached: str | None = None,
 ) -> Chart:
-    """Plot the exact curve that each of the `models` aims at for one item, which counts from 0.
+    """Plot the exact curve that each of the `models` aims at for one `item`, which counts from 0.
 
     `credit` and `score_not_reached` are the treatments' options.
 
@@ -189,7 +189,7 @@ def target_curves(
 
 @public_plot
 def answer_chances(design: MissingDesign, item: int) -> Chart:
-    """Plot the exact chances that one item, which counts from 0, is answered, omitted, failed and solved.
+    """Plot the exact chances that one `item`, which counts from 0, is answered, omitted, failed and solved.
 
     >>> plots.answer_chances(sample.design, 27)
     """

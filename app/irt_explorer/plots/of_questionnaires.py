@@ -45,6 +45,8 @@ def style_answers(design: StyleDesign, style: int = 0, seed: int = 1) -> Chart:
 def style_ratings(design: StyleDesign, style: int = 0, seed: int = 1) -> Chart:
     """Plot the first scale's mean rating along the trait, for the three kinds of person of `style_answers`.
 
+    `style` is a position among the design's styles. `seed` matters only with random items.
+
     >>> plots.style_ratings(ratings.design)
     """
     effect = style_effect(design, TRAITS, style, seed)
@@ -97,7 +99,7 @@ def _answer_styles(count: int) -> dict[int, Style]:
 
 @public_plot
 def answers_by_style(sample: Sample, style: int = 0) -> Chart:
-    """Plot the answers of up to 150 persons as a matrix, sorted by the true style at this position.
+    """Plot the answers of up to 150 persons as a matrix, sorted by the true `style` at this position.
 
     >>> plots.answers_by_style(ratings)
     """
@@ -119,6 +121,8 @@ def answers_by_style(sample: Sample, style: int = 0) -> Chart:
 @public_plot
 def traits_and_styles(sample: Sample, style: int = 0, room: float | None = None) -> Chart:
     """Plot the true style against the first true trait, by group. `room` widens the axis of the style.
+
+    `style` is a position among the design's styles.
 
     >>> plots.traits_and_styles(ratings)
     """

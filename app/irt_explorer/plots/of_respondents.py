@@ -72,7 +72,8 @@ def answer_ruler(
 ) -> Chart:
     """Plot where on the trait each answer is the person's likeliest, with their trait and its blind estimate.
 
-    On a live page, `drag` and `drag_trait` are called when a boundary or the needle is dragged.
+    On a live page, `drag` and `drag_trait` are called when a boundary or the needle is dragged. `name` is
+    what the plot calls the person.
 
     >>> plots.answer_ruler(person)
     """

@@ -64,7 +64,8 @@ def _of_others(table: pd.DataFrame, results: ScaleResults, model: str | None) ->
 def scale_changes(comparison: Comparison | ScaleResults, model: str | None = None) -> Chart:
     """Plot how the means change on a reporting scale, with paired 95% intervals, under all models or one.
 
-    Pass the result of `irtcore.on_scale` for any other scale than mean 500 and SD 100.
+    Pass the result of `irtcore.on_scale` for any other scale than mean 500 and SD 100. `model` is the label
+    of the one model to show.
 
     >>> plots.scale_changes(comparison)
     """
@@ -81,7 +82,7 @@ def scale_changes(comparison: Comparison | ScaleResults, model: str | None = Non
 def omission_changes(comparison: Comparison | ScaleResults, model: str | None = None) -> Chart:
     """Plot the mean change of the persons' scores, by the share of their items that have no answer.
 
-    The bars are paired 95% intervals.
+    The bars are paired 95% intervals. `model` is the label of the one model to show.
 
     >>> plots.omission_changes(comparison)
     """

@@ -84,6 +84,8 @@ def error_ratios(comparison: Comparison, method: str = "eap") -> Chart:
 def claimed_errors(comparison: Comparison, label: str, method: str = "eap") -> Chart:
     """Plot one treatment's claimed and real errors of ability, by tenths of its estimates under `method`.
 
+    `label` names the treatment.
+
     >>> plots.claimed_errors(comparison, "incorrect")
     """
     table, style = error_by_estimate(comparison.estimates(label, method)), styled(comparison)[label]
@@ -226,6 +228,8 @@ def twin_rows(rows: Mapping[Style, Floats | None], ability: float) -> Chart:
 def twins(comparison: Comparison, ability: float = 0.0, method: str = "eap") -> Chart:
     """Plot the estimates that two persons of one `ability` can expect, at a willingness of −1 and +1.
 
+    `method` is as in `Fit.scores`.
+
     >>> plots.twins(comparison)
     """
     styles = styled(comparison)
@@ -240,7 +244,7 @@ def estimates(
 ) -> Chart:
     """Plot one treatment's ability estimates against the truth, from blue (unwilling to answer) to red.
 
-    `method` and `score_not_reached` are as in `Fit.scores`.
+    `method` and `score_not_reached` are as in `Fit.scores`. `label` names the treatment.
 
     >>> plots.estimates(comparison, "incorrect")
     """

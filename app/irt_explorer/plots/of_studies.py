@@ -44,7 +44,7 @@ def level_label(level: Any) -> str:
 def study(
     results: Summarised, measure: str, factor: str | None = None, panels: str | None = None
 ) -> list[Chart]:
-    """Plot a measure along a factor, for each model, with 95% Monte Carlo intervals.
+    """Plot a `measure` along a factor, for each model, with 95% Monte Carlo intervals.
 
     Without a `factor` the models stand side by side. `panels` is a second factor, each of whose levels gets a
     plot of its own in a `Layout`. The measure is averaged over any other factors. A bias is then taken
@@ -103,7 +103,7 @@ def present_setting(value: float) -> Series:
 
 @public_plot
 def sweep(results: Summarised, measure: str, present: float | None = None) -> Chart:
-    """Plot a measure of a study that has one factor. An upright line marks that factor's `present` value.
+    """Plot a `measure` of a study that has one factor. An upright line marks that factor's `present` value.
 
     >>> plots.sweep(results, "difficulty_bias", present=0.5)
     """

@@ -71,7 +71,7 @@ def style_errors(comparison: Comparison, model: str, by: str = "mpcm", style: in
     """Plot a model's error in the first trait against the style, as the model `by` estimates that.
 
     The lines are regressions at equal estimated trait, for the persons below and above its median. They are
-    flat for the right model.
+    flat for the right model. `model` is the label of a fit. `style` is a position among the design's styles.
 
     >>> plots.style_errors(styles, "pcm", by="mpcm")
     """
@@ -99,7 +99,8 @@ def trait_estimates(
 ) -> Chart:
     """Plot the first trait's estimates by a `method` against the truth, from blue to red by the true style.
 
-    `scores` saves computing them again.
+    `scores` saves computing them again. `model` is the label of a fit. `style` is a position among the
+    design's styles.
 
     >>> plots.trait_estimates(styles, "pcm", "wml")
     """
@@ -119,6 +120,9 @@ def style_precision(
     scores: pd.DataFrame | None = None,
 ) -> Chart:
     """Plot the real error and the claimed standard error along the style, or the trait if no style varies.
+
+    `model` is the label of a fit. `method` is as in `Fit.scores`. `style` is a position among the design's
+    styles. `room` widens the axes; by default they suit the design. `scores` saves computing them again.
 
     >>> plots.style_precision(styles, "pcm")
     """
@@ -140,6 +144,9 @@ def style_precision(
 def shared_errors(comparison: Comparison, model: str, style: int = 0, room: float | None = None) -> Chart:
     """Plot the errors in the first two traits against each other, from blue to red by the true style.
 
+    `model` is the label of a fit. `style` is a position among the design's styles. `room` widens the axes; by
+    default they suit the design.
+
     >>> plots.shared_errors(styles, "pcm")
     """
     sample, _, look = _parts(comparison, model)
@@ -157,6 +164,8 @@ def shift_estimates(
     comparison: Comparison, model: str, threshold: int = 1, room: float | None = None
 ) -> Chart:
     """Plot each person's estimated shift of one `threshold`, counted from 1, against the true one.
+
+    `model` is the label of a fit. `room` widens the axes; by default they suit the design.
 
     >>> plots.shift_estimates(styles, "mpcm", threshold=4)
     """
@@ -183,6 +192,8 @@ def _curves(chances: Floats, style: Style, width: float) -> Series:
 def category_estimates(comparison: Comparison, model: str, item: str) -> Chart:
     """Plot the true and the estimated probability of each answer to an `item`, for a person with no style.
 
+    `model` is the label of a fit.
+
     >>> plots.category_estimates(styles, "pcm", "A01")
     """
     sample, fit, look = _parts(comparison, model)
@@ -198,6 +209,8 @@ def category_estimates(comparison: Comparison, model: str, item: str) -> Chart:
 @public_plot
 def threshold_estimates(comparison: Comparison, model: str) -> Chart:
     """Plot every item's estimated thresholds against the true ones.
+
+    `model` is the label of a fit.
 
     >>> plots.threshold_estimates(styles, "pcm")
     """

@@ -97,6 +97,8 @@ def style_measure(
 ) -> Chart:
     """Plot each model's RMSE of the trait, difference between the groups, or correlation between the traits.
 
+    `measure` is "ability_rmse", "gap" or "trait_correlation".
+
     >>> plots.style_measure(styles, "gap")
     """
     check_choice("measure", measure, ("ability_rmse", "gap", "trait_correlation"))
@@ -126,7 +128,7 @@ def weight_lines(rows: Mapping[Style, Floats | None], design: StyleDesign, style
 
 @public_plot
 def scoring_weights(comparison: Comparison, style: int = 0) -> Chart:
-    """Plot what one SD of the style at this position adds to each answer's logit, in truth and by model.
+    """Plot what one SD of the `style` at this position adds to each answer's logit, in truth and by model.
 
     >>> plots.scoring_weights(styles)
     """

@@ -44,7 +44,10 @@ class Workspace(Page):
     # The file
 
     def open(self, source: Upload | Path | None, coding: Coding | None = None, example: str = "") -> None:
-        """Replace the open file, and start from the usual settings. A path never comes from a visitor."""
+        """Open `source`, a path or an upload, with any `coding`, and start from the usual settings.
+
+        `example` is its name if it is a bundled example. A path never comes from a visitor.
+        """
         if not self.example and (self.editor.coding.options() or self.state.changed):
             self.earlier = self.editor.name, self.editor.coding, self.state.changed
         self._replace(None, None, "")
