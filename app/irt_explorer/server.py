@@ -85,7 +85,7 @@ def _preload(page: str) -> None:
     from irtcore.study.executors import n_cores
 
     if (cores := n_cores()) > 1:  # The delay lets the first page be drawn.
-        spare_cores.start("irt_explorer.pages.simulation.work", min(cores, 3), delay=2)
+        spare_cores.start("irt_explorer.pages.simulation.work", cores, delay=2)
 
 
 def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:

@@ -4,5 +4,6 @@ export function render({model, el}) {
   summary.onclick = () => (model.open = !fold.open)
   fold.append(summary, ...model.get_child("objects"))
   fold.open = model.open
+  model.on("summary", () => (summary.textContent = model.summary))
   model.on("open", () => setTimeout(() => (fold.open = model.open)))
 }

@@ -14,7 +14,7 @@ import pytest
 from irt_explorer.live import runner, scheduler, spare_cores
 from irt_explorer.live.cache import CACHE, shared
 from irt_explorer.live.runner import Runner
-from irtcore.cancelling import checkpoint
+from irt_explorer.live.spare_cores import on_a_free_core
 from irtcore.errors import Cancelled, DataError
 
 
@@ -219,17 +219,19 @@ def test_the_cache_is_bounded_and_keeps_no_failure():
     CACHE.clear()
 
 
-def test_another_process_takes_brief_work_and_leaves_all_else_to_the_caller(monkeypatch):
+def test_another_process_takes_brief_work_while_this_one_is_busy(monkeypatch):
+    def while_busy(*work, **here):
+        return on_a_free_core(lambda: on_a_free_core(*work, **here))
+
     monkeypatch.setitem(scheduler.ROOM, "quick", scheduler.ROOM["quick"])
-    assert spare_cores.elsewhere(os.getpid) is None
-    spare_cores.start("math", 1)
-    process = psutil.Process(spare_cores.elsewhere(os.getpid))
-    assert process.ppid() == os.getpid()
-    assert spare_cores.elsewhere(int, "no number") is None
-    assert (
-        spare_cores.elsewhere(exec, f"from {checkpoint.__module__} import *\nwhile True: checkpoint()")
-        is None
-    )
-    assert spare_cores.elsewhere(abs, -2) == 2
+    assert while_busy(os.getpid) == os.getpid()
+    spare_cores.start("math", cores=1)
+    process = psutil.Process(while_busy(os.getpid))
+    assert process.ppid() == on_a_free_core(os.getpid) == os.getpid()
+    assert while_busy(int, "ff", base=16) == 255  # It fails there, without the keyword.
+    only_here = f"os.getpid() == {os.getpid()}"
+    endless = f"exec('import os, irtcore.cancelling as c\\nwhile not {only_here}: c.checkpoint()') or 1"
+    assert while_busy(eval, endless) == 1
+    assert while_busy(os.getpid) == process.pid
     process.kill()
-    assert [spare_cores.elsewhere(abs, -2) for _ in range(2)] == [None, None]
+    assert [while_busy(os.getpid) for _ in range(2)] == [os.getpid()] * 2

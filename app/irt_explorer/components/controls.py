@@ -84,8 +84,15 @@ def field(
         box = pn.widgets.CheckBoxGroup(options=[label], **style)
         return group(linked(box, lambda: {"value": [label] * get()}, lambda ticked: written(bool(ticked))))
     if isinstance(first, param.ListSelector):
-        n_more = len(offered()) - shown if shown else 0
-        more = fold(page, f"{n_more} more", lambda: boxes(slice(shown, None))) if n_more > 0 else None
+
+        def summary() -> str:
+            folded = offered(slice(shown, None)).values()
+            n_ticked = sum(written(value) in folded for value in get())
+            return f"{len(folded)} more" + f", {n_ticked} ticked" * bool(n_ticked)
+
+        more = None
+        if shown and len(offered()) > shown:
+            more = bound(fold(page, summary(), lambda: boxes(slice(shown, None))), summary=summary)
         return group(title, boxes(slice(shown)), more, role="group", label=label)
     if hints.get("look") == "buttons":
         segments = pn.widgets.RadioBoxGroup(inline=True, **style)

@@ -84,13 +84,13 @@ class Runner:
         self.tasks: dict[str, Task] = {}
         self.dragging = False
         self._changed = changed
-        self._asked: set[str] = set()
+        self._asked: dict[str, None] = {}
 
     def compute(
         self, name: str, function: Callable[..., Any], args: tuple[Any, ...], label: str, pace: Pace
     ) -> Result[Any]:
         """Return the result so far, and want a new one unless the same was asked for last time."""
-        self._asked.add(name)
+        self._asked[name] = None
         task = self.tasks.get(name)
         if task is None:
             task = self.tasks[name] = Task(label, pace, Request(function, args))
@@ -137,19 +137,21 @@ class Runner:
 
     @property
     def in_use(self) -> dict[str, Task]:
-        """The tasks that have been asked for since the last `commit`, and those that are kept."""
-        return {name: task for name, task in self.tasks.items() if task.kept or name in self._asked}
+        """The tasks that are kept, and those asked for since the last `commit`, in that order."""
+        names = [*(name for name, task in self.tasks.items() if task.kept), *self._asked]
+        return {name: self.tasks[name] for name in names if name in self.tasks}
 
     def commit(self) -> dict[str, Task]:
         """End a refresh: stop what it did not ask for, start what it did, and return the tasks in use."""
         self._loop = asyncio.get_running_loop()
-        used, self._asked = self.in_use, set()
+        used, self._asked = self.in_use, {}
         held = self.dragging and SCHEDULER.crowded(self)
         for name, task in self.tasks.items():
             if name not in used and task.result.pending:
                 self._stop(task)
                 task.result = replace(task.result, pending=False, stale=True)
-            elif name in used and task.result.pending:
+        for task in used.values():
+            if task.result.pending:
                 self._advance(task, wait=held and task.pace in ("quick", "slow"))
         SCHEDULER.dispatch()
         return used

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from threading import Event
 from typing import Any, TypeVar
 
@@ -22,29 +22,35 @@ T = TypeVar("T")
 
 BRIEF_SECONDS = 0.25
 """Work cannot be cancelled in these processes, so they give it up after twice this time."""
-_IDLE: SimpleQueue[Any] = SimpleQueue()
+_IDLE: LifoQueue[Any] = LifoQueue()
+_HERE: list[None] = []
+"""An entry for each thread that does such work in this process."""
 _WANTED = Event()
 
 
-def start(module: str, count: int, delay: float = 0) -> None:
+def start(module: str, cores: int, delay: float = 0) -> None:
     """Wait until there is work, then start processes that import a module. They end with this one."""
     _WANTED.wait()
     time.sleep(delay)
-    for ready in range(1, count + 1):
+    for ready in range(1, min(cores, 3) + 1):
         ours, theirs = multiprocessing.Pipe()
         with theirs:
             multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,), daemon=True).start()
         _call(ours, _load, module)
-        ROOM["quick"] = ready + 2, ready + 1
+        ROOM["quick"] = ready + 1, min(ready + 1, cores)
 
 
-def elsewhere(function: Callable[..., T], *args: Any) -> T | None:
-    """Return `function(*args)` from an idle process, or None if there is none or the work failed there."""
+def on_a_free_core(function: Callable[..., T], *args: Any, **here: Any) -> T:
+    """Return `function(*args)`, from an idle process if this one is busy. Keywords are passed only here."""
     _WANTED.set()
+    with suppress(Empty):
+        if _HERE and (found := _call(_IDLE.get_nowait(), function, *args)) is not None:
+            return found
+    _HERE.append(None)
     try:
-        return _call(_IDLE.get_nowait(), function, *args)
-    except Empty:
-        return None
+        return function(*args, **here)
+    finally:
+        _HERE.pop()
 
 
 def _call(pipe: Any, *work: Any) -> Any:

@@ -32,7 +32,7 @@ from irtcore.wording import listing
 
 T = TypeVar("T")
 
-_QUICK_FIT_SECONDS = 0.05
+_QUICK_FIT_SECONDS = 0.08
 
 
 def _caution(outcome: Outcome) -> Content:
@@ -139,26 +139,25 @@ class SimulationPage(Page):
         if self.problem:
             return {}
         view, *args = self.first_view()
-        outcomes = {
-            request.label: self.compute(
-                f"fit {request.label}",
-                work.outcome_for,
-                request,
-                view,
-                tuple(args),
-                label=label_of(request.label),
-                pace=self._pace(request.label),
+        requests = {request.label: request for request in self._requests()}
+        outcomes: dict[str, Any] = dict.fromkeys(requests)
+        # The longest of the quick fits begins first, so that the cores end together.
+        for label in sorted(requests, key=lambda one: -self._seconds(one) * (self._pace(one) == "quick")):
+            given = work.outcome_for, requests[label], view, tuple(args)
+            outcomes[label] = self.compute(
+                f"fit {label}", *given, label=label_of(label), pace=self._pace(label)
             )
-            for request in self._requests()
-        }
         # Here and not in the scoreboard, which may be on another tab when Pin is pressed.
         self._pinned = self.pinned("outcomes", (outcomes, self.state.mark))
         return outcomes
 
-    def _pace(self, model: str) -> Pace:
-        """Quick jobs run one after another, so a model that took long last time must not be among them."""
+    def _seconds(self, model: str) -> float:
         last = self.result(f"fit {model}").value
-        return "slow" if last and last.fitted.seconds > _QUICK_FIT_SECONDS else "quick"
+        return last.fitted.seconds if last else 0.0
+
+    def _pace(self, model: str) -> Pace:
+        """Quick jobs wait for each other, so a model that took long last time must not be among them."""
+        return "slow" if self._seconds(model) > _QUICK_FIT_SECONDS else "quick"
 
     def details(
         self,

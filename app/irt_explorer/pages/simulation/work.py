@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from irt_explorer.live.cache import shared
-from irt_explorer.live.spare_cores import BRIEF_SECONDS, elsewhere
+from irt_explorer.live.spare_cores import BRIEF_SECONDS, on_a_free_core
 from irtcore.arrays import Floats
 from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.errors import DataError, ModelError
@@ -111,9 +111,9 @@ def fitted_for(request: Request, progress: Callable[..., None], previous: Fitted
 
 @shared
 def _shared_fitted(request: Request, progress: Callable[..., None], previous: Fitted | None) -> Fitted:
-    """A model is fitted on another core if one is idle, unless it took long last time."""
-    found = None if previous and previous.seconds > BRIEF_SECONDS else elsewhere(_fitted, request)
-    return replace(found, request=request) if found else _fitted(request, progress)
+    if previous and previous.seconds > BRIEF_SECONDS:
+        return _fitted(request, progress)
+    return replace(on_a_free_core(_fitted, request, progress=progress), request=request)
 
 
 def _fitted(request: Request, progress: Callable[..., None] | None = None) -> Fitted:

@@ -58,6 +58,8 @@ class Thresholds(Page):
 
     @property
     def idle(self) -> set[str]:
+        if self.state.tab == "gallery":  # Its respondents are drawn under a model.
+            return {"trait", "slope", "dragged", *STYLES, *SHIFTS, *OTHERS}
         return set(STYLES) - set(self.state.style_names)
 
     def person(self, other: bool = False, cumulative: bool = False) -> Result[Respondent]:
