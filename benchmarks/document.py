@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from benchmarks.clock import ENOUGH_SECONDS, MOST_RUNS
 from benchmarks.rows import Record, Row, Timing
 from benchmarks.sections import SECTIONS
-from benchmarks.targets import TARGETS, Target
+from benchmarks.targets import LEADING, TARGETS, Target
 from validation.markdown import document, number, table
 
 BEGIN, END = "<!-- Kept when this page is written anew: begin -->", "<!-- Kept: end -->"
@@ -140,17 +140,20 @@ def _target_line(target: Target, rows: Sequence[Row]) -> list[str]:
     return [target.work, target.wording, (" and " if len(ordered) == 2 else " to ").join(ends), verdict]
 
 
-def _targets(rows: Sequence[Row]) -> str:
-    held = {key: [row for row in rows if key in row.targets] for key in TARGETS}
-    lines = [_target_line(target, held[key]) for key, target in TARGETS.items()]
+def _targets(rows: Sequence[Row], keys: Iterable[str]) -> str:
+    lines = [_target_line(TARGETS[key], [row for row in rows if key in row.targets]) for key in keys]
+    return table(["Work", "Target", "Measured", "Verdict"], lines)
+
+
+def _misses(rows: Sequence[Row]) -> str:
     short = [
         [row.work, row.input, target.wording, _measured(target, row), target.verdict(row)]
         for key, target in TARGETS.items()
-        for row in held[key]
-        if target.verdict(row) != "met"
+        for row in rows
+        if key in row.targets and target.verdict(row) != "met"
     ]
-    misses = ["### Rows that fall short", table(["Work", "Input", "Target", "Measured", "Verdict"], short)]
-    return document(table(["Work", "Target", "Measured", "Verdict"], lines), *(misses if short else []))
+    columns = ["Work", "Input", "Target", "Measured", "Verdict"]
+    return document("## Rows that fall short", table(columns, short)) if short else ""
 
 
 def _section(name: str, record: Record, common: Mapping[str, str]) -> str:
@@ -168,16 +171,19 @@ def page(records: Mapping[str, Record], earlier: str) -> str:
     settings = Counter(tuple(record.setting.items()) for record in records.values())
     common = dict(settings.most_common(1)[0][0])
     extra = ", ".join(f"`{name}`" for name, section in SECTIONS.items() if not section.by_default)
+    rows = [row for record in records.values() for row in record.rows]
     return document(
         "# Performance",
         "Each feature is timed beside its peers, in one run on one machine. Ratios carry over to other "
-        "machines better than times do.",
-        _COMMAND.format(extra=f"The sections {extra}"),
-        "\n".join(f"- **{fact}:** {value}" for fact, value in common.items()),
-        "## Targets",
-        _targets([row for record in records.values() for row in record.rows]),
+        "machines better than times do. These are the main results.",
+        _targets(rows, LEADING),
+        "## The other targets",
+        _targets(rows, (key for key in TARGETS if key not in LEADING)),
+        _misses(rows),
         kept[0] if kept else f"{BEGIN}\n{END}",
         "## Method",
+        _COMMAND.format(extra=f"The sections {extra}"),
+        "\n".join(f"- **{fact}:** {value}" for fact, value in common.items()),
         _METHOD,
         "## Measurements",
         *(_section(name, record, common) for name, record in records.items()),

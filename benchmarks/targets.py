@@ -80,3 +80,8 @@ TARGETS = {
     "flat": _at_most("Ten times a study's replications", "1.2× the memory", 1.2),
     "rose": _at_most("Rose's whole study on two workers", "20 minutes", 1200, "seconds"),
 }
+LEADING = (
+    *("between", "mpcm", "six", "one", "other", "scores", "checks"),
+    *("groups", "pisa-time", "items", "item-errors", "sensitivity", "reports", "treatments"),
+)
+"""The targets of the page's first table."""
