@@ -1,6 +1,7 @@
 """Differential item functioning, by the likelihood ratio of freeing one item at a time."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,10 @@ from scipy.special import chdtrc, fdtrc
 from irtcore.arrays import Floats, Ints
 from irtcore.data.selection import select
 from irtcore.engine.estimation import Maximum, estimate
+from irtcore.engine.likelihood import Likelihood
+from irtcore.engine.optimiser import maximise
+from irtcore.engine.scaling import Scaling
+from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting.checks.freeing import free_item
@@ -16,6 +21,13 @@ from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.sampling_errors import SamplingErrors
 from irtcore.fitting.solution import Solution
+from irtcore.models.specification import Specification
+
+
+_GAIN = 2e-4
+"""The log-likelihood that a climb may leave to its last step."""
+_MOST_STEPS = 40
+_STEEPER = 1.25
 
 
 @numerics
@@ -63,13 +75,13 @@ def dif(
 def _test(fit: Fit, scored: ScoredItems, item: int, groups: Ints) -> dict[str, object]:
     freed = free_item(scored, fit.estimate.free, item, groups[1:])
     specification, df = freed.specification, len(freed.contrasts)
-    start = specification.structure.parameters.start
-    found = estimate(specification.structure, specification.observations, [start])
-    solution = Solution(specification, found.free, fit.sampling.solution.population_weights)
-    statistic = _gain(found, start)
+    weights = fit.sampling.solution.population_weights
     if fit.sampling.from_information:
-        p = chdtrc(df, statistic)
+        free, statistic = _under_the_fits_rule(fit, specification) or _fitted_anew(specification)[1:]
+        solution, p = Solution(specification, free, weights), chdtrc(df, statistic)
     else:
+        found, free, statistic = _fitted_anew(specification)
+        solution = Solution(specification, free, weights)
         sampling = SamplingErrors(fit.data, solution, found)
         effects = sampling.design_effects(freed.contrasts)
         statistic /= effects.mean()
@@ -93,10 +105,48 @@ def _test(fit: Fit, scored: ScoredItems, item: int, groups: Ints) -> dict[str, o
     }
 
 
-def _gain(found: Maximum, start: Floats) -> float:
-    """Return twice the gain from the start. Under one rule for both, the errors of integration cancel."""
+def _under_the_fits_rule(fit: Fit, specification: Specification) -> tuple[Floats, float] | None:
+    """Return the estimates with an item freed, and twice the gain, by the fit's own rule of integration.
+
+    That rule has passed its check, and freeing one item hardly changes the posteriors. The result is None
+    where that may not hold: if the climb is long, or ends with a much steeper item. It is also None if a
+    prior or the limit of steepness is a part of what is maximised.
+    """
+    structure, mapping, old = (
+        specification.structure,
+        specification.structure.parameters,
+        fit.estimate.likelihood,
+    )
+    if structure.guessing_prior:
+        return None
+    likelihood = Likelihood(structure, specification.observations, mapping.start)
+    rungs = np.zeros_like(likelihood.plan.rungs)
+    np.maximum.at(rungs, likelihood.chunks.column, old.plan.rungs[old.chunks.column])
+    # A grid that is spaced anew between the two ends would add its error to their difference.
+    has_grids = len(old.plan.gridless) < structure.n_populations
+    likelihood, heights = likelihood.fork(plan=replace(old.plan, rungs=rungs), frozen=has_grids), []
+
+    def objective(free: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood.value_and_gradient(free)
+        heights.append(value)
+        return value, gradient
+
+    scaling = Scaling(structure, likelihood.tally, likelihood.probe)
+    found = maximise(
+        objective, lambda _: scaling.solve, mapping.start, tolerance=_GAIN, most_steps=_MOST_STEPS
+    )
+    before, after = (steepness(structure, mapping.values(each)).max() for each in (mapping.start, found.free))
+    if not found.converged or after > _STEEPER * before or max(before, after) > STEEPEST:
+        return None
+    return found.free, max(2 * (found.value - heights[0]), 0.0)
+
+
+def _fitted_anew(specification: Specification) -> tuple[Maximum, Floats, float]:
+    """Return the maximum, its estimates, and twice the gain. Under one rule, the errors of both ends cancel."""
+    start = specification.structure.parameters.start
+    found = estimate(specification.structure, specification.observations, [start])
     likelihood = found.likelihood.fork(frozen=True)
-    return max(2 * (likelihood.value(found.free) - likelihood.value(start)), 0.0)
+    return found, found.free, max(2 * (likelihood.value(found.free) - likelihood.value(start)), 0.0)
 
 
 def _standardised(solution: Solution, ability: int) -> Floats:

@@ -127,12 +127,11 @@ class FitChecks:
         first, second = np.nonzero(
             np.triu((sums.pair_count >= FEWEST_ANSWERS) & np.isfinite(correlations), 1)
         )
-        index = pd.MultiIndex([self._names, self._names], [first, second], names=["item", "other"])
-        q3 = pd.Series(correlations[first, second], index)
-        table = pd.DataFrame(
-            {"q3": q3, "adjusted": q3 - q3.mean(), "n": sums.pair_count[first, second].astype(int)}
-        )
-        return table.sort_values("q3", ascending=False, kind="stable")
+        order = np.argsort(-correlations[first, second], kind="stable")
+        first, second, names = first[order], second[order], self._names
+        q3, n = correlations[first, second], sums.pair_count[first, second].astype(int)
+        index = pd.MultiIndex([names, names], [first, second], names=["item", "other"], verify_integrity=False)
+        return pd.DataFrame({"q3": q3, "adjusted": q3 - q3.sum() / len(q3), "n": n}, index)
 
     # The whole test
 
