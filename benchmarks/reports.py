@@ -1,6 +1,7 @@
 """Three reports as whole processes, beside those of release 0.1."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,7 @@ from benchmarks.clock import median_of
 from benchmarks.fits import Bench
 from benchmarks.inputs import Input
 from benchmarks.rows import ROOT, Row, Timing
-from irtcore.data.coding.options import Coding
-from irtcore.data.coding.storage import coding_to_toml
+from irt_explorer.cli.flags import as_flags
 
 _COMPARE = [sys.executable, "-c", "from irt_explorer.cli import main; main()", "compare"]
 _FREE = ("--slopes", "free")
@@ -37,10 +37,9 @@ def _by_gender(whole: Input) -> Input:
 
 
 def _row(bench: Bench, work: str, input: Input, *flags: str) -> Row:
-    file, coding = bench.pool.folder / "report.csv", bench.pool.folder / "report.toml"
+    file = bench.pool.folder / "report.csv"
     input.table.to_csv(file, index=False)
-    coding.write_text(coding_to_toml(Coding().replace(**input.coding)), encoding="utf-8")
-    arguments = [str(file), "--coding", str(coding), *flags]
+    arguments = [str(file), *shlex.split(as_flags(input.coding)), *flags]
     return Row(
         work=work,
         input=input.label,

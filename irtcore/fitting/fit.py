@@ -63,7 +63,7 @@ class Fit:
         """The source of every standard error, which follows the data's replicates, clusters and weights."""
         from irtcore.fitting.sampling_errors import SamplingErrors  # SciPy's matrices are slow to import.
 
-        return SamplingErrors(self.data, self._solution, self.estimate)
+        return SamplingErrors(self.data, self._solution, self.estimate.likelihood)
 
     # The fit as a whole
 

@@ -21,8 +21,8 @@ from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
 from irtcore.data.responses import Responses
 from irtcore.data.sampling_units import SamplingUnits, sampling_units
-from irtcore.engine.estimation import Maximum
 from irtcore.engine.information import observed_information
+from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.precision import covariance_root, held_items
 from irtcore.engine.threads import numerics
 from irtcore.fitting.estimates import Estimates
@@ -43,7 +43,8 @@ class SamplingErrors:
 
     data: Responses
     solution: Solution
-    estimate: Maximum
+    likelihood: Likelihood
+    """Under the rule of integration with which the solution was found."""
     _roots: list[Floats] = field(default_factory=list)
     """The root of H⁻¹, from whichever pass over the persons came first."""
 
@@ -188,7 +189,7 @@ class SamplingErrors:
     @property
     def _root(self) -> Floats:
         if not self._roots:
-            self._invert(observed_information(self.estimate.likelihood, self.solution.free))
+            self._invert(observed_information(self.likelihood, self.solution.free))
         return self._roots[0]
 
     @cached_property
@@ -196,7 +197,7 @@ class SamplingErrors:
         """The deviations of the summed scores: (parameter, unit)."""
         specification, free = self.solution.specification, self.solution.free
         scores = np.zeros((len(free), self.units.count))
-        likelihood = numerics(self.estimate.likelihood.unmerged)(specification.observations)
+        likelihood = numerics(self.likelihood.unmerged)(specification.observations)
         information = observed_information(likelihood, free, partial(self.units.add, scores))
         if not self._roots:
             self._invert(information)

@@ -17,6 +17,8 @@ from irtcore.fitting.fit import Fit
 from irtcore.fitting.solution import Solution
 
 _TILT = 1e-3
+_MOST_PERSONS = 1500
+"""So many of a class give its gradient, at a fixed cost, to within about 1%."""
 
 
 @numerics
@@ -31,11 +33,13 @@ def score_sums(fit: Fit, ability: str, classes: Ints, weights: Floats) -> tuple[
     column, n_columns = likelihood.chunks.column, len(likelihood.plan.rungs)
     sums, totals = np.zeros((2, classes.max() + 1, len(weights)))
     slopes = np.zeros((*sums.shape, len(solution.free)))
+    order = np.lexsort((weights[0], scores, fit.members))
     for at in np.ndindex(sums.shape):
-        persons = np.flatnonzero(classes == at[0])
+        persons = order[classes[order] == at[0]]
         own = weights[at[1], persons]
         sums[at], totals[at] = own @ scores[persons], own.sum()
-        slopes[at] = _gradient(likelihood, solution.free, place, np.bincount(column[persons], own, n_columns))
+        by_column = np.bincount(column[persons], _thinned(own), n_columns)
+        slopes[at] = _gradient(likelihood, solution.free, place, by_column)
     unit = solution.transform[place, place]
     raw = sums / unit + totals * solution.origin[place]
 
@@ -45,6 +49,14 @@ def score_sums(fit: Fit, ability: str, classes: Ints, weights: Floats) -> tuple[
     by_scale = fit.sampling.estimates(reported, "distribution", paired=True)
     by_posteriors = fit.sampling.estimates(lambda moved: unit * (slopes @ moved.free), paired=True)
     return Estimates(sums, by_scale.deviations + by_posteriors.deviations, by_scale.units), totals
+
+
+def _thinned(weights: Floats) -> Floats:
+    """Return the weights of a systematic sample, drawn in proportion to these, which have one sign."""
+    if np.count_nonzero(weights) <= _MOST_PERSONS:
+        return weights
+    step = weights.sum() / _MOST_PERSONS
+    return step * np.diff(np.round(weights.cumsum() / step), prepend=0)
 
 
 def _gradient(likelihood: Likelihood, free: Floats, place: int, weights: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The flags of `irt-explorer compare`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -97,6 +98,9 @@ def compare(
     with commas.
     """
     flags = dict(locals())
-    from irt_explorer.cli.comparing import run_comparison
+    from irt_explorer.report.drawing import drawing_process
 
-    run_comparison(flags)
+    with drawing_process() if report else nullcontext() as drawing:
+        from irt_explorer.cli.comparing import run_comparison
+
+        run_comparison(flags, drawing)

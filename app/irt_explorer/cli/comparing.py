@@ -1,6 +1,7 @@
 """What `irt-explorer compare` does: read, fit, print and save."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,8 @@ _PLAUSIBLE = "plausible_values"
 _WORKBOOK, _CODING = "results.xlsx", "coding.toml"
 
 
-def run_comparison(flags: Mapping[str, Any]) -> None:
+def run_comparison(flags: Mapping[str, Any], drawing: Executor | None) -> None:
+    """`drawing` is the process that draws any report's charts."""
     saved = load_settings(flags["coding"]) if flags["coding"] else {}
     saved_models = saved.pop("models", [])
     models = [find_model(name).name for name in entries(flags["models"]) or saved_models]
@@ -99,7 +101,7 @@ def run_comparison(flags: Mapping[str, Any]) -> None:
                 (name for name in comparison.fits if answer and label_of(name) == answer.model), None
             )
             chosen: dict[str, Any] = {"options": options, "other": other, "scale": scale, "ready": ready}
-            chosen["score"] = flags["scores"]
+            chosen |= {"score": flags["scores"], "drawing": drawing}
             files[flags["report"]] = report_html(comparison, flags["file"].name, coding, **chosen).encode()
     outputs.write(files, stale=[_WORKBOOK, *(f"{name}.csv" for name in (*_TABLES, _PLAUSIBLE))])
     if text:

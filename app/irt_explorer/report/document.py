@@ -3,11 +3,11 @@
 import json
 import platform
 from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from bokeh.resources import Resources
 from jinja2 import Environment
 from markupsafe import Markup
 
@@ -54,12 +54,14 @@ def report_html(
     ready: Mapping[str, Section] | None = None,
     simulated: bool = False,
     progress: Progress | None = None,
+    drawing: Executor | None = None,
 ) -> str:
     """Return the report on the file `source_name`, as read by `coding` and fitted with `options`.
 
     Changes are counted from the `reference` model, and persons are followed to the `other` on one
     `dimension`, by their `score`; by default these are the first, and EAP. Results are in the units of
-    `scale`. `ready` holds sections that are made already, by their topics' names.
+    `scale`. `ready` holds sections that are made already, by their topics' names. `drawing` is a process
+    that draws the charts meanwhile.
     """
     if not comparison.fits:
         raise ModelError(f"No model could be fitted. {' '.join(comparison.refused.values())}")
@@ -82,7 +84,8 @@ def report_html(
     kind = "rating" if comparison.of_ratings else "test"
     topics = [topic for topic in topics_for(kind) if not topic.lacking(analysis)]
     topics = [topic for topic in topics if not topic.on_request or topic.name in (ready or {})]
-    sections, shown = _sections(analysis, topics, ready or {}, progress or (lambda *_: None))
+    figures = Figures(drawing)
+    sections, shown = _sections(analysis, topics, ready or {}, figures, progress or (lambda *_: None))
     # A coding file can name only the catalogue's models.
     named = {"models": models} if models_given(analysis) == models else {}
     answer, curve = sections.pop("Answer"), sections.get("Sensitivity")
@@ -90,9 +93,8 @@ def report_html(
         answer = with_doubt(answer, f"{_ALONG_THE_CURVE} {curve.sentence}")
     findings = {title: section.sentence for title, section in sections.items()}
     sections["Methods"] = methods_section(analysis)
-    figures = Figures()
-    first_page = section_html(answer, figures.draw)
-    rendered = {title: section_html(section, figures.draw) for title, section in sections.items()}
+    first_page = section_html(answer, figures.element)
+    rendered = {title: section_html(section, figures.element) for title, section in sections.items()}
     template = Environment(autoescape=True).from_string(_read("report.html"))
     return template.render(
         name=source_name,
@@ -106,15 +108,19 @@ def report_html(
         coding=coding_to_toml(coding, named | with_file_names(chosen)),
         versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
         styles=Markup(_read("report.css")),
-        bokeh=Markup("\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)),
+        bokeh=Markup(figures.script()),
         scripts=Markup(_read("report.js")),
         # With no "<" left in it, no name from the file can end the element that holds it.
-        charts=Markup(json.dumps(figures.items, separators=(",", ":")).replace("<", "\\u003c")),
+        charts=Markup(json.dumps(figures.items(), separators=(",", ":")).replace("<", "\\u003c")),
     )
 
 
 def _sections(
-    analysis: FileAnalysis, topics: list[Topic], ready: Mapping[str, Section], progress: Progress
+    analysis: FileAnalysis,
+    topics: list[Topic],
+    ready: Mapping[str, Section],
+    figures: Figures,
+    progress: Progress,
 ) -> tuple[dict[str, Section], list[Topic]]:
     """Return the sections by title, and the topics that have more to show than a sentence."""
     data, scales = analysis.data, list(analysis.data.scales)
@@ -132,7 +138,8 @@ def _sections(
     def step(done: float = 0, total: int | None = None) -> None:
         progress(len(sections) + (done / total if total else 0), len(plan))
 
-    for title, topic, on_scale in plan:
+    # What has groundwork comes last, so that the others are drawn meanwhile.
+    for title, topic, on_scale in sorted(plan, key=lambda entry: bool(entry[1].groundwork)):
         step()
         if on_scale is analysis and topic.name in ready:
             sections[title] = ready[topic.name]
@@ -143,9 +150,10 @@ def _sections(
                 sections[title] = topic.made(topic.inputs(on_scale), step).section
             except ModelError as error:
                 sections[title] = Section(worded(str(error)))
+        figures.begin(sections[title])
     shown = dict.fromkeys(topic for title, topic, _ in plan if sections[title].rows)
     coding = {} if data.reading is None else {"Coding": coding_section(account_of(data.reading))}
-    return coding | sections, list(shown)
+    return coding | {title: sections[title] for title, *_ in plan}, list(shown)
 
 
 def _read(name: str) -> str:

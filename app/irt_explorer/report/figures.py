@@ -1,16 +1,17 @@
-"""A report's charts, drawn through HoloViews, as the JSON from which Bokeh builds them in a browser."""
+"""A report's charts, each with its place on the page, its save buttons and its data."""
 
 import base64
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
-from bokeh.core.types import ID
-from bokeh.embed import json_item
 from markupsafe import Markup
 
 from irt_explorer.exports import csv_bytes
 from irt_explorer.plots.description import Chart
-from irt_explorer.plots.elements import rendered
+from irt_explorer.report.drawing import bokeh_item, bokeh_script
+from irt_explorer.report.section import Section
 from irtcore.cancelling import checkpoint
 
 _FIGURE = Markup(
@@ -21,17 +22,33 @@ _FIGURE = Markup(
 _BUTTON = Markup('<button type="button" data-save="{0}" aria-label="Save {1} as {2}">{2}</button>')
 
 
-@dataclass
 class Figures:
-    items: list[dict[str, Any]] = field(default_factory=list)
+    """A `process` draws while the later sections are computed. Without one, all is drawn at the end."""
 
-    def draw(self, chart: Chart) -> Markup:
-        """Keep a chart's figure, and return the element in which it is to appear."""
-        plot, target = chart.plot, f"chart-{len(self.items) + 1}"
-        checkpoint()
-        figure = rendered(chart.holoviews(responsive=True, tools=False))
-        figure.update(name=plot.name, sizing_mode="stretch_width")
-        self.items.append(dict(json_item(figure, ID(target))))
+    def __init__(self, process: Executor | None = None) -> None:
+        self._process = process
+        self._items: dict[Chart, tuple[str, Callable[[], dict[str, Any]]]] = {}
+        self.script = self._later(bokeh_script)
+
+    def _later(self, work: Callable[..., Any], *given: Any) -> Callable[[], Any]:
+        return self._process.submit(work, *given).result if self._process else partial(work, *given)
+
+    def begin(self, section: Section) -> None:
+        for block in section.blocks:
+            if isinstance(block, Chart):
+                target = f"chart-{len(self._items) + 1}"
+                self._items[block] = target, self._later(bokeh_item, block, target)
+
+    def items(self) -> list[dict[str, Any]]:
+        found = []
+        for _, item in self._items.values():
+            checkpoint()
+            found.append(item())
+        return found
+
+    def element(self, chart: Chart) -> Markup:
+        """Return the element in which a chart that was begun is to appear."""
+        plot, target = chart.plot, self._items[chart][0]
         return _FIGURE.format(
             name=plot.name,
             id=target,

@@ -1,7 +1,6 @@
 """Differential item functioning, by the likelihood ratio of freeing one item at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,25 +8,14 @@ from scipy.special import chdtrc, fdtrc
 
 from irtcore.arrays import Floats, Ints
 from irtcore.data.selection import select
-from irtcore.engine.estimation import Maximum, estimate
-from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.optimiser import maximise
-from irtcore.engine.scaling import Scaling
-from irtcore.engine.steepness import STEEPEST, steepness
 from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting.checks.freeing import free_item
+from irtcore.fitting.checks.refitting import refit
 from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.sampling_errors import SamplingErrors
 from irtcore.fitting.solution import Solution
-from irtcore.models.specification import Specification
-
-
-_GAIN = 2e-4
-"""The log-likelihood that a climb may leave to its last step."""
-_MOST_STEPS = 40
-_STEEPER = 1.25
 
 
 @numerics
@@ -74,15 +62,12 @@ def dif(
 
 def _test(fit: Fit, scored: ScoredItems, item: int, groups: Ints) -> dict[str, object]:
     freed = free_item(scored, fit.estimate.free, item, groups[1:])
-    specification, df = freed.specification, len(freed.contrasts)
-    weights = fit.sampling.solution.population_weights
+    (likelihood, free, statistic), df = refit(fit.estimate, freed), len(freed.contrasts)
+    solution = Solution(freed.specification, free, fit.sampling.solution.population_weights)
     if fit.sampling.from_information:
-        free, statistic = _under_the_fits_rule(fit, specification) or _fitted_anew(specification)[1:]
-        solution, p = Solution(specification, free, weights), chdtrc(df, statistic)
+        p = chdtrc(df, statistic)
     else:
-        found, free, statistic = _fitted_anew(specification)
-        solution = Solution(specification, free, weights)
-        sampling = SamplingErrors(fit.data, solution, found)
+        sampling = SamplingErrors(fit.data, solution, likelihood)
         effects = sampling.design_effects(freed.contrasts)
         statistic /= effects.mean()
         # Satterthwaite's degrees of freedom, and those of the design (Thomas & Rao 1987).
@@ -90,7 +75,7 @@ def _test(fit: Fit, scored: ScoredItems, item: int, groups: Ints) -> dict[str, o
         p = fdtrc(adjusted, adjusted * max(sampling.units.count - len(groups), 1), statistic / df)
         if sampling.unvaried_groups[groups].any():
             p = np.nan
-    ability, names = scored.ability[item], specification.groups
+    ability, names = scored.ability[item], fit.specification.groups
     change = _standardised(solution, ability) - _standardised(fit.sampling.solution, ability)
     difficulties = _difficulties(solution, freed.rows, ability)
     large = [name not in fit.data.small_groups for name in names]
@@ -103,50 +88,6 @@ def _test(fit: Fit, scored: ScoredItems, item: int, groups: Ints) -> dict[str, o
         "gap_change": np.ptp(change[large]),
         **{f"change_{name}": value for name, value in zip(names, change, strict=True)},
     }
-
-
-def _under_the_fits_rule(fit: Fit, specification: Specification) -> tuple[Floats, float] | None:
-    """Return the estimates with an item freed, and twice the gain, by the fit's own rule of integration.
-
-    That rule has passed its check, and freeing one item hardly changes the posteriors. The result is None
-    where that may not hold: if the climb is long, or ends with a much steeper item. It is also None if a
-    prior or the limit of steepness is a part of what is maximised.
-    """
-    structure, mapping, old = (
-        specification.structure,
-        specification.structure.parameters,
-        fit.estimate.likelihood,
-    )
-    if structure.guessing_prior:
-        return None
-    likelihood = Likelihood(structure, specification.observations, mapping.start)
-    rungs = np.zeros_like(likelihood.plan.rungs)
-    np.maximum.at(rungs, likelihood.chunks.column, old.plan.rungs[old.chunks.column])
-    # A grid that is spaced anew between the two ends would add its error to their difference.
-    has_grids = len(old.plan.gridless) < structure.n_populations
-    likelihood, heights = likelihood.fork(plan=replace(old.plan, rungs=rungs), frozen=has_grids), []
-
-    def objective(free: Floats) -> tuple[float, Floats]:
-        value, gradient = likelihood.value_and_gradient(free)
-        heights.append(value)
-        return value, gradient
-
-    scaling = Scaling(structure, likelihood.tally, likelihood.probe)
-    found = maximise(
-        objective, lambda _: scaling.solve, mapping.start, tolerance=_GAIN, most_steps=_MOST_STEPS
-    )
-    before, after = (steepness(structure, mapping.values(each)).max() for each in (mapping.start, found.free))
-    if not found.converged or after > _STEEPER * before or max(before, after) > STEEPEST:
-        return None
-    return found.free, max(2 * (found.value - heights[0]), 0.0)
-
-
-def _fitted_anew(specification: Specification) -> tuple[Maximum, Floats, float]:
-    """Return the maximum, its estimates, and twice the gain. Under one rule, the errors of both ends cancel."""
-    start = specification.structure.parameters.start
-    found = estimate(specification.structure, specification.observations, [start])
-    likelihood = found.likelihood.fork(frozen=True)
-    return found, found.free, max(2 * (likelihood.value(found.free) - likelihood.value(start)), 0.0)
 
 
 def _standardised(solution: Solution, ability: int) -> Floats:

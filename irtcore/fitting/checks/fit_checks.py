@@ -130,7 +130,9 @@ class FitChecks:
         order = np.argsort(-correlations[first, second], kind="stable")
         first, second, names = first[order], second[order], self._names
         q3, n = correlations[first, second], sums.pair_count[first, second].astype(int)
-        index = pd.MultiIndex([names, names], [first, second], names=["item", "other"], verify_integrity=False)
+        index = pd.MultiIndex(
+            [names, names], [first, second], names=["item", "other"], verify_integrity=False
+        )
         return pd.DataFrame({"q3": q3, "adjusted": q3 - q3.sum() / len(q3), "n": n}, index)
 
     # The whole test

@@ -1,0 +1,58 @@
+"""Drawing a report's charts through HoloViews, in this process or in one that works beside it.
+
+Drawing takes about as long as the analysis, and is all Python, so a thread would gain nothing. This module
+imports little, since that process must import it too.
+"""
+
+import gc
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from loky import ProcessPoolExecutor, cpu_count
+
+from irt_explorer.plots.description import Chart
+
+_ALLOCATIONS = 100_000
+"""Between two collections of garbage. At Python's 700, they take a quarter of the time of drawing."""
+
+
+def bokeh_item(chart: Chart, target: str) -> dict[str, Any]:
+    """Return the JSON from which Bokeh builds the chart in the element with the ID `target`."""
+    from bokeh.core.types import ID
+    from bokeh.embed import json_item
+
+    from irt_explorer.plots.elements import rendered
+
+    figure = rendered(chart.holoviews(responsive=True, tools=False))
+    figure.update(name=chart.plot.name, sizing_mode="stretch_width")
+    return dict(json_item(figure, ID(target)))
+
+
+def bokeh_script() -> str:
+    from bokeh.resources import Resources
+
+    return "\n".join(Resources(mode="inline", components=["bokeh"], log_level="error").js_raw)
+
+
+@contextmanager
+def drawing_process() -> Iterator[Executor | None]:
+    """Start a process that imports HoloViews at once. There is none on a single core."""
+    if cpu_count() < 2:
+        yield None
+        return
+    process = ProcessPoolExecutor(max_workers=1)
+    try:
+        process.submit(_prepare)
+        yield process
+    finally:
+        process.shutdown(kill_workers=True)
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends this process.
+    gc.set_threshold(_ALLOCATIONS)
+    import_module("irt_explorer.plots.elements")
