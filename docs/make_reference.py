@@ -148,7 +148,11 @@ def _entry(path: str, value: Any) -> list[str]:
 
 def _page(title: str, introduction: str, values: dict[str, Any]) -> list[str]:
     paths = sorted(values, key=lambda path: inspect.isclass(values[path]))
-    links = " · ".join(f"[{path.split('.')[-1]}](#{path.replace('.', '').lower()})" for path in paths)
+    anchors = [path.replace(".", "").lower() for path in paths]  # GitHub numbers Fit's, which is also fit's.
+    links = " · ".join(
+        f"[{path.split('.')[-1]}](#{anchors[at]}{'-1' * (anchors[at] in anchors[:at])})"
+        for at, path in enumerate(paths)
+    )
     entries = [part for path in paths for part in _entry(path, values[path])]
     return [f"# {title}", f"{_NOTICE.format('the docstrings')} {introduction}".strip(), links, *entries]
 
