@@ -133,8 +133,8 @@ def _item_sets(has: Bools) -> list[Bools]:
     """Return the sets of items that are connected through persons who have two of them: (person, item)."""
     sets, left = [], np.ones(has.shape[1], bool)
     while left.any():
-        items = np.arange(len(left)) == left.argmax()
-        while (more := has[has[:, items].any(axis=1)].any(axis=0) & ~items).any():
+        items = more = np.arange(len(left)) == left.argmax()
+        while (more := has[has[:, more].any(axis=1)].any(axis=0) & ~items).any():
             items |= more
         sets.append(items)
         left &= ~items

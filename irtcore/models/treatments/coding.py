@@ -71,10 +71,12 @@ class TreatmentCoding:
             indicators = _columns(cells.responded, self.indicated)
             if (gated := self.given >= 0).any():
                 chosen = _columns(cells.answers, self.indicated) == self.given.astype(np.int8)
-                indicators = np.where(~gated | ((indicators == 1) & chosen), indicators, np.int8(SKIPPED))
+                # Sums of small integers are much faster than `np.where`.
+                closed = gated & ~((indicators == 1) & chosen)
+                indicators = indicators + closed * (SKIPPED - indicators)
                 omitted = _columns(cells.responded, self.fitted) == 0
                 hides = np.isin(self.fitted, self.indicated[gated]) & omitted
-                answers = np.where(hides, np.int8(UNSEEN), answers)
+                answers = answers + hides * (UNSEEN - answers)
             answers = np.hstack([answers, indicators])
         # Only a person who did not enter the fit can have chosen a category that it holds impossible.
         limit = self.cell_coding.top[self.fitted, None]
