@@ -16,9 +16,10 @@ from benchmarks.fits import Bench, Case
 from benchmarks.inputs import Input
 from benchmarks.library import FREE
 from benchmarks.rows import Row, Timing
+from irtcore.comparing.sensitivity import Sensitivity
 
 _RELEASED = "Release 0.1"
-_RELEASED_LIMIT = 50
+_RELEASED_LIMIT = 120
 _RELEASED_CURVE = """
 import json, sys, time
 import irtcore, pandas
@@ -78,19 +79,28 @@ def _curves(bench: Bench) -> Iterator[Row]:
         pirls = inputs.real_files(bench.real)[0]
         cases += [Case(pirls, "mislevy-wu"), Case(pirls, "mislevy-wu", FREE)]
     for case in cases:
-        seconds, loglik = timed(
-            lambda case: irtcore.sensitivity(case.input.data, **case.options).loglik,
-            lambda case=case: case,
-            bench.pool.cpu,
-        )
+        seconds, curve = timed(_curve, lambda case=case: case, bench.pool.cpu)
         yield Row(
             work=f"The sensitivity curve of {case.label}",
             input=case.input.label,
             seconds=seconds,
-            loglik=float(loglik.iloc[-1]),
+            loglik=float(curve.loglik.iloc[-1]),
             peers=(_released_curve(bench, bench.released, case),) if bench.released else (),
             targets=("sensitivity",),
         )
+        if len(curve.means.columns) > 1:
+            now = clock(bench.pool.cpu)
+            began = now()
+            curve.on_scale()
+            yield Row(
+                work="Its standard errors and tipping points", input=case.input.label, seconds=now() - began
+            )
+
+
+def _curve(case: Case) -> Sensitivity:
+    curve = irtcore.sensitivity(case.input.data, **case.options)
+    _ = curve.loglik  # It is computed when first asked for, and the release's time includes it.
+    return curve
 
 
 def _released_curve(bench: Bench, checkout: Path, case: Case) -> Timing:

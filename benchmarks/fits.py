@@ -19,6 +19,7 @@ TO_THE_END = 900
 AFTER_A_FIT: dict[str, tuple[str, Callable[[Fit], object]]] = {
     "loglik": ("Finer log-likelihood", lambda fit: fit.loglik),
     "eap": ("EAP", lambda fit: fit.scores("eap")),
+    "anew": ("EAP, as of new persons", lambda fit: fit.scores("eap", data=fit.data)),
     "map": ("MAP", lambda fit: fit.scores("map")),
     "ml": ("ML", lambda fit: fit.scores("ml")),
     "wml": ("WML", lambda fit: fit.scores("wml")),
@@ -116,5 +117,8 @@ class Bench:
             row = Row(work=label, input=f"{case.label} on {case.input.label}", seconds=seconds)
             if limit and work != "loglik":
                 targets = ("checks" if work in CHECKS else "scores",)
-                row = self._beside_peers(replace(row, targets=targets), problem_of(first), work, limit, limit)
+                theirs = "eap" if work == "anew" else work
+                row = self._beside_peers(
+                    replace(row, targets=targets), problem_of(first), theirs, limit, limit
+                )
             yield row

@@ -35,10 +35,13 @@ SECTIONS = {
     "scores": Section(
         "Scores and standard errors",
         library.scores,
-        "Each is timed on a finished fit, and every score comes with its standard error. TAM's EAPs are "
-        "a part of its fit, and `tam.se` does not use the full information matrix, so it is not in those "
-        "rows. R mirt reports the time of its standard errors itself; PyPI mirt's is that of a fit with "
-        "them less one without.",
+        "Each is timed on a finished fit, and every score comes with its standard error. Our fit keeps its "
+        "coded answers, and the EAPs from its last pass, while PyPI mirt and R mirt begin from the answers "
+        "each time. So the row EAP times only our table, and the row for new persons times all the work, "
+        "with the check of the integration. Our plausible values are continuous, and PyPI mirt's are nodes "
+        "of its grid. TAM's EAPs are a part of its fit, and `tam.se` does not use the full information "
+        "matrix, so it is not in those rows. R mirt reports the time of its standard errors itself; PyPI "
+        "mirt's is that of a fit with them less one without.",
     ),
     "checks": Section(
         "Checks of fit",

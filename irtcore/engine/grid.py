@@ -157,7 +157,8 @@ class GridPosterior:
         self._own, self._members = grid.frame.populations.searchsorted(chunk.populations), chunk.members
         """The places of the chunk's populations among the grid's."""
         self._runs = list(zip(self._own.tolist(), chunk.runs, strict=True))
-        common = -(np.asarray(chunk.always, grid.dtype) @ grid.table)
+        self._always = np.flatnonzero(chunk.always)
+        common = -grid.table[self._always].sum(axis=0)
         if grid.coupling is None:
             by_node, by_person = (
                 [grid.features, grid.log_prior[self._own] + common],
@@ -234,7 +235,7 @@ class GridPosterior:
             for own, run in self._runs:
                 grid.prior_counts[own] += first[:, run] @ second[:, run].T
             node_totals = mass @ scale
-        grid.counts += chunk.always[:, None] * node_totals
+        grid.counts[self._always] += node_totals
         grid.kernel.add_scored(chunk, (np.asarray(grid.features, grid.dtype) @ mass) * scale, weights)
         if self._shifts is not None:
             residuals = (grid.nodes @ mass) * scale - (self._centres + self._shifts) * weights
