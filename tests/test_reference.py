@@ -11,7 +11,7 @@ import irtcore
 from docs import make_reference as reference
 from irt_explorer import plots
 from irt_explorer.ui.settings import setting_names
-from irtcore.models.options import OPTION_NAMES
+from irtcore.models.options import Options
 
 LIBRARY = reference.library()
 PUBLIC = LIBRARY | reference.app(irt_explorer) | reference.app(plots)
@@ -32,7 +32,7 @@ def options(value):
     if not reference.is_method(value):
         return []
     names = [each.name for each in reference.parameters(value)]
-    return [*names, *OPTION_NAMES] if value is irtcore.fit else names[value in PUBLIC.values() :]
+    return [*names, *vars(Options())] if value is irtcore.fit else names[value in PUBLIC.values() :]
 
 
 def explained(value):

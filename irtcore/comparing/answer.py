@@ -10,9 +10,10 @@ from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.correlations import CorrelationComparison, compare_correlations
 from irtcore.comparing.on_scale import ScaleResults, on_scale
 from irtcore.comparing.pairing import EVERYONE, paired_fits
-from irtcore.comparing.reporting_scale import Z_95, with_interval, with_sign
+from irtcore.comparing.reporting_scale import with_interval, with_sign
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
+from irtcore.intervals import Z_95
 from irtcore.messages import Message
 from irtcore.models.catalogue import CATALOGUE
 from irtcore.models.options import check_choice

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from irtcore.comparing.advice import advise
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.group_comparison import compare_groups
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.fitting.checks import findings
 from irtcore.fitting.checks.dif import dif
@@ -27,7 +27,7 @@ def checked_model(comparison: Comparison, reference: str | None = None) -> str:
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class DifComparison:
+class DifComparison(Displayed):
     """What `compare_dif` returns. An effect is the largest change of a group difference, in total SDs."""
 
     model: str
@@ -49,11 +49,8 @@ class DifComparison:
         """The largest effect of an item, beside the largest of a model."""
         return findings.dif_beside_models(self.items, self.models, self.of_ratings)
 
-    def __repr__(self) -> str:
-        return f"{self.summary}\n\n{self.items.round(3).to_string(na_rep='')}"
-
-    def _repr_html_(self) -> str:
-        return f"<p>{escape(self.summary)}</p>{self.items.round(3).to_html(na_rep='')}"
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return [self.summary, ("Items", self.items)]
 
 
 def compare_dif(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from irtcore.caching import cached_property
 from irtcore.comparing.distortions import YARDSTICK
 from irtcore.comparing.sentence import findings_of
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.fitting.fit import Fit
@@ -119,7 +119,7 @@ def compare(
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """Fits of the same data, as `compare` returns them. `comparison[label]` is one of the fits.
 
     To collect fits that you already have, start from an empty comparison:
@@ -375,20 +375,8 @@ class Comparison:
             tables["Difficulties"] = self.items
         return tables
 
-    def __repr__(self) -> str:
-        tables = [
-            f"{title}\n{table.to_string(float_format=_decimals, na_rep='', max_rows=60)}"
-            for title, table in self._tables().items()
-        ]
-        return "\n\n".join([self.sentence, *tables, "\n".join(self.notes)]).rstrip()
-
-    def _repr_html_(self) -> str:
-        tables = [
-            f"<h4>{escape(title)}</h4>{table.to_html(float_format=_decimals, na_rep='', max_rows=60)}"
-            for title, table in self._tables().items()
-        ]
-        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
-        return f"<p>{escape(self.sentence)}</p>{''.join(tables)}<ul>{notes}</ul>"
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return [self.sentence, *self._tables().items(), *self.notes]
 
 
 def _led_by(words: str, note: str) -> str:
@@ -400,7 +388,3 @@ def _led_by(words: str, note: str) -> str:
 
 def _by_model(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame([*rows.values()], pd.Index([*rows], name="model"))
-
-
-def _decimals(value: float) -> str:
-    return f"{np.round(value, 3) + 0.0:.3f}"

@@ -18,6 +18,7 @@ from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
+from irtcore.intervals import Z_95
 from irtcore.wording import signed
 
 
@@ -105,13 +106,13 @@ class GroupComparison(Displayed):
         )
         if np.isfinite(row["change_se"]):
             change += f" (paired standard error {row['change_se']:.3f})"
-            if abs(row["change"]) <= 1.96 * row["change_se"]:
+            if abs(row["change"]) <= Z_95 * row["change_se"]:
                 change += ", which is within sampling noise"
         if flipped.empty:
             which = "The larger groups" if self.small_groups else "The groups"
             return f"{which} keep their order under every model. At most, {change}."
         text = f"{group} and {other} change places: {change}."
-        if abs(row["gap"]) < 1.96 * row["se"]:
+        if abs(row["gap"]) < Z_95 * row["se"]:
             text += f" The new difference itself is within sampling noise (standard error {row['se']:.3f})."
         return text
 

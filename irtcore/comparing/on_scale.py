@@ -23,7 +23,7 @@ from irtcore.comparing.pairing import (
     row_factors,
     row_names,
 )
-from irtcore.comparing.reporting_scale import Z_95, ReportingScale
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.scale_estimates import ScaledDistribution, scale_map, scaled_moments, with_everyone
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -31,6 +31,7 @@ from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.posterior_shapes import posterior_shapes
+from irtcore.intervals import Z_95
 from irtcore.models.options import check_choice
 
 PERCENTILES = (5, 25, 50, 75, 95)

@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from irtcore.errors import ModelError
+from irtcore.intervals import Z_95
 from irtcore.wording import signed
-
-Z_95 = float(ndtri(0.975))
 
 
 @dataclass(frozen=True)

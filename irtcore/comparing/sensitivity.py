@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from irtcore.caching import cached_property
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import options_for
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
@@ -75,7 +75,7 @@ def sensitivity(
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class Sensitivity:
+class Sensitivity(Displayed):
     """What `sensitivity` returns. Each table has a row for each dependence λ."""
 
     fits: Mapping[float, Fit]
@@ -233,13 +233,10 @@ class Sensitivity:
 
     def _overview(self) -> pd.DataFrame:
         means = self.means.add_prefix("mean ") if len(self.means.columns) > 1 or self.shared_scale else None
-        return pd.concat([means, self.mean_difficulty, self.loglik, self.converged], axis=1).round(3)
+        return pd.concat([means, self.mean_difficulty, self.loglik, self.converged], axis=1)
 
-    def __repr__(self) -> str:
-        return f"{self.sentence}\n\n{self._overview().to_string()}"
-
-    def _repr_html_(self) -> str:
-        return f"<p>{escape(self.sentence)}</p>{self._overview().to_html()}"
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return [self.sentence, ("By dependence", self._overview())]
 
 
 def _worded(dependence: float) -> str:

@@ -10,11 +10,12 @@ from scipy.interpolate import PchipInterpolator
 from irtcore.arrays import Floats
 from irtcore.comparing.on_scale import on_scale
 from irtcore.comparing.pairing import EVERYONE, row_names
-from irtcore.comparing.reporting_scale import Z_95, ReportingScale
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.fitting.fit import Fit
+from irtcore.intervals import Z_95
 from irtcore.wording import signed
 
 

@@ -20,6 +20,7 @@ from irtcore.data.replicates import ZoneReplicates
 from irtcore.data.responses import OMITTED, Responses
 from irtcore.data.sampling_units import SamplingUnits, sampling_units
 from irtcore.data.selection import Patterns, select
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.wording import listing
@@ -39,7 +40,7 @@ _CAUTION = (
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class OmissionEvidence:
+class OmissionEvidence(Displayed):
     """What `omission_evidence` returns. Shares are of the items reached, and are weighted."""
 
     shares: pd.DataFrame
@@ -93,12 +94,8 @@ class OmissionEvidence:
             )
         return (*said, _CAUTION)
 
-    def __repr__(self) -> str:
-        table = self.shares[["n", "omitted", "se", "score"]].to_string(float_format="{:.3f}".format)
-        return "\n".join([self.sentence, table, self.method])
-
-    def _repr_html_(self) -> str:
-        return self.shares.to_html(float_format="{:.3f}".format)
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return [self.sentence, ("Shares", self.shares[["n", "omitted", "se", "score"]]), self.method]
 
 
 def why_no_evidence(data: Responses) -> str | None:

@@ -184,11 +184,6 @@ def _least_squares(correlations: Floats, precisions: Floats, factors: Floats) ->
     return factors
 
 
-def tetrachoric(ones: Bools, seen: Bools) -> Floats:
-    """Return the correlations of binary variables over the pairs seen: (person, item) -> (item, item)."""
-    return _solve(_tables(ones & seen, seen))[0]
-
-
 def _tables(ones: Bools, seen: Bools) -> Floats:
     """Return each pair's counts of 11, 10, 01 and 00: (4, item, item)."""
     one, zero = ones.astype(np.float32), (seen & ~ones).astype(np.float32)

@@ -12,14 +12,14 @@ import pandas as pd
 from irtcore.arrays import Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.data.responses import Responses
-from irtcore.display import LabelledArray
+from irtcore.display import Displayed, LabelledArray
 from irtcore.docstrings import lists_fields
 from irtcore.engine.estimation import Maximum
 from irtcore.errors import ModelError
 from irtcore.fitting import item_curves, item_tables, latent_tables
 from irtcore.fitting.diagnosis import boundary_notes, search_notes
 from irtcore.fitting.estimates import Estimates
-from irtcore.fitting.fit_display import fit_html, fit_text
+from irtcore.fitting.fit_display import fit_parts
 from irtcore.fitting.imputation import imputations
 from irtcore.fitting.likelihood_ratio import same_data
 from irtcore.fitting.person_scores import METHODS, PersonScores
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Displayed):
     """A fitted model, as `fit` returns it. Its tables are computed when they are first asked for.
 
     >>> fit.items, fit.groups, fit.covariance, fit.scores("wml"), fit.notes
@@ -131,11 +131,8 @@ class Fit:
 
         write_fit(self.to_json(), path)
 
-    def __repr__(self) -> str:
-        return fit_text(self)
-
-    def _repr_html_(self) -> str:
-        return fit_html(self)
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        return fit_parts(self)
 
     # Items
 

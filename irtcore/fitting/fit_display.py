@@ -1,6 +1,5 @@
 """A fit as readable tables, for a terminal and for a notebook."""
 
-from html import escape
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -28,19 +27,8 @@ def _tables(fit: "Fit") -> dict[str, pd.DataFrame]:
         tables["Latent regression"] = fit.coefficients
     if fit.specification.structure.n_classes > 1:
         tables["Classes"] = fit.classes
-    return {name: table.round(3) + 0 for name, table in tables.items()}
+    return tables
 
 
-def fit_text(fit: "Fit") -> str:
-    tables = [f"{name}\n{table.to_string(max_rows=60)}" for name, table in _tables(fit).items()]
-    return "\n\n".join(["\n".join([_heading(fit), *fit.notes]), *tables])
-
-
-def fit_html(fit: "Fit") -> str:
-    lines = [f"<p>{escape(line)}</p>" for line in (_heading(fit), *fit.notes)]
-    return "".join(
-        [
-            *lines,
-            *(f"<h4>{escape(name)}</h4>{table.to_html(max_rows=60)}" for name, table in _tables(fit).items()),
-        ]
-    )
+def fit_parts(fit: "Fit") -> list[str | tuple[str, pd.DataFrame]]:
+    return [_heading(fit), *fit.notes, *_tables(fit).items()]

@@ -1,7 +1,7 @@
 """Checking a fit's options, once."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -55,9 +55,6 @@ class Options:
     n_classes: int = 2
     n_starts: int | None = None
     seed: int = 0
-
-
-OPTION_NAMES = tuple(field.name for field in fields(Options))
 
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

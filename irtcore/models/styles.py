@@ -11,7 +11,7 @@ from irtcore.errors import ModelError
 
 
 @dataclass(frozen=True)
-class Style:
+class StandardStyle:
     """A standard style, with its weights as a function of each category's distance above the centre."""
 
     label: str
@@ -22,14 +22,16 @@ def _extreme(distance: Floats) -> Floats:
     return 1.0 * (abs(distance) == distance[-1])
 
 
-STYLES: Mapping[str, Style] = {
-    "ers": Style("Extreme responding", _extreme),
-    "mrs": Style("Midpoint responding", lambda distance: 1.0 * (distance == 0)),
-    "ars": Style("Acquiescence", lambda distance: 1.0 * (distance > 0)),
-    "ars-graded": Style("Graded acquiescence", lambda distance: np.ceil(distance).clip(0) + 0.0),
-    "dars": Style("Disacquiescence", lambda distance: 1.0 * (distance < 0)),
-    "tutz": Style("Middle against extremes (Tutz)", lambda distance: (distance[0] ** 2 - distance**2) / 2),
-    "morren": Style("Extreme responding (Morren)", lambda distance: 2.5 * _extreme(distance) - 1),
+STYLES: Mapping[str, StandardStyle] = {
+    "ers": StandardStyle("Extreme responding", _extreme),
+    "mrs": StandardStyle("Midpoint responding", lambda distance: 1.0 * (distance == 0)),
+    "ars": StandardStyle("Acquiescence", lambda distance: 1.0 * (distance > 0)),
+    "ars-graded": StandardStyle("Graded acquiescence", lambda distance: np.ceil(distance).clip(0) + 0.0),
+    "dars": StandardStyle("Disacquiescence", lambda distance: 1.0 * (distance < 0)),
+    "tutz": StandardStyle(
+        "Middle against extremes (Tutz)", lambda distance: (distance[0] ** 2 - distance**2) / 2
+    ),
+    "morren": StandardStyle("Extreme responding (Morren)", lambda distance: 2.5 * _extreme(distance) - 1),
 }
 
 Styles = Sequence[str] | Mapping[str, Sequence[float] | None]

@@ -11,6 +11,7 @@ from irtcore.arrays import Floats
 from irtcore.data.responses import Responses
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
+from irtcore.intervals import Z_95
 from irtcore.results.measures import MEASURES as MEASURES
 from irtcore.results.verdicts import point_measures
 from irtcore.simulation.sample import Sample
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 __all__ = ["MEASURES", "error_along", "finite_scores", "person_estimates", "recovery"]
 
-_Z95 = 1.959964
 _INWARD = 0.3
 """Perfect and zero scores are moved this far inward for ML, as in Rose (2013)."""
 
@@ -189,7 +189,7 @@ def _item_measures(sample: Sample, fit: "Fit", units: Floats, intervals: bool) -
         for block in ("easy", "common", "hard"):
             measures[f"difficulty_bias_{block}"] = _mean(error[known & (blocks == block)])
     if intervals:
-        limit = _Z95 * _column(fit.item_errors, "difficulty") / unit
+        limit = Z_95 * _column(fit.item_errors, "difficulty") / unit
         measures["difficulty_coverage"] = _mean((abs(error) <= limit)[known & np.isfinite(limit)])
     return measures
 
@@ -202,7 +202,7 @@ def _person_measures(truth: Floats, estimate: Floats, claimed: Floats) -> dict[s
     error = estimate - truth
     return measures | {
         "ability_variance": _mean((estimate - _mean(estimate)) ** 2),
-        "ability_coverage": _mean(abs(error) <= _Z95 * claimed),
+        "ability_coverage": _mean(abs(error) <= Z_95 * claimed),
         "bias_low": _mean(error[truth < low]),
         "bias_high": _mean(error[truth >= high]),
         "reliability_true": measures["ability_correlation"] ** 2,
@@ -291,7 +291,7 @@ def gap_measures(sample: Sample, fit: "Fit", unit: float, intervals: bool) -> di
     if intervals:
         covariance = np.asarray(fit.group_covariance(fit.abilities[0]))
         error = np.sqrt(abs(covariance[0, 0] + covariance[-1, -1] - 2 * covariance[0, -1])) / unit
-        covered = abs(gap - truth) <= _Z95 * error if np.isfinite(gap + error) else np.nan
+        covered = abs(gap - truth) <= Z_95 * error if np.isfinite(gap + error) else np.nan
         measures |= {"gap_se": error, "gap_coverage": covered}
     return measures
 

@@ -39,11 +39,6 @@ class Respondent:
         return 1 + float(self.shifted.expected[-1])
 
     @property
-    def expected_without_style(self) -> float:
-        """The mean answer of a person with the same trait and no shifts."""
-        return 1 + float(self.plain.expected[-1])
-
-    @property
     def inferred(self) -> float:
         """The trait that a model blind to the style infers from many such items."""
         return float(self.shifted.inferred[-1])

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.fitting.fits_as_banks import fit_in
+from irtcore.intervals import Z_95
 from irtcore.models.banks import bank_table
 from irtcore.models.catalogue import CATALOGUE, find_model
 from irtcore.models.entries import Model
 
 SCORES = ("eap", "map", "ml", "wml")
-_Z_95 = 1.959963984540054
 # A name goes into column headings and spreadsheet cells, where a leading = + - or @ would start a formula.
 _NAME = re.compile(r"\w[\w .,()=+/%-]{0,79}")
 
@@ -127,6 +127,6 @@ class Estimate:
         if np.isfinite(miss).all() and np.ptp(value) > 0 and np.ptp(truth) > 0:
             measures["correlation"] = float(np.corrcoef(value, truth)[0, 1])
         if self.error is not None:
-            slack = _Z_95 * np.ravel(self.error) - np.abs(miss)
+            slack = Z_95 * np.ravel(self.error) - np.abs(miss)
             measures["coverage"] = float(np.where(np.isnan(slack), np.nan, slack >= 0).mean())
         return measures

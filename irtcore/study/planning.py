@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.comparing.distortions import YARDSTICK
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError, ModelError
 from irtcore.models.catalogue import TREATMENTS, find_model
@@ -25,7 +27,6 @@ PLANNED_TREATMENTS = ("incorrect", "ignore", "between")
 OUTCOMES = ("false_fail", "false_pass", "wrong_verdict", "pass_rate")
 SCORING_OPTIONS = ("score_not_reached", "credit", "n_options")
 """Those options of a file's fits that say how blanks are scored, and so hold for a test like it."""
-YARDSTICK = "complete"
 _FEWEST_NOT_REACHED = 0.01
 """If everyone finishes, nothing tells how much time they have to spare. This share then stands in."""
 _INPUTS = {"time": "not_reached", "omitted": "missing"}
@@ -100,7 +101,7 @@ class PlannedTest:
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class Forecast:
+class Forecast(Displayed):
     """What a plan's study found, or has found so far."""
 
     plan: PlannedTest
@@ -160,15 +161,9 @@ class Forecast:
             f"{plan.study.pass_points:g} of {plan.most_points} points is about {listing(counts, 20)}."
         )
 
-    def _shown(self) -> pd.DataFrame:
-        return self.table[[f"{name}{end}" for name in OUTCOMES[:2] for end in ("", "_mc_error")]]
-
-    def __repr__(self) -> str:
-        table = self._shown().to_string(float_format="{:.3f}".format)
-        return "\n".join([table, *self.plan.assumptions, self.status])
-
-    def _repr_html_(self) -> str:
-        return self._shown().to_html(float_format="{:.3f}".format)
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        columns = [f"{name}{end}" for name in OUTCOMES[:2] for end in ("", "_mc_error")]
+        return [("Wrong verdicts", self.table[columns]), *self.plan.assumptions, self.status]
 
 
 def plan_test(

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from irtcore.caching import cached_property
+from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import DataError
 from irtcore.study.columns import FIT_COLUMNS
@@ -39,7 +40,7 @@ class Replay:
 
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
-class StudyResults:
+class StudyResults(Displayed):
     """The results stored for a study, finished or not. Each table is read when first asked for."""
 
     study: Study
@@ -148,19 +149,9 @@ class StudyResults:
         models = pd.Index(self.summary["model"].unique(), name="model")
         return pd.DataFrame(means, models).rename_axis(columns="measure")
 
-    @property
-    def _overview_title(self) -> str:
-        return "Means over the conditions" + ", with biases taken without their sign" * (
-            self.study.n_conditions > 1
-        )
-
-    def __repr__(self) -> str:
-        means = self.overview.to_string(float_format="{:.3f}".format)
-        return f"{self.status}\n{self._overview_title}:\n{means}"
-
-    def _repr_html_(self) -> str:
-        means = self.overview.to_html(float_format="{:.3f}".format)
-        return f"<p>{self.status} {self._overview_title}:</p>{means}"
+    def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
+        unsigned = ", with biases taken without their sign" * (self.study.n_conditions > 1)
+        return [self.status, (f"Means over the conditions{unsigned}:", self.overview)]
 
     def _position(self, label: str) -> int:
         if label not in self.study.labels:

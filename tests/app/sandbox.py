@@ -11,7 +11,7 @@ from irt_explorer.components.charts import chart
 from irt_explorer.components.controls import button, controls, file_dropper, folded_controls, tabs
 from irt_explorer.components.layout import html, only
 from irt_explorer.pages.base import Page
-from irt_explorer.pages.listing import PAGES, Entry
+from irt_explorer.pages.listing import PAGES, ListedPage
 from irt_explorer.pages.thresholds.page import Thresholds
 from irt_explorer.plots import series
 from irt_explorer.plots.description import Chart
@@ -21,7 +21,7 @@ from irt_explorer.ui.markup import tag, text
 from irt_explorer.ui.settings import choice, choices, slider, switch
 from irtcore.errors import Cancelled, DataError
 
-ENTRY = Entry("Sandbox", "tests.app.sandbox", "SandboxPage")
+ENTRY = ListedPage("Sandbox", "tests.app.sandbox", "SandboxPage")
 POINTS = Plot("points", "Points", Axis("x", 0, 10), Axis("y", 0, 10))
 NAMES = ["<b>A</b>", "$$B$$"]
 TABS = {"plain": "Plain", "glyphs": "Glyphs", "static": "Static", "guest": "Guest"}

@@ -8,7 +8,8 @@ import irtcore
 from irtcore.comparing.advice import advise
 from irtcore.data.category_use import category_use
 from irtcore.data.missingness import describe_missingness
-from irtcore.data.tetrachoric import indicator_structure, tetrachoric
+from irtcore.data.responses import NOT_ADMINISTERED, OMITTED, Responses
+from irtcore.data.tetrachoric import indicator_structure
 from tests.data.samples import answers
 
 
@@ -43,7 +44,9 @@ def test_tetrachoric_against_the_bivariate_normal(rho, cuts):
             - both.all(axis=1).mean()
         )
 
-    assert tetrachoric(ones, seen)[0, 1] == pytest.approx(brentq(excess, -0.999, 0.999), abs=1e-4)
+    values = np.where(seen, np.where(ones, 1, OMITTED), NOT_ADMINISTERED).astype(np.int8)
+    found = indicator_structure(Responses(values, ("a", "b"), ((0, 1),) * 2)).correlations
+    assert found.at["a", "b"] == pytest.approx(brentq(excess, -0.999, 0.999), abs=1e-4)
 
 
 @pytest.mark.parametrize("n_propensities", [0, 1, 2])

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from irt_explorer.cli import app
 from irt_explorer.lessons.answers import typed_number
-from irt_explorer.lessons.formulas import Blank, Claim, Formula, Run, Text
+from irt_explorer.lessons.formulas import Blank, Claim, Formula, LessonText, Run
 from irt_explorer.lessons.library import load_library, read_lesson
 from irtcore.errors import DataError
 from tests.lessons.samples import LESSON, edited, saved, with_exercise
@@ -66,7 +66,7 @@ def test_what_is_no_number(typed):
 
 @pytest.mark.parametrize("words", ["Is {a, b} a set?", "A lone { brace", "Twice {{so}}"])
 def test_braces_in_a_question_stay_as_format_1_had_them(words):
-    assert Text.line(words).paragraphs == ((Run((words,)),),)
+    assert LessonText.line(words).paragraphs == ((Run((words,)),),)
 
 
 MISTAKES = [

@@ -120,25 +120,25 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Text:
+class LessonText:
     """Paragraphs of words and blanks, of which some may be `**bold**`."""
 
     paragraphs: tuple[tuple[Run, ...], ...] = ()
 
     @staticmethod
-    def of(source: str) -> "Text":
+    def of(source: str) -> "LessonText":
         paragraphs = (" ".join(one.split()) for one in re.split(r"\n\s*\n", source))
-        return Text(tuple(_runs(one) for one in paragraphs if one))
+        return LessonText(tuple(_runs(one) for one in paragraphs if one))
 
     @staticmethod
-    def line(source: str) -> "Text":
+    def line(source: str) -> "LessonText":
         """Read a question or an option. There, format 1 allows braces that hold no formula."""
         words = " ".join(source.split())
         try:
-            text = Text.of(words)
+            text = LessonText.of(words)
         except DataError:
-            text = Text()
-        return text if text.names or not {"{", "}"} & {*words} else Text(((Run((words,)),),))
+            text = LessonText()
+        return text if text.names or not {"{", "}"} & {*words} else LessonText(((Run((words,)),),))
 
     @property
     def blanks(self) -> list[Blank]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from irt_explorer.lessons.formulas import Claim, Formula, Text
+from irt_explorer.lessons.formulas import Claim, Formula, LessonText
 
 MOST_SLIDERS = 2
 
@@ -25,12 +25,12 @@ class Part:
     key: str
     """Where it stands in the file, such as "step 2"."""
     title: str
-    text: Text
+    text: LessonText
     scene: Scene
-    options: tuple[Text, ...]
+    options: tuple[LessonText, ...]
     answer: int | None
     """The position of the right option, from 0."""
-    explanation: Text
+    explanation: LessonText
     claims: tuple[Claim, ...]
     """What the explanation and the right answer take to be true of the scene's results."""
     sliders: tuple[str, ...] | None
@@ -48,13 +48,13 @@ class Step(Part):
     """What is shown beside the text while the prediction is made."""
     premises: tuple[Claim, ...]
     """What the text takes to be true of that."""
-    question: Text
+    question: LessonText
     equation: str | None
     """The name of an entry in the glossary."""
 
     @property
     def names_before(self) -> set[str]:
-        parts: list[Text | Claim] = [self.question, *self.options, *self.premises]
+        parts: list[LessonText | Claim] = [self.question, *self.options, *self.premises]
         return self.text.names.union(*(part.names for part in parts))
 
 
@@ -62,7 +62,7 @@ class Step(Part):
 class Exercise(Part):
     """It is answered by an option, by a number, or by moving sliders until the goals hold."""
 
-    hint: Text
+    hint: LessonText
     number: Formula | None
     within: float
     goals: tuple[Claim, ...]
@@ -72,7 +72,7 @@ class Exercise(Part):
 
     @property
     def names(self) -> set[str]:
-        parts: list[Text | Claim | Formula | None] = [self.text, self.hint, self.number, *self.goals]
+        parts: list[LessonText | Claim | Formula | None] = [self.text, self.hint, self.number, *self.goals]
         parts += self.options
         return super().names.union(*(part.names for part in parts if part))
 

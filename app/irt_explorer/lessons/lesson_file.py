@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from irt_explorer.lessons.formulas import Claim, Formula, Text
+from irt_explorer.lessons.formulas import Claim, Formula, LessonText
 from irt_explorer.lessons.glossary import glossary
 from irt_explorer.lessons.keys import REQUIRED, Keys, at, require_known
 from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Lesson, Scene, Step
@@ -80,10 +80,10 @@ def _scene(keys: Keys, opening: Scene, settings: Mapping[str, Any], highlight: s
 
 
 def _shared(keys: Keys, with_options: bool) -> dict[str, Any]:
-    options: tuple[Text, ...] = ()
+    options: tuple[LessonText, ...] = ()
     answer = None
     if with_options:
-        options, answer = keys.each("options", Text.line), keys.get("answer", int) - 1
+        options, answer = keys.each("options", LessonText.line), keys.get("answer", int) - 1
         with keys.at("options"):
             if not 2 <= len(set(options)) == len(options) <= MOST_OPTIONS:
                 raise DataError(f"Give 2 to {MOST_OPTIONS} different options.")
@@ -97,10 +97,10 @@ def _shared(keys: Keys, with_options: bool) -> dict[str, Any]:
     return {
         "sliders": sliders if "sliders" in keys else None,
         "key": keys.place,
-        "text": keys.parsed("text", Text.of),
+        "text": keys.parsed("text", LessonText.of),
         "options": options,
         "answer": answer,
-        "explanation": keys.parsed("explanation", Text.of),
+        "explanation": keys.parsed("explanation", LessonText.of),
         "claims": keys.each("claims", Claim.of, []),
     }
 
@@ -119,7 +119,7 @@ def _step(keys: Keys, opening: Scene, previous: Scene | None) -> Step:
         scene=scene,
         before=before,
         premises=keys.each("premises", Claim.of, []),
-        question=keys.parsed("question", Text.line),
+        question=keys.parsed("question", LessonText.line),
         equation=equation,
         **_shared(keys, with_options=True),
     )
@@ -137,7 +137,7 @@ def _exercise(keys: Keys, opening: Scene) -> Exercise:
     exercise = Exercise(
         title=keys.get("title", str, "Exercise"),
         scene=_scene(keys, opening, keys.get("set", dict, {}), keys.get("highlight", str, None)),
-        hint=keys.parsed("hint", Text.of, ""),
+        hint=keys.parsed("hint", LessonText.of, ""),
         number=keys.parsed("number", Formula.of) if "number" in keys else None,
         within=keys.get("within", float, 1.0),
         goals=keys.each("goals", Claim.of, []),

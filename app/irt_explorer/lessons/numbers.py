@@ -36,7 +36,7 @@ _OF_MODEL = {
 
 
 @dataclass(frozen=True)
-class Source:
+class NumberSource:
     """Numbers that need no fit. `arguments` takes a state and its sample to those of `compute`."""
 
     names: str
@@ -109,13 +109,13 @@ def _gallery(model: str, thresholds: tuple[float, ...], style_sd: float, seed: i
     return {"outer_covariance": covariance[0, -1], **_numbered("variance", covariance.diagonal(), 1)}
 
 
-def _of_sample(names: str, compute: Callable[[Draw], Numbers]) -> Source:
-    return Source(names, compute, lambda _, draw: (draw,))
+def _of_sample(names: str, compute: Callable[[Draw], Numbers]) -> NumberSource:
+    return NumberSource(names, compute, lambda _, draw: (draw,))
 
 
 _CURVES = "true answered ignore incorrect partial omitted not_reached wrong correct"
 _RATING = "expected inferred threshold_## category_# weight_#"
-SOURCES: dict[str, dict[str, Source]] = {
+SOURCES: dict[str, dict[str, NumberSource]] = {
     "missing": {
         "sample": _of_sample("omitted not_reached not_administered omitted_correct", _sample),
         "scores": _of_sample(
@@ -123,19 +123,21 @@ SOURCES: dict[str, dict[str, Source]] = {
             "difficulty_high",
             _scores,
         ),
-        "pupil": Source(
+        "pupil": NumberSource(
             "n_answered n_blank sum_score sum_complete true_points", _pupil, lambda s, draw: (s.seat(draw),)
         ),
         "skipping": _of_sample("dimensions", _skipping),
-        "item": Source(
+        "item": NumberSource(
             "difficulty missing mean_complete mean_answered mean_scored_wrong "
             "ability_answered ability_omitted",
             _item,
             lambda state, draw: (draw, state.item - 1),
         ),
-        "curve": Source(_CURVES, _curve, lambda state, _: (state.person_ability, *_item_in_view(state))),
-        "average": Source(_CURVES, _curve, lambda state, _: (0.0, *_item_in_view(state))),
-        "test": Source(
+        "curve": NumberSource(
+            _CURVES, _curve, lambda state, _: (state.person_ability, *_item_in_view(state))
+        ),
+        "average": NumberSource(_CURVES, _curve, lambda state, _: (0.0, *_item_in_view(state))),
+        "test": NumberSource(
             "sum_complete sum_score proportion_complete proportion_correct n_answered "
             "se_complete se_answered",
             _test,
@@ -143,11 +145,11 @@ SOURCES: dict[str, dict[str, Source]] = {
         ),
     },
     "thresholds": {
-        "person": Source(_RATING, _person, lambda s, _: (s.trait, s.thresholds, s.shifts, s.slope)),
-        "unshifted": Source(
+        "person": NumberSource(_RATING, _person, lambda s, _: (s.trait, s.thresholds, s.shifts, s.slope)),
+        "unshifted": NumberSource(
             _RATING, _person, lambda s, _: (s.trait, s.thresholds, (0.0,) * len(s.shifts), s.slope)
         ),
-        "gallery": Source(
+        "gallery": NumberSource(
             "outer_covariance variance_##", _gallery, lambda s, _: (s.model, s.thresholds, s.style_sd, s.seed)
         ),
     },
@@ -157,10 +159,12 @@ SOURCES: dict[str, dict[str, Source]] = {
         )
     },
     "example": {
-        "file": Source(f"n_persons omitted not_reached score_correlation {COUNTRIES}", blanks, lambda *_: ()),
-        "ignored": Source(COUNTRIES, means, lambda s, _: ("ignore", s.dependence)),
-        "wrong": Source(COUNTRIES, means, lambda s, _: ("incorrect", s.dependence)),
-        "modelled": Source(COUNTRIES, means, lambda s, _: (None, s.dependence)),
+        "file": NumberSource(
+            f"n_persons omitted not_reached score_correlation {COUNTRIES}", blanks, lambda *_: ()
+        ),
+        "ignored": NumberSource(COUNTRIES, means, lambda s, _: ("ignore", s.dependence)),
+        "wrong": NumberSource(COUNTRIES, means, lambda s, _: ("incorrect", s.dependence)),
+        "modelled": NumberSource(COUNTRIES, means, lambda s, _: (None, s.dependence)),
     },
 }
 

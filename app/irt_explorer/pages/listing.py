@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedPage:
     title: str
     module: str
     class_name: str
 
 
 PAGES = {
-    "missing": Entry("Missing responses", "irt_explorer.pages.missing.page", "MissingResponses"),
-    "thresholds": Entry("Thresholds", "irt_explorer.pages.thresholds.page", "Thresholds"),
-    "styles": Entry("Response styles", "irt_explorer.pages.styles.page", "ResponseStyles"),
-    "studies": Entry("Studies", "irt_explorer.pages.studies.page", "Studies"),
-    "data": Entry("Your data", "irt_explorer.pages.your_data.page", "YourData"),
-    "lessons": Entry("Lessons", "irt_explorer.pages.lessons.page", "Lessons"),
+    "missing": ListedPage("Missing responses", "irt_explorer.pages.missing.page", "MissingResponses"),
+    "thresholds": ListedPage("Thresholds", "irt_explorer.pages.thresholds.page", "Thresholds"),
+    "styles": ListedPage("Response styles", "irt_explorer.pages.styles.page", "ResponseStyles"),
+    "studies": ListedPage("Studies", "irt_explorer.pages.studies.page", "Studies"),
+    "data": ListedPage("Your data", "irt_explorer.pages.your_data.page", "YourData"),
+    "lessons": ListedPage("Lessons", "irt_explorer.pages.lessons.page", "Lessons"),
 }
 
 

@@ -1,6 +1,6 @@
 """A plot's axes, and the marks for points beyond them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -104,7 +104,3 @@ def with_edge_marks(plot: Plot, drawn: Drawn) -> Iterator[Series]:
         yield one
         if one.glyph in ("Scatter", "VBar") and (marks := _beyond(plot, one)):
             yield marks
-
-
-def glyph_properties(one: Series) -> Mapping[str, Any]:
-    return {**one.properties, **{name: {"field": name} for name in one.columns}}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from irt_explorer.lessons.formulas import Blank, Numbers, Run, Text
+from irt_explorer.lessons.formulas import Blank, LessonText, Numbers, Run
 from irt_explorer.lessons.numbers import (
     SETTING,
     SOURCES,
@@ -70,9 +70,9 @@ def _run(run: Run, live: Live) -> Content:
     return tag("strong", pieces) if run.bold else pieces
 
 
-def inline(words: Text, live: Live) -> Content:
+def inline(words: LessonText, live: Live) -> Content:
     return [_run(run, live) for paragraph in words.paragraphs for run in paragraph]
 
 
-def filled(words: Text, live: Live) -> Content:
+def filled(words: LessonText, live: Live) -> Content:
     return [text([_run(run, live) for run in paragraph]) for paragraph in words.paragraphs]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 
-from irt_explorer.lessons.formulas import Text
+from irt_explorer.lessons.formulas import LessonText
 from irt_explorer.lessons.glossary import glossary
 from irt_explorer.lessons.lesson import Step
 from irt_explorer.pages.lessons.glossary_view import equations
@@ -22,7 +22,7 @@ def question(step: Step, live: Live) -> Content:
 
 
 def option_buttons(
-    options: Sequence[Text],
+    options: Sequence[LessonText],
     live: Live,
     marks: Mapping[int, str],
     right: int | None = None,
