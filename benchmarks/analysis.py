@@ -67,10 +67,9 @@ def _items(bench: Bench) -> Iterator[Row]:
             seconds, fit = timed(lambda run: run(), lambda fitting=fitting: fitting, bench.pool.cpu)
             fits.append(Row(work=Case(bank, model, options).label, input=bank.label, seconds=seconds))
             yield _against(fits[1], fits[0], "Against 200 items", "items") if fits[1:] else fits[0]
-            if model == "ignore":
-                seconds, _ = timed(lambda fit: fit.item_errors, partial(replace, fit), bench.pool.cpu)
-                errors = Row(work="Its items' standard errors", input=bank.label, seconds=seconds)
-                yield _against(errors, fits[-1], "Against the fit", "item-errors")
+            seconds, _ = timed(lambda fit: fit.item_errors, partial(replace, fit), bench.pool.cpu)
+            errors = Row(work="Its items' standard errors", input=bank.label, seconds=seconds)
+            yield _against(errors, fits[-1], "Against the fit", "item-errors")
 
 
 def _curves(bench: Bench) -> Iterator[Row]:

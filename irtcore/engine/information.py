@@ -12,21 +12,22 @@ near 0. So the score E[g ⊗ a] is differentiated at fixed z, which has neither 
     ∇ E[g ⊗ a] = Cov(g ⊗ a, the density's gradient) + E[g ⊗ ∇a],    ∇u = −root⁻¹ · ∇M · a
 """
 
-from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement, pairwise
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.cancelling import checkpoint
+from irtcore.engine.batching import cheapest_batches
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Support
 from irtcore.engine.item_derivatives import ItemDerivatives, curvature_blocks
 from irtcore.engine.kernel import Kernel
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.map_derivatives import CellTerms, PriorTerms, curvature, curved_parameters, jacobian
+from irtcore.engine.node_gradients import NodeGradients, own_covariances, summed_covariance
 from irtcore.engine.parameters import Values, slots_of
 from irtcore.engine.structure import Structure
 from irtcore.engine.threads import numerics
@@ -36,7 +37,6 @@ ScoreCollector = Callable[[Ints, Ints, Floats], None]
 
 _LEAST_ROOT = 0.03
 """The diagonal of a root is kept this far from 0, which adds at most 0.001 to a variance."""
-_CACHED_NUMBERS = 1_200_000
 
 
 @numerics
@@ -51,91 +51,15 @@ def observed_information(
     person_at = np.argsort(likelihood.chunks.column)
     for visit in likelihood.fork().visits(sums.values):
         supports = [posterior.support() for posterior in visit.posteriors]
-        batches = _batches(likelihood.structure, visit.chunk, supports, sums.parameters_per_item)
-        for persons, of_kind in batches:
+        batches = cheapest_batches(likelihood.structure, visit.chunk, supports, sums.parameters_per_item)
+        for persons, of_kind, singly in batches:
             checkpoint()
             shares = visit.class_probabilities[:, persons]
             own = [support.of(persons, share) for support, share in zip(of_kind, shares, strict=True)]
-            parameters, scores = sums.add(visit.chunk[persons], own)
+            parameters, scores = sums.add(visit.chunk[persons], own, singly)
             if collect is not None:
                 collect(person_at[visit.columns[persons]], parameters, scores)
     return sums.information()
-
-
-def _batches(
-    structure: Structure, chunk: Chunk, supports: list[Support], parameters_per_item: float
-) -> Iterator[tuple[Ints, list[Support]]]:
-    """Yield persons with the supports that serve them. An unseen answer ties a split's sides together."""
-    mask = chunk.mask() > 0
-    is_tied = mask[structure.unseen_rows].any(axis=0)
-    for tied, of_kind in ((False, supports), (True, [each._replace(in_blocks=None) for each in supports])):
-        if len(persons := np.flatnonzero(is_tied == tied)):
-            for batch in _cheapest_batches(mask, persons, of_kind, parameters_per_item):
-                yield batch, of_kind
-
-
-def _cheapest_batches(
-    mask: Bools, persons: Ints, supports: list[Support], parameters_per_item: float
-) -> Iterator[Ints]:
-    """Cut persons into batches of the cheapest size. Fewer persons have fewer items between them."""
-    order = persons[np.lexsort(np.packbits(np.packbits(mask[:, persons], axis=0) > 0, axis=0)[::-1])]
-    # The middle of the order stands for all of it.
-    sample = mask[:, np.roll(order, -(len(order) // 2))]
-    firsts = sample.argmax(axis=1)[sample.any(axis=1)]
-    width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
-    sizes = np.arange(1, len(order) + 1)
-    n_nodes = sum(np.diff(each.starts)[order].mean() for each in supports)
-    if supports[0].in_blocks is not None:
-        n_nodes /= 4  # Only the latent distribution's parameters need the pairs.
-    nanoseconds = (1_500_000 + 8 * width**2) / sizes + n_nodes * width * (10 + 0.03 * width)
-    nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
-    return map(np.sort, np.array_split(order, -(-len(order) // sizes[nanoseconds.argmin()])))
-
-
-class _Gradients(NamedTuple):
-    """Some elements of c, times √(weight · mass), at the nodes of a support or of one of its margins."""
-
-    places: Ints
-    """(run, element)"""
-    cuts: list[int]
-    """Between runs of persons. The elements of the prior are other parameters in each population."""
-    values: Floats
-    """(element, node)"""
-    support: Support
-    node: Ints
-    """For each node of the whole support, its own."""
-
-    def means(self) -> Floats:
-        """Return √weight · E[c]: (place, person)."""
-        roots = np.sqrt(self.support.mass, dtype=self.values.dtype)
-        means = np.add.reduceat(self.values * roots, self.support.starts[:-1], axis=1)
-        return _block_diagonal([means[:, start:stop] for start, stop in pairwise(self.cuts)])
-
-    def parts(self, mass: Floats) -> Floats:
-        """Return the root of the share that each node of the whole support has of its own."""
-        return np.sqrt(mass / (self.support.mass[self.node] + 1e-300))
-
-    def products(self, other: "_Gradients", mass: Floats) -> Floats:
-        """Return Σ weight · E[c cᵀ] between these places and the other's. `mass` is the whole support's.
-
-        These elements have one run, unless they are the other's.
-        """
-        values = np.asarray(other.values, self.values.dtype).T
-        if other.support is not self.support:
-            shape = self.values.shape[1], other.values.shape[1]
-            joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
-            values = joint.astype(values.dtype, copy=False) @ values
-        runs = pairwise(self.support.starts[other.cuts].tolist())
-        blocks = [self.values[:, start:stop] @ values[start:stop] for start, stop in runs]
-        return _block_diagonal(blocks) if other is self else np.hstack(blocks)
-
-
-def _block_diagonal(blocks: list[Floats]) -> Floats:
-    """The blocks have equally many rows. SciPy's function takes longer than the products that it joins."""
-    matrix, end = np.zeros((len(blocks), len(blocks[0]), sum(block.shape[1] for block in blocks))), 0
-    for rows, block in zip(matrix, blocks, strict=True):
-        rows[:, end : (end := end + block.shape[1])] = block
-    return matrix.reshape(-1, end) if end else matrix.reshape(0, 0)
 
 
 class _Sums:
@@ -178,31 +102,27 @@ class _Sums:
         self._twin = np.zeros(len(free), np.intp)
         self._twin[self._of_prior] = len(free) + np.arange(len(self._of_prior))
         self._covariance = np.zeros((len(free) + len(self._of_prior),) * 2)
+        """Only its mean with its transpose counts."""
 
-    def add(self, chunk: Chunk, supports: list[Support]) -> tuple[Ints, Floats]:
-        """Add some persons, and return parameters with the persons' weighted scores."""
+    def add(self, chunk: Chunk, supports: list[Support], singly: bool) -> tuple[Ints, Floats]:
+        """Add some persons, together or `singly`, and return parameters with the persons' weighted scores."""
         by_class = [self._gradients(c, chunk, support) for c, support in enumerate(supports)]
         place = np.concatenate([each.places.ravel() for parts in by_class for each in parts])
         mean = np.vstack([each.means() for parts in by_class for each in parts])
-        covariance, end = -(mean @ mean.T), 0
-        for parts, support in zip(by_class, supports, strict=True):
-            spans = [slice(end, end := end + each.places.size) for each in parts]
-            for (one, rows), (other, columns) in combinations_with_replacement(
-                zip(parts, spans, strict=True), 2
-            ):
-                products = one.products(other, support.mass)
-                covariance[rows, columns] += products
-                if one is not other:
-                    covariance[columns, rows] += products.T
-        flat = place[:, None] * len(self._covariance) + place
-        np.add.at(self._covariance.reshape(-1), flat.ravel(), covariance.ravel())
+        if singly:
+            terms = own_covariances(by_class)
+        else:
+            terms = iter([(place[:, None], place, summed_covariance(by_class, mean))])
+        for rows, columns, numbers in terms:
+            flat = rows * len(self._covariance) + columns
+            np.add.at(self._covariance.reshape(-1), flat.ravel(), numbers.ravel())
         np.add.at(self._weights, chunk.population, chunk.weights)
 
         parameters = np.append(np.arange(len(self._free)), self._of_prior)[place]
         kept = (place >= len(self._free)) | (self._twin[parameters] == 0)
         return parameters[kept], mean[kept] * np.sqrt(chunk.weights)
 
-    def _gradients(self, latent_class: int, chunk: Chunk, support: Support) -> list[_Gradients]:
+    def _gradients(self, latent_class: int, chunk: Chunk, support: Support) -> list[NodeGradients]:
         """Return the items' and the prior's. Items on one side of a split need only that side's margin."""
         whole, second = (support, np.arange(len(support.mass))), self._structure.past_split
         sides: list[tuple[tuple[Support, Ints], Bools]] = [(whole, np.ones_like(second))]
@@ -211,7 +131,7 @@ class _Sums:
         gradients, by_z = [], np.zeros((len(support.points), len(support.mass)))
         for (margin, node), items in sides:
             parameters, values, own_by_z = self._item_gradients(latent_class, chunk, margin, items)
-            gradients.append(_Gradients(parameters[None], [0, len(chunk)], values, margin, node))
+            gradients.append(NodeGradients(parameters[None], [0, len(chunk)], values, margin, node))
             by_z += own_by_z.take(node, axis=1) * gradients[-1].parts(support.mass)
         person, parameters = support.person, self._priors[latent_class].parameters[chunk.populations]
         z, scale = support.points.take(support.point, axis=1), np.sqrt(support.mass * chunk.weights[person])
@@ -220,7 +140,7 @@ class _Sums:
             own = (each[..., slice(*ends)] for each in (z, covariates, by_z, scale, values))
             self._prior_gradients((population, latent_class), *own)
         places = np.hstack([parameters, self._twin[parameters]])
-        return [*gradients, _Gradients(places, chunk.cuts, values.reshape(-1, len(scale)), *whole)]
+        return [*gradients, NodeGradients(places, chunk.cuts, values.reshape(-1, len(scale)), *whole)]
 
     def _item_gradients(
         self, latent_class: int, chunk: Chunk, support: Support, wanted: Bools
@@ -268,14 +188,18 @@ class _Sums:
             out += np.outer(matrix[:, -n_classes:] @ by_logits, scale)
 
     def information(self) -> Floats:
+        """It uses up the sums, which may be large."""
         n_free, of_prior = len(self._free), self._of_prior
-        information = -self._covariance[:n_free, :n_free]
-        information[np.ix_(of_prior, of_prior)] = -self._covariance[n_free:, of_prior]
+        information = self._covariance[:n_free, :n_free]
+        twins = self._covariance[n_free:, of_prior] + self._covariance[of_prior, n_free:].T
+        information[np.ix_(of_prior, of_prior)] = twins / 2
+        information *= -1
         complete = (self._jacobian.T @ self._complete_information() @ self._jacobian).tocoo()
         np.add.at(information, (complete.row, complete.col), complete.data)
         self._gradient.roots[:] = self._by_prior[..., -self._structure.n_dimensions :]
         information[self._curved] -= curvature(self._structure.parameters, self._free, self._gradient)
-        return (information + information.T) / 2
+        information /= 2
+        return information + information.T
 
     def _complete_information(self) -> sparse.csr_array:
         """Return E[−∇c], summed over the persons: (slot, slot)."""

@@ -13,6 +13,7 @@ from irtcore.engine.kernel import Kernel, category_probabilities
 from irtcore.engine.structure import Structure
 
 _TINY = 1e-12
+_MANY_ITEMS = 100
 
 
 def curvature_blocks(structure: Structure) -> list[Ints]:
@@ -46,9 +47,10 @@ class ItemDerivatives:
             hiding, gates = (each[self._unseen] for each in structure.unseen)
             present[hiding] = present[gates] = True
         self._items = items = np.flatnonzero(present)
-        single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
-        self.dtype: type[np.floating] = np.float32 if structure.n_dimensions > 1 else np.float64
+        costly = structure.n_dimensions > 1 or n_items >= _MANY_ITEMS
+        self.dtype: type[np.floating] = np.float32 if costly else np.float64
         """Of the derivatives at persons' nodes. Leaving out light nodes errs far more than rounding does."""
+        single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
         slopes, intercepts, points = (
             np.asarray(each, np.float32 if single else np.float64)
             for each in (kernel.slopes[items], kernel.intercepts[items], features)

@@ -9,7 +9,7 @@ import pytest
 import irtcore
 from irtcore import RATING_MODELS, MissingDesign, StyleDesign
 from irtcore.data.responses import NOT_ADMINISTERED
-from irtcore.engine import chunks
+from irtcore.engine import batching, chunks
 from irtcore.engine.information import observed_information
 from irtcore.engine.likelihood import Likelihood
 from irtcore.models.catalogue import CATALOGUE
@@ -70,6 +70,17 @@ def test_a_sparse_bank_whose_batches_have_different_items(monkeypatch):
     fit = irtcore.fit(sparse, "ignore")
     assert fit.estimate.likelihood.chunks.by_population[0][0].is_sparse
     assert_agrees_with_differences(fit)
+
+
+@pytest.mark.parametrize("model", ["joint", "mislevy-wu", "strata", "constrained-mixture", "mpcm"])
+def test_persons_taken_singly_give_the_same_information(model, monkeypatch):
+    estimate, found = fitted(model).estimate, []
+    for cost in (1e12, -1e9):
+        monkeypatch.setattr(batching, "_PER_SINGLE_PERSON", cost)
+        found.append(observed_information(estimate.likelihood, estimate.free))
+    scale = (abs(found[0].diagonal()) + 1) ** -0.5
+    assert not np.array_equal(*found)
+    np.testing.assert_allclose(*(scale * each * scale[:, None] for each in found), atol=1e-4)
 
 
 @pytest.mark.parametrize("model", ["mislevy-wu", "strata", "irtree", "constrained-mixture", "gnrm"])

@@ -1,0 +1,56 @@
+"""Cutting persons into the batches in which the observed information is the cheapest to sum.
+
+A batch has a fixed cost, and fewer persons have fewer items between them. Where persons share few items, as
+in a sparse bank, their covariances are best taken singly, each on the person's own items.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from irtcore.arrays import Bools, Ints
+from irtcore.engine.chunks import Chunk
+from irtcore.engine.integration import Support
+from irtcore.engine.structure import Structure
+
+_CACHED_NUMBERS = 1_200_000
+_PER_BATCH, _PER_SINGLE_PERSON = 3_000_000, 100_000
+"""In nanoseconds."""
+
+
+class Batch(NamedTuple):
+    persons: Ints
+    supports: list[Support]
+    """Of the whole chunk, in the form that serves these persons."""
+    singly: bool
+
+
+def cheapest_batches(
+    structure: Structure, chunk: Chunk, supports: list[Support], parameters_per_item: float
+) -> Iterator[Batch]:
+    """An unseen answer ties a split's sides together, so the persons who have one are taken apart."""
+    mask = chunk.mask() > 0
+    is_tied = mask[structure.unseen_rows].any(axis=0)
+    for tied, of_kind in ((False, supports), (True, [each._replace(in_blocks=None) for each in supports])):
+        if len(persons := np.flatnonzero(is_tied == tied)):
+            yield from _cut(mask, persons, of_kind, parameters_per_item)
+
+
+def _cut(mask: Bools, persons: Ints, supports: list[Support], parameters_per_item: float) -> Iterator[Batch]:
+    order = persons[np.lexsort(np.packbits(np.packbits(mask[:, persons], axis=0) > 0, axis=0)[::-1])]
+    # The middle of the order stands for all of it.
+    sample = mask[:, np.roll(order, -(len(order) // 2))]
+    firsts = sample.argmax(axis=1)[sample.any(axis=1)]
+    width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
+    sizes, own_width = np.arange(1, len(order) + 1), 10 + parameters_per_item * sample.sum(axis=0).mean()
+    n_nodes = all_nodes = sum(np.diff(each.starts)[order].mean() for each in supports)
+    if supports[0].in_blocks is not None:
+        n_nodes /= 4  # Only the latent distribution's parameters need the pairs.
+    together = 8 * width**2 / sizes + 0.03 * n_nodes * width**2
+    singly = _PER_SINGLE_PERSON + own_width**2 * (8 + 0.03 * all_nodes) + 3 * own_width * all_nodes
+    nanoseconds = _PER_BATCH / sizes + 10 * n_nodes * width + np.minimum(together, singly)
+    nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
+    best = nanoseconds.argmin()
+    for batch in np.array_split(order, -(-len(order) // sizes[best])):
+        yield Batch(np.sort(batch), supports, bool(singly < together[best]))
