@@ -1,6 +1,6 @@
 """Several models fitted to the same data, side by side."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -79,6 +79,29 @@ def compare(
     >>> print(irtcore.compare(data, ["incorrect", "ignore"], anchor="incorrect"))
     >>> irtcore.compare(data, {"Rasch": "ignore", "2PL": ("ignore", {"slopes": "free"})}).groups
     """
+
+    def fitted(label: str, model: str | Model, chosen: dict[str, Any]) -> Fit:
+        return fit(source, model, progress=progress and partial(progress, label), **chosen)
+
+    source = responses_of(source) if isinstance(source, pd.DataFrame) else source
+    *_, whole = compare_in_turn(source, models, fitted, anchor=anchor, **options)
+    return whole
+
+
+def keeping_items_of(anchor: Fit, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options with which a model takes its items from the anchor."""
+    return {**options, "fixed_items": anchor, "scaling_constant": None}
+
+
+def compare_in_turn(
+    source: Sample | Responses,
+    models: Models | None,
+    fitted: Callable[[str, str | Model, dict[str, Any]], Fit],
+    *,
+    anchor: str | None = None,
+    **options: Any,
+) -> Iterator["Comparison"]:
+    """Yield the comparison so far after each model. `fitted(label, model, options)` returns one fit."""
     data = responses_of(source)
     if models is None:
         yardstick = ("complete",) if isinstance(source, Sample) else ()
@@ -101,20 +124,20 @@ def compare(
         )
 
     fits: dict[str, Fit] = {}
-    refused = {}
+    refused: dict[str, str] = {}
     for label in sorted(plan, key=lambda label: label != anchor):
         name, chosen = plan[label]
-        if anchor is not None and label != anchor:
-            if anchor in refused:
-                refused[label] = f"Its anchor, {anchor}, was not fitted."
-                continue
-            chosen |= {"fixed_items": fits[anchor], "scaling_constant": None}
-        try:
-            fits[label] = fit(data, name, progress=progress and partial(progress, label), **chosen)
-        except (ModelError, DataError) as error:
-            refused[label] = str(error)
-    fits = {label: fits[label] for label in plan if label in fits}
-    return Comparison(source if isinstance(source, Sample) else data, fits, refused)
+        if anchor in refused:
+            refused[label] = f"Its anchor, {anchor}, was not fitted."
+        else:
+            try:
+                fits[label] = fitted(
+                    label, name, keeping_items_of(fits[anchor], chosen) if anchor in fits else chosen
+                )
+            except (ModelError, DataError) as error:
+                refused[label] = str(error)
+        ordered = {label: fits[label] for label in plan if label in fits}
+        yield Comparison(source if isinstance(source, Sample) else data, ordered, dict(refused))
 
 
 @lists_fields

@@ -1,20 +1,22 @@
 """What every paired comparison of fits begins with."""
 
 from collections.abc import Mapping
-from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats
 from irtcore.comparing.common_scale import fixed_items_of
-from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.comparison import Comparison, keeping_items_of
 from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as refit
 from irtcore.wording import listing
 
 EVERYONE = "all"
+_WITH_FIXED_ITEMS: WeakKeyDictionary[Fit, Fit] = WeakKeyDictionary()
+"""Each is kept as long as its fit, so that its standard errors are found once."""
 
 
 def paired_fits(fits: Comparison | Mapping[str, Fit], reference: str | None) -> tuple[Mapping[str, Fit], str]:
@@ -35,8 +37,9 @@ def given_its_items(fit: Fit, dimension: str | None) -> Fit:
     """Return a fit with its items fixed, as they are in the fits that took them from it."""
     if len(fixed_items_of(fit, dimension)):
         return fit
-    options: dict[str, Any] = {**fit.options, "fixed_items": fit, "scaling_constant": None}
-    return refit(fit.data, fit.model, **options)
+    if fit not in _WITH_FIXED_ITEMS:
+        _WITH_FIXED_ITEMS[fit] = refit(fit.data, fit.model, **keeping_items_of(fit, fit.options))
+    return _WITH_FIXED_ITEMS[fit]
 
 
 def paired_method(fit: Fit, shared: bool) -> str:

@@ -73,9 +73,11 @@ def changes_by(
 
     deviations = _of_persons(before.fit, place, shares * (outcomes - means[place].T))
     step = _WINDOW * scale.sd
-    for scores, (a, b) in ((before, (step, 0)), (after, (0, step))) if after is not before else ():
-        up, down = (_outcomes(first + sign * a, second + sign * b, scale.cuts) for sign in (1, -1))
-        deviations += scores.deviations(place, shares * (up - down) / (2 * step))
+    for scores, (a, b) in ((before, (1, 0)), (after, (0, 1))) if after is not before else ():
+        up, down = (_outcomes(first + a * way, second + b * way, scale.cuts) for way in (step, -step))
+        slopes = (up - down) / (2 * step)
+        slopes[0] = b - a
+        deviations += scores.deviations(place, shares * slopes)
     errors = np.linalg.norm(deviations, axis=0)
     columns = {"n": np.bincount(place[kept]), "share": sizes / sizes.sum()}
     for at, name in enumerate(("change", "up", "down")[: len(outcomes)]):

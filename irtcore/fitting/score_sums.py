@@ -6,6 +6,9 @@ prior's mean moved by t · Σ e_a and the classes' logits by t · μ_a, plus t t
 gradient of the posterior means is the difference between the gradients of F at t and at −t, over 2t.
 """
 
+from hashlib import sha256
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from irtcore.arrays import Floats, Ints
@@ -19,6 +22,8 @@ from irtcore.fitting.solution import Solution
 _TILT = 1e-3
 _MOST_PERSONS = 1500
 """So many of a class give its gradient, at a fixed cost, to within about 1%."""
+_GRADIENTS: WeakKeyDictionary[Fit, dict[tuple[int, bytes], Floats]] = WeakKeyDictionary()
+"""By dimension and weights. A reference model's are needed again for each other model."""
 
 
 @numerics
@@ -33,13 +38,16 @@ def score_sums(fit: Fit, ability: str, classes: Ints, weights: Floats) -> tuple[
     column, n_columns = likelihood.chunks.column, len(likelihood.plan.rungs)
     sums, totals = np.zeros((2, classes.max() + 1, len(weights)))
     slopes = np.zeros((*sums.shape, len(solution.free)))
+    known = _GRADIENTS.setdefault(fit, {})
     order = np.lexsort((weights[0], scores, fit.members))
     for at in np.ndindex(sums.shape):
         persons = order[classes[order] == at[0]]
         own = weights[at[1], persons]
         sums[at], totals[at] = own @ scores[persons], own.sum()
         by_column = np.bincount(column[persons], _thinned(own), n_columns)
-        slopes[at] = _gradient(likelihood, solution.free, place, by_column)
+        if (key := (place, sha256(by_column).digest())) not in known:
+            known[key] = _gradient(likelihood, solution.free, place, by_column)
+        slopes[at] = known[key]
     unit = solution.transform[place, place]
     raw = sums / unit + totals * solution.origin[place]
 

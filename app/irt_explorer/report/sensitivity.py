@@ -12,7 +12,7 @@ from irt_explorer.report.analysis import ScaleSetting
 from irt_explorer.report.scale import group_name
 from irt_explorer.report.section import Remark, Section
 from irt_explorer.tables import Shown, TableView, number, with_error
-from irtcore.comparing.comparison import compare
+from irtcore.comparing.comparison import compare, keeping_items_of
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.comparing.sensitivity_scale import ScaledCurve
@@ -48,7 +48,7 @@ def fitted_curve(
         fits = compare(data, setting.models, progress=lambda *_: progress(0, 1), **setting.options)
         baseline = fits[setting.reference]
         if setting.anchor:
-            options = {**options, "fixed_items": fits[setting.anchor], "scaling_constant": None}
+            options = keeping_items_of(fits[setting.anchor], options)
     return FittedCurve(sensitivity(data, progress=step, **options), baseline)
 
 

@@ -122,7 +122,10 @@ class FitChecks:
     @numerics
     def pairs(self) -> pd.DataFrame:
         """The table of `Fit.q3`."""
-        sums = self._residuals
+        # The pass for the items gives the pairs too, if it has been made.
+        sums = self.__dict__.get("_residuals") or Residuals(
+            self._scored, self.solution, self.estimate.likelihood, only_pairs=True
+        )
         correlations = sums.pairs.correlations
         first, second = np.nonzero(
             np.triu((sums.pair_count >= FEWEST_ANSWERS) & np.isfinite(correlations), 1)

@@ -28,9 +28,19 @@ class Residuals:
     """Sums over the persons, under their weights."""
 
     @numerics
-    def __init__(self, items: ScoredItems, solution: Solution, likelihood: Likelihood) -> None:
+    def __init__(
+        self, items: ScoredItems, solution: Solution, likelihood: Likelihood, *, only_pairs: bool = False
+    ) -> None:
+        """With `only_pairs`, the sums for items and curves stay 0, which halves the work."""
+        self._only_pairs = only_pairs
         self._items, self._solution, specification = items, solution, solution.specification
         self._values = specification.structure.parameters.values(solution.free)
+        # In many dimensions the rules err far more than single precision does.
+        self._dtype = np.float32 if specification.structure.n_dimensions > 2 else np.float64
+        self._values_of_items = self._values._replace(
+            slopes=self._values.slopes.astype(self._dtype),
+            intercepts=self._values.intercepts.astype(self._dtype),
+        )
         shape = len(specification.groups), len(specification.items)
         self.count, self.weight, self.squared_weight = np.zeros((3, *shape))
         """(group, item): of the persons with a score."""
@@ -48,7 +58,8 @@ class Residuals:
         self.abilities = np.zeros((len(items.scores), len(specification.abilities)))
         """(person, ability): posterior means, in the engine's units."""
 
-        apart = likelihood.unmerged(specification.observations)
+        merged = len(likelihood.plan.rungs) < len(items.scores)
+        apart = likelihood.unmerged(specification.observations) if merged else likelihood.fork()
         person_at = np.argsort(apart.chunks.column)
         for visit in apart.visits(self._values, apart=True):
             self._add(visit, person_at[visit.columns])
@@ -60,26 +71,37 @@ class Residuals:
         used = np.flatnonzero((all_scores >= 0).any(axis=1))
         scores = all_scores[used]
         present = 1.0 * (scores >= 0)
-        means = np.zeros((6, *scores.shape))
+        means = np.zeros((1 if self._only_pairs else 6, *scores.shape))
         for latent_class, posterior in enumerate(visit.posteriors):
             for support, own, abilities in self._sides(posterior, used):
                 mass = _mass_matrix(support, visit.class_probabilities[latent_class])
-                chances = self._items.chances(self._values, latent_class, support.points)[used[own]]
-                chances /= chances.sum(axis=1, keepdims=True) + 1e-300
-                moments = _moments(chances).reshape(-1, mass.shape[1])
-                means[:, own] += (moments @ mass.T).reshape(6, len(own), len(weights))
+                points = support.points.astype(self._dtype)
+                chances = self._items.chances(self._values_of_items, latent_class, points)[used[own]]
+                chances /= chances.sum(axis=1, keepdims=True) + np.finfo(chances.dtype).tiny
+                for total, moment in zip(means, _moments(chances), strict=False):
+                    total[own] += (mass @ moment.T).T
+                if self._only_pairs:
+                    continue
                 counts = (present[own] * weights) @ mass
-                chances *= counts[:, None]
                 for ability in abilities:
                     on = self._items.ability[used[own]] == ability
-                    reported, levels = self._levels(group, ability, support.points)
+                    items, (reported, levels) = used[own[on]], self._levels(group, ability, support.points)
                     by_person = (mass @ levels) * weights[:, None]
                     chosen = scores[own[on], None] == np.arange(chances.shape[1])[:, None]
-                    self.observed[group, used[own[on]]] += np.tensordot(1.0 * chosen, by_person, 1)
-                    self.expected[group, used[own[on]]] += np.tensordot(chances[on], levels, 1)
-                    self.positions[group, used[own[on]]] += (counts[on] * reported) @ levels
+                    self.observed[group, items] += np.tensordot(1.0 * chosen, by_person, 1)
+                    self.expected[group, items] += np.tensordot(chances[on] * counts[on, None], levels, 1)
+                    self.positions[group, items] += (counts[on] * reported) @ levels
                     self.density[group, ability] += by_person.sum(axis=0)
                     self.abilities[persons, ability] += mass @ support.points[ability]
+
+        residuals, block = present * (scores - means[0]), np.ix_(used, used)
+        for total, part in zip(
+            self.pairs, PairSums.of(present, residuals, residuals**2, weights), strict=True
+        ):
+            total[block] += part
+        self.pair_count[block] += products(1.0 * (weights > 0), present, present)[0]
+        if self._only_pairs:
+            return
 
         mean, mean_square, variance, inverse, ratio, ratio_square = means
         squares = present * (scores * (scores - 2 * mean) + mean_square)
@@ -92,13 +114,6 @@ class Residuals:
         self.variances[group, used] += variance @ weights
         self.standardised[group, used] += standardised @ weights
         self.scatter[group, used] += (squares - variance) ** 2 @ weights**2
-
-        residuals, block = present * (scores - mean), np.ix_(used, used)
-        for total, part in zip(
-            self.pairs, PairSums.of(present, residuals, residuals**2, weights), strict=True
-        ):
-            total[block] += part
-        self.pair_count[block] += products(1.0 * (weights > 0), present, present)[0]
 
     def _sides(self, posterior: Posterior, used: Ints) -> Iterator[tuple[Support, Ints, Ints]]:
         """Yield nodes, the places in `used` of the items that need no others, and the abilities on them."""
@@ -118,7 +133,10 @@ class Residuals:
         solution = self._solution
         reported = solution.transform[ability, ability] * (z[ability] - solution.origin[ability])
         place = np.interp(reported, _levels_of(solution)[group, ability], np.arange(len(LEVELS)))
-        return reported, np.maximum(1 - abs(place[:, None] - np.arange(len(LEVELS))), 0)
+        below, shares = place.astype(np.intp).clip(0, len(LEVELS) - 2), np.zeros((len(place), len(LEVELS)))
+        every = np.arange(len(place))
+        shares[every, below], shares[every, below + 1] = below + 1 - place, place - below
+        return reported, shares
 
 
 def _levels_of(solution: Solution) -> Floats:
@@ -134,10 +152,11 @@ def _mass_matrix(support: Support, shares: Floats) -> Floats | sparse.csr_array:
     return matrix.toarray() if matrix.shape[1] <= _SHARED_POINTS else matrix
 
 
-def _moments(chances: Floats) -> Floats:
-    """Return E, E², V, 1 / V, E / V and E² / V: (item, score, point) -> (6, item, point)."""
-    scores = np.arange(chances.shape[1], dtype=float)
-    mean = scores @ chances
+def _moments(chances: Floats) -> Iterator[Floats]:
+    """Yield E, E², V, 1 / V, E / V and E² / V: (item, score, point) -> (item, point) each."""
+    scores = np.arange(chances.shape[1], dtype=chances.dtype)
+    mean = np.asarray(scores @ chances, float)
+    yield mean
     square = mean**2
-    variance = np.maximum(scores**2 @ chances - square, 1e-9)
-    return np.stack([mean, square, variance, 1 / variance, mean / variance, square / variance])
+    variance = np.maximum(scores**2 @ chances - square, 1e-9 if chances.dtype == float else 1e-5)
+    yield from (square, variance, 1 / variance, mean / variance, square / variance)

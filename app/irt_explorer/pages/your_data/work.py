@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from irt_explorer.pages.listing import PAGES
-from irt_explorer.plots.palette import label_of
 from irt_explorer.report.analysis import FileAnalysis
 from irt_explorer.report.topics import Made, Topic
-from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.comparing.comparison import Comparison, compare_in_turn, options_for
 from irtcore.comparing.like_mine import design_like
 from irtcore.data.coding.options import Coding
 from irtcore.data.coding.reader import inspect_responses, read_responses
@@ -19,7 +18,7 @@ from irtcore.data.coding.reading import OpenQuestions, Reading
 from irtcore.data.files.source import Upload, list_sheets, load_table
 from irtcore.data.files.table import Table
 from irtcore.data.responses import Responses
-from irtcore.errors import DataError, ModelError
+from irtcore.errors import DataError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit
 
@@ -93,36 +92,20 @@ def compared(
 ) -> Compared:
     """Fit the models in turn, any anchor first, and keep the previous fits that nothing has changed for."""
     known = previous if previous and previous.comparison.source is data else Compared(Comparison(data), {})
-    anchor = options.get("anchor")
-    fits: dict[str, Fit] = {}
-    refused: dict[str, str] = {}
     asked: dict[str, Mapping[str, Any]] = {}
+    so_far = Compared(Comparison(data), {}, options)
 
-    def so_far() -> Compared:
-        ordered = {model: fits[model] for model in models if model in fits}
-        return Compared(Comparison(data, ordered, dict(refused)), dict(asked), options)
+    def fitted(label: str, model: Any, own: dict[str, Any]) -> Fit:
+        asked[label], done = own, len(asked)
+        if label in known.comparison.fits and known.asked[label] == own:
+            return known.comparison.fits[label]
+        publish(so_far)
+        # How many steps a fit takes is not known beforehand, so the bar only approaches its end.
+        return fit(data, model, progress=lambda n: progress(done + n / (n + 25), len(models)), **own)
 
-    for done, model in enumerate(sorted(models, key=lambda model: model != anchor)):
-        own = options_for(model, options)
-        if anchor in refused:
-            refused[model] = f"It keeps the items of {label_of(anchor)}, which was not fitted."
-            continue
-        if anchor in fits:
-            own |= {"fixed_items": fits[anchor], "scaling_constant": None}
-        if model in known.comparison.fits and known.asked[model] == own:
-            fits[model], asked[model] = known.comparison.fits[model], own
-            continue
-        publish(so_far())
-
-        def step(count: int, done: int = done) -> None:
-            # How many steps a fit takes is not known beforehand, so the bar only approaches its end.
-            progress(done + count / (count + 25), len(models))
-
-        try:
-            fits[model], asked[model] = fit(data, model, progress=step, **own), own
-        except (DataError, ModelError) as error:
-            refused[model] = str(error)
-    return so_far()
+    for comparison in compare_in_turn(data, models, fitted, **options) if models else ():
+        so_far = Compared(comparison, dict(asked), options)
+    return so_far
 
 
 def made(topic: Topic, inputs: tuple[Any, ...], progress: Callable[..., None], previous: Made | None) -> Made:
