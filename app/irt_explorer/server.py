@@ -79,7 +79,8 @@ def _preload(page: str) -> None:
     with suppress(Exception):  # The visit meets it again, and shows it.
         importlib.import_module(PAGES[page].module)
     gc.freeze()
-    gc.set_threshold(20_000)  # Building a page makes as many objects, and next to no garbage.
+    # Building a page makes 20,000 objects and next to no garbage. All are garbage when its visitor leaves.
+    gc.set_threshold(20_000, 2, 2)
     gc.enable()
     from irt_explorer.live import spare_cores
     from irtcore.study.executors import n_cores

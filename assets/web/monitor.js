@@ -1,6 +1,7 @@
 // One request is under way at a time. Meanwhile only the newest value of each slider or dragged line is kept.
 
 const RESTING_AFTER = 500
+const SILENCE = 3000
 const monitors = new Map()
 
 function markBody() {
@@ -22,7 +23,7 @@ async function painted(root) {
   await nextFrame()
   for (let ready; ready !== root.ready; ) {
     const others = () => [...root.views.all_views()].filter((one) => one !== root && !one.frame).map((one) => one.ready)
-    await Promise.race([(ready = root.ready), nextFrame().then(nextFrame).then(() => Promise.all(others()))])
+    await Promise.race([(ready = root.ready), nextFrame().then(nextFrame).then(() => Promise.all(others()))]).catch(console.error)
   }
 }
 
@@ -30,21 +31,22 @@ export function render({model, view}) {
   const [frame, waiting, ending] = [view.parent.el, new Map(), new AbortController()]
   const on = (target, type, listener) => target.addEventListener(type, listener, {signal: ending.signal, capture: true})
   let asked = model.status.answered
-  let [drawn, wanted, pressed, dragging, resting, highlighted] = [0, true, false, false, null, null]
+  let awaited = asked // The last request that the visitor caused.
+  let [drawn, wanted, pressed, dragging, resting, highlighted, heard] = [0, true, false, false, null, null, 0]
 
   function mark() {
-    const pending = wanted || drawn !== asked || model.status.pending
+    const pending = wanted || drawn < awaited || model.status.pending
     monitors.set(view, {pending, background: model.status.background})
     markBody()
   }
-  function flush() {
+  function flush(again = false) {
     const listening = !model.served || view.model.document?.is_idle // A notebook's document is never idle.
-    if (wanted && listening && model.status.answered >= asked) {
+    if (listening && (again || (wanted && model.status.answered >= awaited))) {
       waiting.forEach((send) => send())
       waiting.clear()
       const size = Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize))
       model.send_msg({asked: ++asked, dragging, type_size: size})
-      wanted = false
+      ;[awaited, wanted, heard] = [wanted ? asked : awaited, false, performance.now()]
     }
     mark()
   }
@@ -52,7 +54,7 @@ export function render({model, view}) {
   function ask() {
     wanted = true
     mark()
-    setTimeout(flush)
+    setTimeout(() => flush())
   }
   function rest() {
     clearTimeout(resting)
@@ -61,7 +63,7 @@ export function render({model, view}) {
   }
   async function answered() {
     const {status} = model
-    drawn = 0
+    ;[drawn, heard] = [0, performance.now()]
     await Promise.resolve() // The rest of the message.
     flush()
     await painted(view.root)
@@ -103,14 +105,16 @@ export function render({model, view}) {
   model.on("status", answered)
   model.on("remove", () => {
     ending.abort()
+    clearInterval(watch)
     monitors.delete(view)
   })
   view.model.document.idle.connect(ask)
-  // A notebook drops what is sent before its channel to the kernel is open.
-  const greeting = setInterval(() => {
-    if (model.served || model.status.answered || ending.signal.aborted) return clearInterval(greeting)
-    asked = 0
-    ask()
+  // A notebook drops what is sent before its channel to the kernel is open. And Panel 1.9.6 can leave a message in its
+  // queue until the next one is sent, if it was queued just as an earlier one had been written.
+  const watch = setInterval(() => {
+    const {answered, pending, background} = model.status
+    const patience = model.served || answered ? SILENCE : 0
+    if ((answered < awaited || pending || background) && performance.now() - heard > patience) flush(true)
   }, RESTING_AFTER)
   ask()
 }

@@ -30,6 +30,8 @@ from tests.browser.driver import serving
 PAGE, SETTING = "missing", "correlation"
 SLIDER = MissingResponses.State.param[SETTING].label
 PATIENCE = 120
+SILENCE = 3
+"""After so many seconds without a message, a browser asks again."""
 LOADING_SECONDS = 0.2
 """The least that a browser takes between the page and its websocket."""
 
@@ -56,7 +58,7 @@ class Remote:
     """One visitor's connection."""
 
     def __init__(self) -> None:
-        self.asked, self.status = 0, {}
+        self.asked, self.dragging, self.status = 0, False, {}
         self.texts: dict[str, str] = {}
         """The HTML of each text on the page, by its model's ID."""
 
@@ -86,7 +88,11 @@ class Remote:
 
     async def _read(self) -> dict:
         async with asyncio.timeout(PATIENCE):
-            header, _, content = [json.loads(await self.socket.read_message()) for _ in range(3)]
+            first = asyncio.ensure_future(self.socket.read_message())
+            while self.asked and not (await asyncio.wait([first], timeout=SILENCE))[0]:
+                await self._ask()
+            header = json.loads(await first)
+            _, content = [json.loads(await self.socket.read_message()) for _ in range(2)]
             for _ in range(2 * header.get("num_buffers", 0)):
                 await self.socket.read_message()
         if header["msgtype"] == "ERROR":
@@ -114,16 +120,21 @@ class Remote:
 
     async def send(self, value: float | None = None, dragging: bool = False) -> None:
         """Move the slider, and return when the server has answered, which it does with the exact curves."""
-        self.asked += 1
+        self.dragging = dragging
         if value is not None:
             moved = {"kind": "ModelChanged", "model": {"id": self.slider}, "attr": "value"}
             await self._write("PATCH-DOC", {"events": [moved | {"new": round(float(value), 4)}]})
-        request = _map(asked=self.asked, dragging=dragging, type_size=14)
+        await self._ask()
+        asked = self.asked
+        while self.status.get("answered", 0) < asked:
+            await self._next()
+
+    async def _ask(self) -> None:
+        self.asked += 1
+        request = _map(asked=self.asked, dragging=self.dragging, type_size=14)
         await self._write(
             "PATCH-DOC", {"events": [_event("data_event", model={"id": self.monitor}, data=request)]}
         )
-        while self.status.get("answered") != self.asked:
-            await self._next()
 
     async def settle(self) -> None:
         while self.status["pending"]:

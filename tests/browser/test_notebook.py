@@ -1,7 +1,6 @@
 """The example notebook, run in JupyterLab."""
 
 import json
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,9 +11,6 @@ from playwright.sync_api import expect
 from tests.browser.driver import PATIENCE, Dashboard, free_port, serving
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "first_look.ipynb"
-_PANELS_OWN = re.compile(
-    r"Outside: https://cdn\.holoviz\.org/panel/\S+\.css|Failed to load resource: net::ERR_NAME_NOT_RESOLVED"
-)
 _SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # Cells out of sight are drawn too.
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -60,6 +56,5 @@ def test_the_example_runs_and_its_two_pages_follow_their_own_sliders(browser, la
 
     page.get_by_role("tab", name="Gallery").first.click()
     page.get_by_text("Respondent 6").wait_for()
-    # In a notebook Panel asks its makers' site for its own style sheets, even inline. The pages need none.
-    assert [one for one in visitor.problems if not _PANELS_OWN.match(one)] == []
+    assert visitor.problems == []
     visitor.close()

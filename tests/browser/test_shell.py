@@ -40,7 +40,7 @@ def test_a_fast_drag_ends_on_the_last_position_and_leaves_no_history(dashboard):
     assert page.page.evaluate("history.length") == entries
 
 
-def test_a_paint_that_bokeh_drops_on_a_busy_machine_does_not_leave_the_page_pending(dashboard):
+def test_neither_a_dropped_paint_nor_a_missing_answer_leaves_the_page_pending(dashboard):
     page = dashboard("thresholds")
     late_timer = """new Promise((resolve) => view.repainted.connect(function once() {
       view.repainted.disconnect(once)
@@ -52,6 +52,16 @@ def test_a_paint_that_bokeh_drops_on_a_busy_machine_does_not_leave_the_page_pend
     }) && view.request_repaint())"""
     page.plot("expected-score", late_timer)
     assert page.slide("Trait", -1).series("expected-score")["Scatter This person"]["x"] == [-1]
+
+    lose_one_request = """() => {
+      const {send} = WebSocket.prototype
+      WebSocket.prototype.send = function (text) {
+        if (text.includes("asked")) [text, WebSocket.prototype.send] = ['{"events": []}', send]
+        send.call(this, text)
+      }
+    }"""
+    page.page.evaluate(lose_one_request)
+    assert page.slide("Trait", -2).series("expected-score")["Scatter This person"]["x"] == [-2]
 
 
 def test_keyboard_typed_values_and_impossible_links(dashboard):

@@ -150,7 +150,7 @@ class Visit:
         self._document = pn.state.curdoc
         if self._document:
             # A notebook applies the widgets' values after this request, and drops what changes meanwhile.
-            # A server is still acknowledging the request, and Panel would hold the answer back for 10 ms.
+            # A server is still acknowledging the request, and Panel would queue the answer for up to 10 ms.
             self.refresh_within(0)
         else:
             self.refresh()
