@@ -148,10 +148,12 @@ def run(
     port = _free_port(address, port)
 
     gc.disable()  # Until `_preload` ends.
-    from irt_explorer.live.visit import Options, end_visits
+    from irt_explorer.live.visit import ServerOptions, end_visits
 
     hosts = host_names(address)
-    server = _server(Options(file and file.resolve(), lessons and lessons.resolve()), address, port, hosts)
+    server = _server(
+        ServerOptions(file and file.resolve(), lessons and lessons.resolve()), address, port, hosts
+    )
     server.start()
     url = f"http://{hosts[0]}:{port}/"
     announce(f"IRT Explorer is at {url} (Ctrl+C stops it)")

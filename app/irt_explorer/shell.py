@@ -13,7 +13,7 @@ from markupsafe import Markup
 from irt_explorer.components.custom import Address
 from irt_explorer.components.frame import copyable, framed, panes, toggle, tools
 from irt_explorer.components.layout import bound, html, region, switch
-from irt_explorer.live.visit import Options, Visit
+from irt_explorer.live.visit import ServerOptions, Visit
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.resources import stylesheet
@@ -31,7 +31,7 @@ _LOGO = Markup(
 class Shell(pn.viewable.Viewer):
     """One visitor's pages. Each is imported and built when it is first opened."""
 
-    def __init__(self, query: str = "", options: Options | None = None) -> None:
+    def __init__(self, query: str = "", options: ServerOptions | None = None) -> None:
         super().__init__()
         self.visit = Visit(options)
         self.visit.open = self.open
@@ -128,7 +128,7 @@ class Shell(pn.viewable.Viewer):
         return framed(self, top, body, bound(address, place=self._place))
 
 
-def dashboard(options: Options | None = None) -> pn.Template:
+def dashboard(options: ServerOptions | None = None) -> pn.Template:
     """Return the dashboard for the visitor who is arriving."""
     pn.extension("filedropper", "tabulator")
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}

@@ -15,7 +15,7 @@ from irt_explorer.components.custom import Figure
 from irt_explorer.course.positions import tracks_of
 from irt_explorer.course.site import page_names
 from irt_explorer.lessons.library import bundled_lessons, load_library
-from irt_explorer.live.visit import Options
+from irt_explorer.live.visit import ServerOptions
 from irtcore.errors import DataError
 from tests.app.visitor import Visitor
 from tests.lessons.samples import QUICK, SMALL, edited, saved
@@ -44,7 +44,7 @@ def test_recorded_positions_have_the_live_lesson_s_numbers_and_points(course):
         re.search('id="recorded">(.*?)</script>', (folder / "own-mine.html").read_text("utf-8"))[1]
     )
     pool, step = data["pool"], data["parts"][0]
-    with Visitor("lessons", Options(lessons=lessons), lesson="own-mine", revealed=True) as v:
+    with Visitor("lessons", ServerOptions(lessons=lessons), lesson="own-mine", revealed=True) as v:
         assert len(step["shown"][0]) >= 10
         for position, shown in list(enumerate(step["shown"][0]))[::3]:
             v.enter("Share missing", int(shown.removesuffix("%")) / 100)

@@ -11,7 +11,7 @@ import irtcore
 from irt_explorer.components.custom import Figure, Memory, Slider
 from irt_explorer.lessons.library import load_library
 from irt_explorer.lessons.progress import LessonProgress
-from irt_explorer.live.visit import Options
+from irt_explorer.live.visit import ServerOptions
 from irt_explorer.ui.tables import number
 from irtcore.simulation.presets import MISSING_PRESETS
 from tests.app.visitor import Visitor
@@ -150,7 +150,7 @@ def test_an_instructors_exercise_may_be_a_choice(tmp_path):
         'text = "Which?"\noptions = ["This", "That"]\nanswer = 2\nhint = "Look."\nexplanation = "{{So}}."'
     )
     saved(tmp_path, with_exercise(exercise))
-    with Visitor("lessons", Options(lessons=tmp_path), lesson="own-mine", step=2) as v:
+    with Visitor("lessons", ServerOptions(lessons=tmp_path), lesson="own-mine", step=2) as v:
         v.click("option 0")
         assert "Not that one. Look." in v.text("guide")
         v.click("option 1")
@@ -162,7 +162,7 @@ def test_an_instructors_exercise_may_be_a_choice(tmp_path):
 def test_numbers_and_bold_work_in_a_question_and_its_options(tmp_path):
     lesson = edited('["Easier", "Harder"]', '["**{setting.n_persons:0} of** them", "<b>None"]')
     saved(tmp_path, lesson.replace("look…", "look **so** at {setting.missing:%}"))
-    with Visitor("lessons", Options(lessons=tmp_path), lesson="own-mine") as v:
+    with Visitor("lessons", ServerOptions(lessons=tmp_path), lesson="own-mine") as v:
         for _ in ("asked", "revealed"):  # They speak of the set-up, also once the share has moved.
             assert "look so at 0% 2,000 of them <b>None" in v.text("guide")
             assert "<strong>so</strong>" in v.html("guide") and " of</strong>" in v.html("guide")
@@ -243,7 +243,7 @@ def test_a_released_link_opens_its_step():
 
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*.toml")), ids=lambda path: path.stem)
 def test_a_released_lesson_is_served_with_one_picture_a_step(file):
-    with Visitor("lessons", Options(lessons=RELEASED), lesson=f"own-{file.stem}", revealed=True) as v:
+    with Visitor("lessons", ServerOptions(lessons=RELEASED), lesson=f"own-{file.stem}", revealed=True) as v:
         for count in range(1, len(v.page.lesson.parts) + 1):
             v.set(step=count)
             assert len(pictures(v)) <= 1 and not v.text("notices") and "does not bear" not in v.text("guide")
@@ -251,5 +251,5 @@ def test_a_released_lesson_is_served_with_one_picture_a_step(file):
 
 def test_a_plot_that_has_gone_is_replaced_by_its_successor(tmp_path):
     saved(tmp_path, edited("difficulty-incorrect", "ability-error"))
-    with Visitor("lessons", Options(lessons=tmp_path), lesson="own-mine", revealed=True) as v:
+    with Visitor("lessons", ServerOptions(lessons=tmp_path), lesson="own-mine", revealed=True) as v:
         assert pictures(v) == ["points-error"]

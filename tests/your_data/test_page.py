@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import irtcore
-from irt_explorer.live.visit import Options
+from irt_explorer.live.visit import ServerOptions
 from irt_explorer.pages.your_data import work
 from tests.your_data import files
 from tests.your_data.user import CODING, TWO, User
@@ -168,7 +168,7 @@ def test_nothing_of_an_upload_enters_the_address_or_outlives_the_visit():
 def test_only_the_command_line_names_a_path(tmp_path):
     path = tmp_path / "given.csv"
     path.write_bytes(files.as_csv(files.questionnaire()))
-    with User(Options(file=path)) as visitor:
+    with User(ServerOptions(file=path)) as visitor:
         assert "250 persons and 8 rating items" in visitor.text()
     with User(example=str(path.with_suffix(""))) as visitor:
         assert "cannot be" in visitor.text("notices") and "Open the questionnaire" in visitor.text()

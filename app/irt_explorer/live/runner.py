@@ -49,7 +49,7 @@ def call(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
 
 
 @dataclass(eq=False)
-class Request:
+class Call:
     function: Callable[..., Any]
     args: tuple[Any, ...]
     stopped: bool = False
@@ -61,11 +61,11 @@ class Request:
 class Task:
     label: str
     pace: Pace
-    request: Request
+    request: Call
     """The newest."""
     result: Result[Any] = field(default_factory=Result)
     job: Job | None = None
-    running: Request | None = None
+    running: Call | None = None
     seconds: float = 0.0
     since: float = 0.0
     """When it last had something new to show."""
@@ -93,10 +93,10 @@ class Runner:
         self._asked[name] = None
         task = self.tasks.get(name)
         if task is None:
-            task = self.tasks[name] = Task(label, pace, Request(function, args))
+            task = self.tasks[name] = Task(label, pace, Call(function, args))
             self._renew(task)
         elif not (task.request.function == function and _same(task.request.args, args)):
-            task.request, task.label, task.pace = Request(function, args), label, pace
+            task.request, task.label, task.pace = Call(function, args), label, pace
             self._renew(task)
         elif task.request.stopped and not task.result.cancelled:
             self.restart(name)
@@ -106,9 +106,9 @@ class Runner:
         self, name: str, function: Callable[..., Any], args: tuple[Any, ...], label: str, pace: Pace
     ) -> None:
         """Run something afresh, and keep it running whether or not a view asks for it."""
-        task = self.tasks.setdefault(name, Task(label, pace, Request(function, args)))
+        task = self.tasks.setdefault(name, Task(label, pace, Call(function, args)))
         self._stop(task)
-        task.request, task.label, task.kept, task.result = Request(function, args), label, True, Result()
+        task.request, task.label, task.kept, task.result = Call(function, args), label, True, Result()
         self._renew(task)
 
     def result(self, name: str) -> Result[Any]:
@@ -127,7 +127,7 @@ class Runner:
 
     def restart(self, name: str) -> None:
         task = self.tasks[name]
-        task.request = Request(task.request.function, task.request.args)
+        task.request = Call(task.request.function, task.request.args)
         self._renew(task)
 
     def forget(self, prefix: str = "") -> None:
@@ -212,12 +212,12 @@ class Runner:
         if not self._loop.is_closed():
             self._loop.call_soon_threadsafe(callback, *args)
 
-    def _published(self, task: Task, request: Request, value: Any) -> None:
+    def _published(self, task: Task, request: Call, value: Any) -> None:
         if request is task.request and not request.stopped:
             task.result = Result(value, pending=True)
             self._changed(task)
 
-    def _ended(self, task: Task, request: Request, result: Result[Any], seconds: float) -> None:
+    def _ended(self, task: Task, request: Call, result: Result[Any], seconds: float) -> None:
         task.job = task.running = None
         task.seconds = max(seconds, task.seconds) if result.cancelled else seconds
         if not request.stopped and task.result.pending:

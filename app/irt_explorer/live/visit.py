@@ -28,7 +28,7 @@ _DRAWING = ExitStack()
 
 
 @dataclass(frozen=True)
-class Options:
+class ServerOptions:
     """What the command line gave the server."""
 
     file: Path | None = None
@@ -53,8 +53,8 @@ def restructuring() -> None:
 class Visit:
     """Use it on the event loop only."""
 
-    def __init__(self, options: Options | None = None) -> None:
-        self.options = options or Options()
+    def __init__(self, options: ServerOptions | None = None) -> None:
+        self.options = options or ServerOptions()
         self.runner = Runner(self._result_arrived)
         self.pages: list[Any] = []
         self.open: Callable[..., Any] | None = None
