@@ -37,6 +37,7 @@ ScoreCollector = Callable[[Ints, Ints, Floats], None]
 
 _LEAST_ROOT = 0.03
 """The diagonal of a root is kept this far from 0, which adds at most 0.001 to a variance."""
+_MANY_ITEMS = 100
 
 
 @numerics
@@ -47,11 +48,15 @@ def observed_information(
 
     `collect` is handed every person's score, and needs a likelihood whose persons are not merged.
     """
-    sums = _Sums(likelihood.structure, free)
+    # Leaving out light nodes errs far more than single precision does. Scores keep double precision where it
+    # is cheap, since those of two fits are subtracted.
+    structure = likelihood.structure
+    cheap = structure.n_dimensions == 1 and structure.n_items < _MANY_ITEMS
+    sums = _Sums(structure, free, np.float64 if cheap and collect else np.float32)
     person_at = np.argsort(likelihood.chunks.column)
     for visit in likelihood.fork().visits(sums.values):
         supports = [posterior.support() for posterior in visit.posteriors]
-        batches = cheapest_batches(likelihood.structure, visit.chunk, supports, sums.parameters_per_item)
+        batches = cheapest_batches(structure, visit.chunk, supports, sums.parameters_per_item)
         for persons, of_kind, singly in batches:
             checkpoint()
             shares = visit.class_probabilities[:, persons]
@@ -65,7 +70,8 @@ def observed_information(
 class _Sums:
     """The sums over persons. The last feature is the constant 1, which the intercepts multiply."""
 
-    def __init__(self, structure: Structure, free: Floats) -> None:
+    def __init__(self, structure: Structure, free: Floats, dtype: type[np.floating]) -> None:
+        self._dtype = dtype
         self._structure, self._free, mapping = structure, free, structure.parameters
         self.values, self._gradient = mapping.values(free), mapping.zeros()
         diagonals = np.einsum("pcdd->pcd", self.values.roots)
@@ -148,22 +154,22 @@ class _Sums:
         """Return parameters, and the scaled gradients by them and by z at each node. Add the curvature."""
         structure, kernel, person = self._structure, self._kernels[latent_class], support.person
         features = np.vstack([structure.features(support.points), np.ones(support.points.shape[1])])
-        items = ItemDerivatives(kernel, chunk, features[:-1], wanted)
+        items = ItemDerivatives(kernel, chunk, features[:-1], wanted, self._dtype)
         weights, shape = support.mass * chunk.weights[person], (features.shape[1], len(chunk))
         counts = sparse.csc_array((weights, support.point, support.starts), shape) @ items.mask.T
         seconds = items.second(np.ascontiguousarray(counts.T), features[self._moved])
         for total, (blocks, second) in zip(self._curvatures, seconds, strict=False):
             total[latent_class, blocks] += second
 
-        scale = np.sqrt(weights, dtype=items.dtype)
-        features = np.asarray(features, items.dtype).take(support.point, axis=1)
+        scale = np.sqrt(weights, dtype=self._dtype)
+        features = np.asarray(features, self._dtype).take(support.point, axis=1)
         first = items.first(person, support.point)
         first *= scale
         if len(self._curved):
             by_cells = first @ (features * scale).T
             self._gradient.slopes.reshape(-1, structure.n_dimensions)[items.cells] += by_cells[:, :-1]
             self._gradient.intercepts[latent_class].reshape(-1)[items.cells] += by_cells[:, -1]
-        by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T.astype(items.dtype) @ first
+        by_z = kernel.slopes.reshape(-1, structure.n_dimensions)[items.cells].T.astype(self._dtype) @ first
         by_z *= structure.feature_slopes(features[:-1])
         return *self._terms[latent_class].pull_back(items.cells, first, features), by_z
 

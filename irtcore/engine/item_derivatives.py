@@ -13,7 +13,6 @@ from irtcore.engine.kernel import Kernel, category_probabilities
 from irtcore.engine.structure import Structure
 
 _TINY = 1e-12
-_MANY_ITEMS = 100
 
 
 def curvature_blocks(structure: Structure) -> list[Ints]:
@@ -37,8 +36,13 @@ def _first_category(structure: Structure) -> int:
 class ItemDerivatives:
     """The derivatives of some persons' log-likelihoods, on only the items that any of them has."""
 
-    def __init__(self, kernel: Kernel, chunk: Chunk, features: Floats, wanted: Bools) -> None:
-        """`features` is (dimension, point), and `wanted` (item,) leaves out items that are taken apart."""
+    def __init__(
+        self, kernel: Kernel, chunk: Chunk, features: Floats, wanted: Bools, dtype: type[np.floating]
+    ) -> None:
+        """`features` is (dimension, point), and `wanted` (item,) leaves out items that are taken apart.
+
+        `dtype` is that of the derivatives at persons' nodes.
+        """
         structure, mask = kernel.structure, chunk.mask()
         n_items, n_categories = structure.possible.shape
         present: Bools = wanted & mask[:n_items].any(axis=1)
@@ -47,9 +51,7 @@ class ItemDerivatives:
             hiding, gates = (each[self._unseen] for each in structure.unseen)
             present[hiding] = present[gates] = True
         self._items = items = np.flatnonzero(present)
-        costly = structure.n_dimensions > 1 or n_items >= _MANY_ITEMS
-        self.dtype: type[np.floating] = np.float32 if costly else np.float64
-        """Of the derivatives at persons' nodes. Leaving out light nodes errs far more than rounding does."""
+        self._dtype = dtype
         single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
         slopes, intercepts, points = (
             np.asarray(each, np.float32 if single else np.float64)
@@ -63,14 +65,14 @@ class ItemDerivatives:
             self._probabilities[items.searchsorted(form.items)[:, None], form.categories] = np.exp(logs)
         further = [form.rows[:, 1:].ravel() for form in self._forms]
         self._rows = np.concatenate([items, n_items + self._unseen, *further])
-        self.mask = np.asarray(mask[self._rows], self.dtype)
+        self.mask = np.asarray(mask[self._rows], self._dtype)
         """(row, person): the rows of the kernel's costs that are in use, in their order."""
 
         has_logit = structure.possible & (np.arange(n_categories) > 0)
         has_logit[list(structure.guessed), 0] = True
         self._row, self._category = np.nonzero(has_logit[items])
         self.cells = items[self._row] * n_categories + self._category
-        self._scored = np.zeros((len(self.cells), len(chunk)), self.dtype)
+        self._scored = np.zeros((len(self.cells), len(chunk)), self._dtype)
         kept = present[chunk.cells // n_categories]
         self._scored[np.searchsorted(self.cells, chunk.cells[kept])] = chunk.scored[kept]
         if len(self._unseen):
@@ -116,7 +118,7 @@ class ItemDerivatives:
 
     def _at(self, table: Floats, point: Ints) -> Floats:
         """(item, category, point) -> (cell, pair). Tiny numbers become 0, as denormal products are slow."""
-        by_cell = np.asarray(table[self._row, self._category], self.dtype)
+        by_cell = np.asarray(table[self._row, self._category], self._dtype)
         return (by_cell * (abs(by_cell) > _TINY)).take(point, axis=1)
 
     def _outcome_counts(self, form: Form, counts: Floats) -> Floats:

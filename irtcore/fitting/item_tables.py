@@ -61,7 +61,8 @@ def item_columns(solution: Solution, model: Model, n_steps: Ints) -> dict[str, F
     specification = solution.specification
     rows, n_scores, abilities = specification.item_rows, specification.n_scores, specification.abilities
     all_slopes, all_intercepts = solution.slopes[rows], solution.intercepts[rows]
-    all_intercepts[np.isin(rows, specification.structure.guessed), 0] = 0
+    if specification.structure.guessed:
+        all_intercepts[np.isin(rows, specification.structure.guessed), 0] = 0
     possible = specification.structure.possible[rows, :n_scores]
     slopes, intercepts = all_slopes[:, :n_scores], all_intercepts[:, :n_scores]
     on_abilities = slopes[..., abilities] * specification.keying[:, None, None]

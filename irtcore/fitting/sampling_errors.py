@@ -12,7 +12,6 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.linalg import block_diag
 
@@ -269,7 +268,8 @@ class SamplingErrors:
         """Return (value, coordinate). Coordinates that move different rows are moved at once."""
         rows, solution, d = self._rows(depends_on), self.solution, len(self.solution.origin)
         own = np.flatnonzero(rows >= 0)
-        turn = pd.Series(own).groupby(rows[own]).cumcount().to_numpy()
+        own = own[np.argsort(rows[own], kind="stable")]
+        turn = np.arange(len(own)) - rows[own].searchsorted(rows[own])
         together = [
             *np.flatnonzero(rows == _EVERY_ROW)[:, None],
             *(own[turn == each] for each in np.unique(turn)),
@@ -280,17 +280,17 @@ class SamplingErrors:
             checkpoint()
             step = np.zeros(len(rows))
             step[coordinates] = _STEP
-            move, nudge = np.split(step, [len(solution.free)])
-            means, squares = np.split(nudge.reshape(-1, d + d * d), [d], axis=1)
+            move, nudge = step[: len(solution.free)], step[len(solution.free) :].reshape(-1, d + d * d)
             moved = replace(
                 solution,
                 free=solution.free + move,
-                nudge=Marginals(means, squares.reshape(-1, d, d)) if nudge.any() else None,
+                nudge=Marginals(nudge[:, :d], nudge[:, d:].reshape(-1, d, d)) if nudge.any() else None,
             )
-            slopes = np.nan_to_num((report(moved) - values) / _STEP, posinf=0, neginf=0).ravel()
+            slopes = (report(moved) - values).ravel() / _STEP
             place = places if rows[coordinates[0]] == _EVERY_ROW else places[rows[coordinates]]
             terms.append(
                 (slopes[place].ravel(), place.ravel(), coordinates.repeat(place.size // len(coordinates)))
             )
         slopes, place, coordinate = map(np.concatenate, zip(*terms, strict=True))
+        slopes[~np.isfinite(slopes)] = 0
         return sparse.csr_array((slopes, (place, coordinate)), (values.size, len(rows)))
