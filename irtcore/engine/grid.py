@@ -28,7 +28,7 @@ _NEGLIGIBLE_MASS = 1e-6
 _MOST_NUMBERS = 4_000_000
 _CACHED_PAIRS = 4_000_000
 _MANY_NODES = 2_000
-_MOST_ROUNDED_PRECISION = 400.0
+_MOST_ROUNDED_PRECISION = 1e4
 """Of z under the prior. Nearer to a variance of 0, the gradient by the prior magnifies rounding too much."""
 _LEAST_ROUNDED_COUPLING = 1e-17
 
@@ -45,18 +45,19 @@ class Grid:
     ) -> None:
         """With `may_round`, the largest arrays have single precision, which errs far less than the grid.
 
-        With `rough` the others have too, if the prior allows it.
+        With `rough` the others have too. Neither holds for a prior that is nearly singular.
         """
         self.kernel, self.frame = kernel, frame
+        if may_round or rough:
+            regular = (frame.inverse.T @ frame.precisions @ frame.inverse).max() < _MOST_ROUNDED_PRECISION
+            may_round, rough = may_round and regular, rough and regular
         blocks, sizes = lattice.nodes(), lattice.sizes
         self.spans = [slice(0, sizes[0]), slice(sizes[0], None)][: len(sizes)]
         structure, light = kernel.structure, np.float32 if may_round else np.float64
         on_pairs = structure.unseen is not None and len(sizes) > 1
         width, cached = (prod(sizes), _CACHED_PAIRS) if on_pairs else (max(sizes), _CACHED_NUMBERS)
         self.n_persons_at_once = max(min(64, _MOST_NUMBERS // width + 1), cached // width)
-        single = may_round and len(sizes) == 1
-        if rough and not (single or on_pairs):
-            single = (frame.inverse.T @ frame.precisions @ frame.inverse).max() < _MOST_ROUNDED_PRECISION
+        single = (may_round and len(sizes) == 1) or (rough and not on_pairs)
         self.dtype: type[np.floating] = np.float32 if single else np.float64
         """Of the arrays over nodes and persons."""
 
