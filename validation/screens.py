@@ -41,7 +41,7 @@ def screens() -> Iterator[tuple[str, str | None, str | None]]:
 
 def take(visitor: Dashboard, path: Path) -> list[str]:
     """Save the screen, and return the words that were hidden. A preset's name may give its point away."""
-    visitor.wait(background=True).page.mouse.move(700, 5)
+    visitor.wait(background=True).page.mouse.move(950, 5)
     sentences = visitor.section("main").locator(_SENTENCES).filter(visible=True)
     preset = visitor.page.get_by_role("combobox", name="Preset", exact=True)
     hidden = sentences.evaluate_all(_HIDE, "0")

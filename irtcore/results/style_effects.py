@@ -111,7 +111,7 @@ def _three_kinds(design: StyleDesign, style: int, seed: Seed) -> tuple[tuple[str
     if design.entry.is_mixture:
         classes = np.eye(design.n_classes)
         features = np.column_stack([classes[-1], dimensions.class_shares, classes[0]])
-        return ("Widest class", "Average", "Narrowest class"), features
+        return ("Moderate class", "Average", "Extreme class"), features
     if design.entry.has_levels:
         return ("Low level", "Middle", "High level"), steps[None]
     covariance = dimensions.covariance[design.n_traits :, design.n_traits :]

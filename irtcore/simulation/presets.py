@@ -149,7 +149,7 @@ MISSING_PRESETS = _by_name(
         "example-c",
         "Example C: two abilities",
         "Two abilities and two propensities, with cross-loadings. The three two-dimensional forms still "
-        "agree.",
+        "agree. With only six items, the blanks tell so much about ability that they beat the complete data.",
         _EXAMPLE_C,
         ("ignore", "between", "within-difference", "within-residual", "latent-regression"),
         {"regress_on": "propensity"},
@@ -227,8 +227,8 @@ STYLE_PRESETS = _by_name(
     Preset(
         "strong-extreme",
         "Strong extreme responding",
-        "Most persons agree, and they differ widely in how strongly they say so. A model blind to that takes "
-        "the emphatic ones for the highest in the trait.",
+        "Most persons lean one way, and they differ widely in how strongly they say so. A model blind to "
+        "that takes the emphatic ones for the highest in the trait.",
         # With narrower thresholds, over a tenth would give only top answers, and no model could rank them.
         StyleDesign(n_persons=1000, location=-1.8, style_sd=2.4, threshold_spread=2.5),
         MAIN_RATING_MODELS,

@@ -235,7 +235,7 @@ def test_the_presets_make_their_points():
         drawn = visitor.series("group-difference")["Scatter Scored wrong (IAS)"].columns
         assert drawn["x"] == pytest.approx([wrong["gap"]])
         visitor.set(preset="mar-z")
-        assert visitor.chart("response-matrix").plot.title == "33% of the cells are not given"
+        assert visitor.chart("response-matrix").plot.title == "33% of the cells are empty by design"
         assert measures(visitor, "ignore")["difficulty_bias_easy"] > 0.1
         assert abs(measures(visitor, "latent-regression")["difficulty_bias_easy"]) < 0.07
 

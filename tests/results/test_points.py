@@ -22,15 +22,27 @@ TABLE = pd.DataFrame(
 )
 
 
+def exact_pass_rate(difficulties, mark):
+    """Return it for a complete Rasch test, from the distribution of the sum score (Lord & Wingersky)."""
+    abilities = np.linspace(-7, 7, 141)[:, None]
+    chances, joint = expit(abilities - difficulties), np.exp(-(abilities**2) / 2)
+    for chance in chances.T[..., None]:
+        joint = np.pad(joint * (1 - chance), [(0, 0), (0, 1)]) + np.pad(joint * chance, [(0, 0), (1, 0)])
+    shares = joint.sum(axis=0)
+    return shares[chances.sum(axis=1) @ joint / shares >= mark].sum() / shares.sum()
+
+
 def test_the_main_example_gives_the_known_points_and_verdicts():
     design = irtcore.MissingDesign(n_persons=2000, n_items=30, correlation=0.8, missing=0.48)
     found = (
         sum(irtcore.compare(design.simulate(s), TABLE.index).decisions(points=15) for s in range(1, 6)) / 5
     )
     np.testing.assert_allclose(found["points"], TABLE["points"], atol=0.1)
-    # Up to 7% of the persons share one sum score and cross the mark together, which in one sample of the
-    # five moves a mean rate by 0.014.
-    np.testing.assert_allclose(found[["pass_rate", "wrong_verdict"]], TABLE.iloc[:, 1:], atol=0.02)
+    # The table is rounded to 0.005, and a rate's mean over five samples has an SD of 0.005.
+    np.testing.assert_allclose(found["wrong_verdict"], TABLE["wrong_verdict"], atol=0.015)
+    # With complete data the pass rate is known exactly, and is 0.578 where the table has 0.56.
+    rates = TABLE["pass_rate"].mask(TABLE.index == "complete", exact_pass_rate(design.process.difficulty, 15))
+    np.testing.assert_allclose(found["pass_rate"], rates, atol=0.015)
     np.testing.assert_allclose(found["points_true"], 15.6, atol=0.1)
     np.testing.assert_allclose(found["pass_rate_true"], 0.55, atol=0.015)
 

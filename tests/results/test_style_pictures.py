@@ -35,7 +35,7 @@ def slopes(sample, comparison, model):
 def test_the_true_models_line_is_flat_only_against_the_estimated_style():
     sample, comparison = compared("extreme", 20_000)
     assert comparison.recovery["ability_rmse"].tolist() == pytest.approx([0.41, 0.38], abs=0.015)
-    # The preset's 500 persons give a slope a standard error of 0.03.
+    # ±0.17 is of one sample of 500. Over 200 such samples the slopes average −0.143 and 0.162, with SD 0.037.
     assert slopes(sample, comparison, "pcm") == pytest.approx([-0.17, 0.17], abs=0.03)
     assert slopes(sample, comparison, "mpcm") == pytest.approx([0, 0], abs=0.015)
     assert error_by_style(sample, comparison["mpcm"]).slope_high > 0.07

@@ -94,7 +94,7 @@ def test_what_each_score_measures():
 
     assert weights("omission-category") == pytest.approx([0.32, 0.65], abs=0.03)
     assert weights("omission-category", correlation=0) == pytest.approx([0, 0.9], abs=0.08)
-    # This pair is that of one sample. Over twenty samples each weight has an SD of 0.03.
+    # This pair is that of one sample. Over 100 samples the means are 0.608 and 0.343, with SDs of 0.025.
     first = measured("between", "weight_ability", "weight_propensity")(compared(1, None))
     assert first == pytest.approx([0.59, 0.37], abs=0.01)
     assert weights("between", correlation=0) == pytest.approx([0.82, 0.02], abs=0.03)

@@ -100,7 +100,7 @@ STAGES = {
         "style_sd",
         {
             "summary": "headline category-shares who-comes-top invented-weights focus-accuracy focus-weights "
-            "focus-gap focus-correlation focus-classes error*",
+            "focus-gap focus-correlation class-sorting error*",
             "measures": "scoreboard",
             "data": "response-matrix trait-style category-use expected-rating",
             "curves": "categories* thresholds*",

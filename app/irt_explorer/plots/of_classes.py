@@ -22,17 +22,15 @@ _WIDEST = 80
 
 
 def _classes(label: str, count: int, downward: bool = False) -> Axis:
-    names = ["Narrow", *(f"Class {at}" for at in range(2, count)), "Wide"] if count > 1 else ["All"]
+    names = ["Extreme", *(f"Class {at}" for at in range(2, count)), "Moderate"] if count > 1 else ["All"]
     return Axis.of(label, names, downward=downward)
 
 
 def sorting(counts: Ints | None, look: Style) -> Chart:
     """Return a disc for each pair of a true and a fitted class, with the number of persons as its area."""
     n_true, n_fitted = (2, 2) if counts is None else counts.shape
-    x = _classes(f"Sorted by the {look.label.lower() or 'mixture'}", n_fitted)
-    plot = Plot(
-        "class-sorting", "Who is sorted into which class", x, _classes("True thresholds", n_true, True)
-    )
+    x = _classes(f"By {look.label.lower()}", n_fitted)
+    plot = Plot("class-sorting", "Who is sorted into which class", x, _classes("True class", n_true, True))
     if counts is None:
         return Chart.of(plot, message=NO_CLASSES)
     true, fitted = np.indices(counts.shape).reshape(2, -1)

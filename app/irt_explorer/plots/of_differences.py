@@ -1,6 +1,7 @@
 """Plots of the groups of a simulated sample, against their truth."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,10 @@ def difference_rows(rows: Mapping[Style, Mapping[str, float] | None], what: str)
         if row := known.get(style):
             gap, reach = row["gap"], 1.96 * row.get("gap_se", np.nan)
             ends[1:, place + 1] = gap - np.nan_to_num(reach), gap + np.nan_to_num(reach)
+            if "gap_se" in row:
+                # A dotted line joins the figure to its words, which may stand beyond the truth.
+                dotted: dict[str, Any] = {"line_width": 1, "line_dash": [2, 3], "key": f"To {style.label}"}
+                drawn.append(segments(true, place, gap, place, style, aid=True, **dotted))
             stem = (gap - reach, gap + reach) if "gap_se" in row else (true, gap)
             drawn.append(segments(stem[0], place, stem[1], place, style, aid="gap_se" not in row))
             drawn.append(points(gap, place, style, size=11))

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from irt_explorer.plots.description import Chart, public_plot
-from irt_explorer.plots.palette import INK, NOT_REACHED_STYLE, OMITTED_STYLE, TRUTH, Style
+from irt_explorer.plots.palette import INK, MUTED, NOT_REACHED_STYLE, OMITTED_STYLE, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.plots.series import labels, line, points, rule
+from irt_explorer.plots.side_table import side_table
 from irt_explorer.plots.simulated import sample_of, style_of, styled
 from irt_explorer.tables import number
 from irtcore.arrays import Floats
@@ -29,7 +30,7 @@ WIDE, CLOSE = 2.6, 0.6
 """How far the axis of errors reaches, with and without a treatment that fills the blanks in."""
 _ANSWERED = Style("Answered, P(D = 1)", INK, dash=(6, 3), width=1.5)
 _OUTCOMES = {
-    "omitted": replace(OMITTED_STYLE, dash=(2, 3)),
+    "omitted": replace(OMITTED_STYLE, width=3),
     "not_reached": NOT_REACHED_STYLE,
     "wrong": Style("Wrong", "#7f93ab", dash=(9, 3, 2, 3)),
     "correct": Style("Correct", "#33506f"),
@@ -42,6 +43,7 @@ class ItemErrors:
     truth: Floats
     errors: Floats
     mean: float
+    rmse: float
 
     @staticmethod
     def of(comparison: Comparison, label: str) -> "ItemErrors":
@@ -51,6 +53,7 @@ class ItemErrors:
             sample.items["difficulty"].to_numpy(),
             difficulty_error(sample, comparison[label], comparison.estimates(label).units),
             comparison.measures(label)["difficulty_bias"],
+            comparison.measures(label)["difficulty_rmse"],
         )
 
 
@@ -58,47 +61,39 @@ def reach_for(models: Iterable[Model]) -> float:
     return WIDE if any(isinstance(one, Treatment) and one.fills_in for one in models) else CLOSE
 
 
-def _apart(values: Floats, least: float, limit: float) -> Floats:
-    """Return places near the values, within ±limit where there is room, that are at least so far apart."""
-    order, steps = np.argsort(values), least * np.arange(len(values))
-    packed = np.clip(values[order], -limit, limit) - steps
-    middle = (np.maximum.accumulate(packed) + np.minimum.accumulate(packed[::-1])[::-1]) / 2
-    return (np.minimum(np.maximum(middle, -limit), limit - least * (len(values) - 1)) + steps)[
-        order.argsort()
-    ]
-
-
 def error_cloud(
     rows: Mapping[Style, ItemErrors | None],
     reach: float,
     item: int | None = None,
     choose: Callable[[int], object] | None = None,
-    means: bool = True,
+    figures: bool = True,
 ) -> Chart:
-    """Return each treatment's errors, with their means at the right. `item` is marked."""
+    """Return each treatment's errors. `item` is marked.
+
+    The `figures` at the right are their mean and, since errors of both signs cancel in that, their RMSE.
+    """
     known = {style: one for style, one in rows.items() if one is not None}
-    x, y = replace(DIFFICULTY, high=4.6) if means else DIFFICULTY, Axis("Estimate − truth", -reach, reach)
-    plot = Plot("difficulty-errors", "The items' errors of difficulty", x, y, 22)
+    x = replace(DIFFICULTY, high=6, ticks=((-2, "−2"), (0, "0"), (2, "2"))) if figures else DIFFICULTY
+    plot = Plot(
+        "difficulty-errors", "The items' errors of difficulty", x, Axis("Estimate − truth", -reach, reach), 22
+    )
     drawn: list[Drawn] = [
         points(one.truth, one.errors, style, 5.5, hover={"Item": one.names}, on_click=choose)
         for style, one in known.items()
     ]
-    if means and 1 <= len(known) <= 6:
-        found = np.array([one.mean for one in known.values()])
-        places = _apart(np.nan_to_num(found), 0.25 * reach, 0.66 * reach)
-        words = ["mean", *(number(mean, sign=True) for mean in found)]
-        look: dict[str, Any] = {
-            "text_align": "right",
-            "text_baseline": "middle",
-            "y_offset": 0,
-            "x_offset": -4,
+    if figures:
+        table = {
+            style: f"{number(one.mean, sign=True)}    {number(one.rmse)}" for style, one in known.items()
         }
-        colors = np.array([INK, *(style.color for style in known)])
-        drawn.append(labels(4.6, np.append(0.88 * reach, places), words, colors, **look))
+        look: dict[str, Any] = {"text_align": "left", "text_baseline": "middle", "x_offset": 4, "y_offset": 0}
+        sides = labels(
+            -3.5, [0.86 * reach, -0.86 * reach], ["too hard", "too easy"], MUTED, key="sides", **look
+        )
+        drawn += [sides, side_table(plot, "mean  RMSE", table)]
     truth = next((one.truth for one in known.values()), ())
     return Chart.of(
         plot,
-        line([-3.5, 3.5], [0, 0], TRUTH, aid=True, legend=False),
+        line([-3.5, 2.4 if figures else 3.5], [0, 0], TRUTH, aid=True, legend=False),
         rule(x=truth[item], key="in view") if item is not None and item < len(truth) else None,
         drawn,
         message=None if rows else "Choose a treatment.",
@@ -107,7 +102,7 @@ def error_cloud(
 
 @public_plot
 def difficulty_errors(comparison: Comparison, reach: float | None = None) -> Chart:
-    """Plot each item's estimated minus true difficulty in a simulated test, with each treatment's mean error.
+    """Plot each item's estimated minus true difficulty in a simulated test, with their mean and RMSE.
 
     The axis runs to ± `reach` logits: by default 2.6 if a treatment fills the blanks in, and otherwise 0.6.
 
@@ -203,7 +198,7 @@ def answer_chances(design: MissingDesign, item: int) -> Chart:
             replace(SOLVING, label="Probability"),
             30,
         ),
-        line(ABILITIES, curves["true"].to_numpy(), TRUTH, line_width=6),
+        line(ABILITIES, curves["true"].to_numpy(), TRUTH.named("Would solve it"), line_width=6),
         [
             line(ABILITIES, curves[name].to_numpy(), style)
             for name, style in styles.items()

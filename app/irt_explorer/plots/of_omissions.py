@@ -15,7 +15,7 @@ from irtcore.models.options import check_choice
 
 @public_plot
 def omissions(data: Data | OmissionEvidence, by: str | None = None) -> list[Chart]:
-    """Plot the share omitted with its 95% interval, by kind of item and of person.
+    """Plot the share omitted of the items reached, with its 95% interval, by kind of item and of person.
 
     `by` is one factor, such as "set of items", "scale", "number of categories", "group" or a covariate.
     Without it each factor gets a plot in a `Layout`. A level too small to be tested is pale.
@@ -28,7 +28,7 @@ def omissions(data: Data | OmissionEvidence, by: str | None = None) -> list[Char
         check_choice("by", by, factors)
     shares = found.shares
     y = spanning(
-        "Omitted, of the items reached",
+        "Share omitted",
         shares["omitted"],
         shares["high"].where(shares["tested"]),
         percent=True,

@@ -110,7 +110,13 @@ def answers_by_style(sample: Sample, style: int = 0) -> Chart:
     if (data.values == OMITTED).any():
         looks[OMITTED] = Style("Blank", "#59616b")
     ticks = tuple(enumerate(data.items, 1))[:: 1 + data.n_items // 16]
-    x = Axis("Item", 0.5, data.n_items + 0.5, ticks, slanted=True)
+    x = Axis(
+        "Item" + " (r: reversed)" * any(item.endswith("r") for item in data.items),
+        0.5,
+        data.n_items + 0.5,
+        ticks,
+        slanted=True,
+    )
     y = Axis("Person", 0.5, len(rows) + 0.5)
     if np.ptp(values):
         y = Axis("Persons, by style", y.low, y.high, ((0.06 * len(rows), "low"), (0.95 * len(rows), "high")))

@@ -58,7 +58,9 @@ def sorted_answers(sample: Sample) -> Chart:
     )
     present = {code: style for code, style in _CELLS.items() if (codes == code).any()}
     empty = np.mean(data.values == NOT_ADMINISTERED)
-    title = f"{empty:.0%} of the cells are not given" if empty else f"The answers of {len(persons)} persons"
+    title = (
+        f"{empty:.0%} of the cells are empty by design" if empty else f"The answers of {len(persons)} persons"
+    )
     plot = Plot("response-matrix", title, x, y)
     return Chart.of(plot, cells(codes, present, x=[data.items[at] for at in items]))
 

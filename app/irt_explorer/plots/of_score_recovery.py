@@ -1,7 +1,7 @@
 """Plots of what the scores of a simulated test measure, and how precisely."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from irt_explorer.plots.simulated import MOST_POINTS, sample_of, styled
 from irt_explorer.tables import number
 from irtcore.arrays import Floats
 from irtcore.comparing.comparison import Comparison
+from irtcore.models.entries import Model
 from irtcore.results.binned_errors import error_by_estimate, real_over_claimed
 from irtcore.results.curves import answered_information, score_curves
 from irtcore.results.marked_person import expected_estimate
@@ -42,10 +43,18 @@ def _dot_rows(plot: Plot, rows: Mapping[Style, float | None], ideal: Drawn) -> C
     return Chart.of(plot, ideal, drawn, row_labels(plot, words, values), legend=False)
 
 
-def reliability_rows(rows: Mapping[Style, float | None], best: float) -> Chart:
-    """Return each treatment's true reliability. `best`, that of the complete data, places the axis."""
+def may_lose_ability(models: Iterable[Model]) -> bool:
+    """Say whether any has one dimension that must explain the blanks too."""
+    return any(one.slopes_by_category for one in models)
+
+
+def reliability_rows(rows: Mapping[Style, float | None], best: float, whole: bool) -> Chart:
+    """Return each treatment's true reliability.
+
+    `best`, that of the complete data, places the axis. If `whole`, it begins at 0.
+    """
     high = min(max(math.ceil(10 * np.nan_to_num(best, nan=1.0) + 1.5) / 10, 0.6), 1.0)
-    x = Axis("True reliability. Higher is better", high - 0.6, high)
+    x = Axis("True reliability. Higher is better", -0.02 if whole else high - 0.6, high)
     plot = Plot("score-reliability", "How well each score tracks ability", x, x, max(22, 3 * len(rows)))
     return _dot_rows(plot, rows, None)
 
@@ -59,7 +68,9 @@ def reliabilities(comparison: Comparison) -> Chart:
     rows = {
         style: comparison.measures(label)["reliability_true"] for label, style in styled(comparison).items()
     }
-    return reliability_rows(rows, max(rows.values()))
+    return reliability_rows(
+        rows, max(rows.values()), may_lose_ability(fit.model for fit in comparison.fits.values())
+    )
 
 
 def honesty_rows(rows: Mapping[Style, float | None]) -> Chart:

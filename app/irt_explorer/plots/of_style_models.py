@@ -12,7 +12,7 @@ from irt_explorer.plots.palette import TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.plots.rating_axes import around_zero, categories, room_for
 from irt_explorer.plots.rows import row_axis
-from irt_explorer.plots.series import Series, labels, line, points, rule, segments
+from irt_explorer.plots.series import Series, labels, line, points, segments
 from irt_explorer.plots.simulated import sample_of, styled
 from irt_explorer.tables import number
 from irtcore.arrays import Floats
@@ -33,15 +33,19 @@ Rows = Mapping[Style, float | None]
 def _bars(
     name: str, title: str, x: Axis, rows: Rows, truth: float | None, written: Callable[[float], str] = number
 ) -> Chart:
-    """Return a bar from 0 for the truth and for each model, with its name and figure above it."""
+    """Return a bar for each model from the truth, or else from 0, with its name and figure above it."""
     rows = rows if truth is None else {TRUTH: truth, **rows}
     y = replace(row_axis("Model", [style.label for style in rows] or [""]), high=-0.85)
-    drawn: list[Drawn] = [rule(x=0), None if truth is None else rule(x=truth, style=TRUTH, line_width=1.5)]
+    # A line through the whole plot would cut the words.
+    places = np.arange(len(rows))
+    drawn: list[Drawn] = [
+        None if truth is None else segments(truth, places - 0.13, truth, places + 0.3, TRUTH, aid=True)
+    ]
     words = []
     for place, (style, value) in enumerate(rows.items()):
         words.append(style.label if value is None else f"{style.label}: {written(value)}")
         if value is not None:
-            bar = segments(0, place, value, place, style, line_width=7, aid=True)
+            bar = segments(truth or 0, place, value, place, style, line_width=7, aid=True)
             drawn += [bar, points(value, place, style, 12, fill_alpha=1)]
     if rows:
         drawn.append(labels(x.low or 0, range(len(rows)), words, text_align="left", x_offset=5, y_offset=-6))
@@ -50,8 +54,8 @@ def _bars(
 
 
 def top_rows(rows: Rows, truth: float | None, who: str = STRONGEST) -> Chart:
-    x = Axis(f"Share taken by the {who}", 0, 1.03, percent=True)
-    return _bars("who-comes-top", "Who comes top: the top tenth", x, rows, truth, "{:.0%}".format)
+    x = Axis("Their share of the top tenth", 0, 1.03, percent=True)
+    return _bars("who-comes-top", f"Who comes top: the {who}?", x, rows, truth, "{:.0%}".format)
 
 
 @public_plot
@@ -140,18 +144,22 @@ def scoring_weights(comparison: Comparison, style: int = 0) -> Chart:
 
 def criterion_rows(rows: Mapping[Style, tuple[float, float] | None], reach: float) -> Chart:
     """Return the chart of how far each model's AIC and BIC lie above the lowest."""
-    drawn = []
+    drawn, words = [], [style.label for style in rows]
     for place, (style, excess) in enumerate(rows.items()):
         if excess:
             hollow: dict[str, Any] = {"fill_alpha": 0, "line_color": style.color, "line_width": 1.5}
+            words[place] += f": BIC {number(excess[1], 0, sign=True) if excess[1] else 'lowest'}"
             drawn += [
-                points(excess[0], place, style.named(f"AIC, {style.label}"), 10, dodge_y=-0.15, **hollow),
-                points(excess[1], place, style.named(f"BIC, {style.label}"), 11, dodge_y=0.15),
+                segments(0, place, excess[1], place, style, line_width=5, aid=True),
+                points(excess[0], place, style.named(f"AIC, {style.label}"), 10, dodge_y=0.27, **hollow),
+                points(excess[1], place, style.named(f"BIC, {style.label}"), 11),
             ]
+    if rows:
+        drawn.append(labels(0, range(len(rows)), words, text_align="left", y_offset=-7))
     x = Axis("Above the lowest (lower is better)", -0.02 * reach, reach)
-    y = Axis.of("Model", [style.label for style in rows] or [""], downward=True)
-    plot = Plot("criteria", "AIC (hollow) and BIC (filled)", x, y, max(30, 4 * len(rows)))
-    return Chart.of(plot, rule(x=0), drawn, legend=False)
+    y = replace(row_axis("Model", [style.label for style in rows] or [""]), high=-0.85)
+    plot = Plot("criteria", "AIC (hollow) and BIC (filled)", x, y, max(30, 7 + 5 * len(rows)))
+    return Chart.of(plot, drawn, legend=False)
 
 
 @public_plot

@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from irt_explorer.plots.description import Chart, public_plot
 from irt_explorer.plots.palette import INK, MUTED, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Drawn, Plot
 from irt_explorer.plots.rows import row_axis, row_labels
-from irt_explorer.plots.series import handle, labels, line, points, rule, segments
+from irt_explorer.plots.series import band, handle, labels, line, points, rule, segments
+from irt_explorer.plots.side_table import side_table
 from irt_explorer.plots.simulated import sample_of, styled
 from irt_explorer.tables import number, percent
 from irtcore.arrays import Floats
@@ -36,9 +38,13 @@ def ruler(
     truth: float,
     most: int,
     twins: bool,
+    luck: float = np.nan,
     choose: Callable[[int], object] | None = None,
 ) -> Chart:
-    """Return a pin for each treatment's `sheet_points`. `choose` gets the row of a pin that is pointed at."""
+    """Return a pin for each treatment's `sheet_points`. `choose` gets the row of a pin that is pointed at.
+
+    `luck` is the RMSE of points with no blanks. Within it, one pupil says nothing of which treatment is best.
+    """
     found = np.array([(np.nan, np.nan) if own is None else own for own in rows.values()]).reshape(-1, 2)
     now, sampled, places = found[:, 0], found[:, 1], np.arange(len(rows))
     y = row_axis("Treatment", ["Truth", *(style.label for style in rows)], first=-1)
@@ -53,9 +59,10 @@ def ruler(
         now, places, Style("Points"), 11, fill_color=colors, on_click=choose, legend=False, **shapes
     )
     ends = [np.append(truth, own) for own in (now, sampled if twins else now, np.full(len(rows), truth))]
-    texts = [f"Truth {number(truth, 1)}", *words]
+    texts = [f"Truth {number(truth, 1)}" + "; the band is luck" * bool(luck > 0), *words]
     return Chart.of(
         plot,
+        band([truth - luck, truth + luck], [-2, -2], [len(rows)] * 2, TRUTH, fill_alpha=0.25, aid=True),
         rule(x=truth, style=TRUTH),
         segments(sampled if twins else truth, places, now, places, before, line_color=colors, aid=True),
         points(sampled, places, before, 9, fill_color="white", line_color=colors, **shapes)
@@ -72,14 +79,16 @@ def pupil(comparison: Comparison, person: int | None = None, shift: float = 0.0)
     """Plot the points that each treatment gives one person of a simulated test, and their true points.
 
     `person` is a row, by default a typical one of ability 0. With `shift`, the pins are those of a twin who
-    is so much more willing to answer, and the person's own are hollow.
+    is so much more willing to answer, and the person's own are hollow. If `complete` is among the models, a
+    band shows how far points typically miss with no blanks.
 
     >>> plots.pupil(comparison, shift=-1)
     """
     sample = sample_of(comparison)
     sheet = answer_sheet(sample, typical_person(sample) if person is None else person, shift)
     rows = {style: sheet_points(comparison[label], sheet) for label, style in styled(comparison).items()}
-    return ruler(rows, sheet.true_points, most_points(sample.responses), sheet.differs)
+    luck = comparison.measures("complete")["points_rmse"] if "complete" in comparison.fits else np.nan
+    return ruler(rows, sheet.true_points, most_points(sample.responses), sheet.differs, luck)
 
 
 def class_rows(
@@ -167,23 +176,30 @@ def verdicts(comparison: Comparison, points: float | None = None, *, best: float
     )
 
 
+def error_lines(rows: Mapping[Style, tuple[pd.DataFrame, float] | None], most: int) -> Chart:
+    """Return the chart of each treatment's `point_errors`."""
+    known = {style: one for style, one in rows.items() if one is not None}
+    x = replace(_points_axis(most, "True points"), high=1.12 * most)
+    y = Axis("Estimate − truth (points)", -0.4 * most, 0.4 * most)
+    plot = Plot("points-error", "How far the points miss", x, y, 33)
+    return Chart.of(
+        plot,
+        line([0, 0.85 * most], [0, 0], TRUTH, aid=True, legend=False),
+        [line(one["value"].to_numpy(), one["error"].to_numpy(), style) for style, (one, _) in known.items()],
+        side_table(plot, "RMSE", {style: number(rmse, 1) for style, (_, rmse) in known.items()}),
+    )
+
+
+def point_errors(comparison: Comparison, label: str) -> tuple[pd.DataFrame, float]:
+    """Return the mean errors by tenths of the true points, and the RMSE."""
+    return binned_errors.points_error(comparison.verdicts(label)), comparison.measures(label)["points_rmse"]
+
+
 @public_plot
 def points_error(comparison: Comparison) -> Chart:
-    """Plot each treatment's estimated minus true points, by tenths of the persons' true points.
+    """Plot each treatment's estimated minus true points, by tenths of the persons' true points, and its RMSE.
 
     >>> plots.points_error(comparison)
     """
-    most = most_points(sample_of(comparison).responses)
-    tables = {
-        style: binned_errors.points_error(comparison.verdicts(label))
-        for label, style in styled(comparison).items()
-    }
-    y = Axis("Estimate − truth (points)", -0.4 * most, 0.4 * most)
-    return Chart.of(
-        Plot("points-error", "Error of the points", _points_axis(most, "True points"), y, 33),
-        rule(y=0, style=TRUTH, aid=True),
-        [
-            line(table["value"].to_numpy(), table["error"].to_numpy(), style)
-            for style, table in tables.items()
-        ],
-    )
+    rows = {style: point_errors(comparison, label) for label, style in styled(comparison).items()}
+    return error_lines(rows, most_points(sample_of(comparison).responses))

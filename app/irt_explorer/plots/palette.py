@@ -21,7 +21,8 @@ PAPER, DARK_PAPER = "#ffffff", "#15191e"
 
 _OKABE_ITO = ["#0072b2", "#d55e00", "#e69f00", "#b8559b", "#009e73"]  # The purple is darkened for thin lines.
 _MUTED = ["#332288", "#56b4e9", "#882255", "#999933", "#117733", "#cc6677"]
-_COLORS = [*_OKABE_ITO, *_MUTED, "#7b3294", "#111111", "#8c510a", "#44aa99", "#ee3377", "#5f7f00", "#3f6f7f"]
+_COLORS = [*_OKABE_ITO, *_MUTED, "#7b3294", "#ee3377", "#5f7f00", "#44aa99", "#b2182b", "#3f6f7f", "#8c510a"]
+"""None is black, which marks wrong verdicts and trends."""
 _DASHES = ((6, 3), (16, 3), (2, 3), (9, 3, 2, 3), (), (4, 7), (12, 3, 2, 3, 2, 3))
 MARKERS = {
     "circle": "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",

@@ -17,6 +17,9 @@ from irt_explorer.plots.palette import GUIDE, INK, TRUTH, Style, swatch
 
 Properties = dict[str, Any]
 
+_ENLARGED = {"diamond": 1.3, "star": 1.4}
+"""At one size these markers would look much smaller than the others."""
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -109,6 +112,7 @@ def points(x: ArrayLike, y: ArrayLike, style: Style, size: Any = 7, **options: A
         "fill_alpha": 0.9,
         "line_color": None,
     }
+    size = size if "marker" in options else size * _ENLARGED.get(style.marker, 1)
     return series("Scatter", style, x=np.atleast_1d(x), y=np.atleast_1d(y), size=size, **look | options)
 
 

@@ -67,7 +67,7 @@ def curves_tab(page: Any) -> Any:
 
         def one(outcome: Outcome) -> Chart:
             style = style_of(outcome.fitted.model)
-            drawn = draw({style: outcome.view.items}, means=False)
+            drawn = draw({style: outcome.view.items}, figures=False)
             return drawn.placed(
                 title=style.label, x=replace(drawn.plot.x, label="True β (logits)"), height=20
             )
@@ -81,7 +81,9 @@ def curves_tab(page: Any) -> Any:
             if label == YARDSTICK or not TREATMENTS[page.plan[label][0]].fills_in
         }
         drawn = by_style(part(kept, attrgetter("view.items")), cloud(CLOSE), page.styles)
-        return drawn.placed(name="difficulty-close", title="Magnified: those that fill nothing in", height=30)
+        return drawn.placed(
+            name="difficulty-close", title="Magnified, where no blank is filled in", height=30
+        )
 
     def curves() -> dict[str, Result[Chart]]:
         exact = {one.style.color: one for one in shown(targets(), "").series}
@@ -110,7 +112,7 @@ def curves_tab(page: Any) -> Any:
             chart(
                 page,
                 lambda: shown(targets(), "target-curves"),
-                lambda: "The exact curve aimed at",
+                lambda: "The curve that each aims at",
                 controls(page, "item", bare=True),
             ),
             chart(page, chances),

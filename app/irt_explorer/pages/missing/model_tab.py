@@ -138,7 +138,7 @@ def _forms(page: Any) -> Content:
         stale = any(result.stale for result in results.values())
         said = dimmed(page.compute("agreement", agreement, *accounts, pace="exact").show(text), stale)
     cards = columns(_form(page, model, result) for model, result in results.items())
-    return tag("div", cards, said, class_="stack forms")
+    return tag("div", said, cards, class_="stack forms")
 
 
 def model_tab(page: Any) -> Any:

@@ -29,7 +29,7 @@ from irt_explorer.plots.of_item_recovery import (
     reach_for,
     true_curve,
 )
-from irt_explorer.plots.of_score_recovery import reliability_rows
+from irt_explorer.plots.of_score_recovery import may_lose_ability, reliability_rows
 from irt_explorer.plots.of_verdicts import class_rows, ruler
 from irt_explorer.plots.palette import Style, label_of
 from irt_explorer.tables import number
@@ -121,15 +121,17 @@ def _pupil(page: Any) -> Any:
         if 0 <= row < len(labels) and labels[row] in TREATMENTS:
             page.state.param.update(filled=labels[row], uncover=False)
 
-    def draw(fits: dict[Style, Fitted | None], one: ScoredSheet | None, most: int) -> Chart:
+    def draw(fits: dict[Style, Fitted | None], one: ScoredSheet | None, most: int, luck: float) -> Chart:
         rows = {style: one.points_by(fitted) if one and fitted else None for style, fitted in fits.items()}
         truth, twins = (one.sheet.true_points, one.sheet.differs) if one else (np.nan, False)
-        return ruler(rows, truth, most, twins, point_at)
+        return ruler(rows, truth, most, twins, luck, point_at)
 
     rows = _rows(page, draw, attrgetter("fitted"))
 
     def pins() -> Chart:
-        return rows(scored().value, page.state.most_points)
+        complete = page.outcomes[YARDSTICK].value
+        luck = complete.fitted.measures["points_rmse"] if complete else np.nan
+        return rows(scored().value, page.state.most_points, luck)
 
     def title() -> Content:
         if (one := scored().value) and one.sheet.differs:
@@ -244,10 +246,11 @@ def _difference(page: Any) -> Any:
 
 
 def _reliability(page: Any) -> Any:
-    def draw(reliabilities: dict[Style, float | None]) -> Chart:
-        return reliability_rows(reliabilities, next(iter(reliabilities.values())) or 1.0)
+    def draw(reliabilities: dict[Style, float | None], whole: bool) -> Chart:
+        return reliability_rows(reliabilities, next(iter(reliabilities.values())) or 1.0, whole)
 
-    return chart(page, _rows(page, draw, lambda one: one.fitted.measures["reliability_true"], yardstick=True))
+    rows = _rows(page, draw, lambda one: one.fitted.measures["reliability_true"], yardstick=True)
+    return chart(page, lambda: rows(may_lose_ability(TREATMENTS[one] for one in page.state.models)))
 
 
 def _sorted_answers(draw: Draw) -> Chart:

@@ -18,6 +18,7 @@ from irt_explorer.pages.missing.sensitivity_tab import sensitivity_tab
 from irt_explorer.pages.missing.state import FIRST_SLIDERS, YARDSTICK, MissingState
 from irt_explorer.pages.simulation.groups import groups_tab
 from irt_explorer.pages.simulation.page import SimulationPage
+from irt_explorer.pages.simulation.views import MEASURES_KEY
 from irt_explorer.plots.palette import Style
 from irtcore.models.catalogue import MAIN_TREATMENTS
 from irtcore.simulation.missing import MissingDesign
@@ -104,6 +105,7 @@ class MissingResponses(SimulationPage):
             "measures": lambda: [
                 self.headline(),
                 self.scoreboard(),
+                MEASURES_KEY,
                 html(lambda: self.summary(facts_view(self))),
             ],
             "data": partial(data_tab, self),

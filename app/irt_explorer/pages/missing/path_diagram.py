@@ -24,6 +24,7 @@ from irtcore.models.diagrams import treatment_diagram
 from irtcore.models.entries import Treatment
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_")
+_NAME_Y = LATENT_Y - RADIUS - 11
 
 
 def _latents(
@@ -62,7 +63,11 @@ def path_diagram(
     answers, boxes = observed(left, shown.answers, shown.caption, caption_y)
     abilities, drawn = _latents(left, "ξ", n_abilities, crossed, answers)
     propensities: list[Point] = []
-    parts = [boxes, drawn]
+    parts = [
+        boxes,
+        drawn,
+        word((left - 22, _NAME_Y), "ability", kind="caption") if n_abilities == 1 else None,
+    ]
     if shown.has_indicators:
         indicators, boxes = observed(right, "D", "answered or not", caption_y)
         parts.append(boxes)
@@ -71,6 +76,8 @@ def path_diagram(
         if shown.propensity:
             propensities, drawn = _latents(right, shown.propensity, n_propensities, crossed, indicators)
             parts.append(drawn)
+            if shown.propensity == "θ" and n_propensities == 1:
+                parts.append(word((right + 28, _NAME_Y), "willingness", kind="caption"))
     for pair in combinations(abilities + propensities, 2):
         across = pair[0] in abilities and pair[1] in propensities
         if shown.correlated or not across:

@@ -17,6 +17,7 @@ from irt_explorer.pages.simulation.work import Draw, Fitted
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.of_samples import COMPLETE, EXPECTED
 from irt_explorer.plots.of_score_recovery import twin_estimates, twin_rows
+from irt_explorer.plots.of_verdicts import error_lines, point_errors
 from irt_explorer.plots.palette import TRUTH, swatch
 from irt_explorer.plots.series import line, points
 from irt_explorer.plots.simulated import MOST_POINTS
@@ -54,7 +55,7 @@ def _simple_score(draw: Draw, name: str) -> Chart:
 class Scored:
     measures: Mapping[str, float]
     weights: Chart
-    points: Chart
+    points: tuple[Any, float]
     persons: Chart
     twins: Floats | None
 
@@ -69,7 +70,7 @@ def scored(fitted: Fitted, method: str, rule: str | None, ability: float) -> Sco
     return Scored(
         {**measures, "n_unscored": int(measures["n_unscored"])},
         plots.score_weights.chart(comparison, method),
-        plots.points_error.chart(comparison),
+        point_errors(comparison, label),
         plots.estimates.chart(comparison, label, method, rule),
         None if fit.model.needs_truth else twin_estimates(comparison, label, ability, method),
     )
@@ -93,8 +94,12 @@ def scores_tab(page: Any) -> Any:
     def treated(name: str) -> dict[str, Result[Any]]:
         return part({label: one for label, one in results().items() if label != YARDSTICK}, attrgetter(name))
 
-    def together(field: str, name: str) -> Chart:
-        return replace(merged(part(results(), attrgetter(field)), name), legend=False)
+    def errors() -> Chart:
+        draw = partial(error_lines, most=page.state.most_points)
+        return replace(by_style(part(results(), attrgetter("points")), draw, page.styles), legend=False)
+
+    def weights() -> Chart:
+        return replace(merged(part(results(), attrgetter("weights")), "score-weights"), legend=False)
 
     def twins() -> Chart:
         return by_style(treated("twins"), partial(twin_rows, ability=page.state.person_ability), page.styles)
@@ -114,9 +119,13 @@ def scores_tab(page: Any) -> Any:
     return [
         text(_READING),
         grid(
-            chart(page, partial(together, "weights", "score-weights")),
-            chart(page, twins),
-            chart(page, partial(together, "points", "points-error")),
+            stack(tag("h2", "Which comes closest to the truth?"), chart(page, errors), gap="0"),
+            stack(
+                tag("h2", "Does willingness to answer count as ability?"),
+                grid(chart(page, weights), chart(page, twins)),
+                gap="0",
+            ),
+            widths="minmax(0, 3fr) minmax(0, 5fr)",
         ),
         html(key),
         stack(controls(page, "score", "scoring_rule"), classes="toolbar"),

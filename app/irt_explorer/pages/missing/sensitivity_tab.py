@@ -14,6 +14,7 @@ from irt_explorer.pages.simulation.views import part, shown
 from irt_explorer.pages.simulation.work import Request
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.plot import Axis
+from irt_explorer.tables import number
 from irt_explorer.ui.markup import text
 from irtcore.comparing.sensitivity import DEPENDENCES, sensitivity
 
@@ -53,7 +54,8 @@ def _curve(request: Request, progress: Callable[..., None]) -> Curve:
         name: plots.sensitivity.chart(found, show, sample).placed(y=y, height=46)
         for name, (show, y) in _SHOWN.items()
     }
-    return Curve(found.sentence, drawn)
+    true = number(sample.items["difficulty"].mean())
+    return Curve(f"{found.sentence} The true mean difficulty is {true}.", drawn)
 
 
 _shared_curve = shared(_curve)

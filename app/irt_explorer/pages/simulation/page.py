@@ -256,13 +256,17 @@ class SimulationPage(Page):
 
     def summary(self, *facts: Content) -> Content:
         """Return what the preset shows, and whatever the fits have to say."""
-        preset, said_by = self.state.chosen, dict[str, list[str]]()
+        said_by = dict[str, list[str]]()
         for model, fitted in self._finished().items():
             for remark in fitted.notes:
                 said_by.setdefault(remark, []).append(label_of(model))
         remarks = [note(f"{listing(labels)}: {remark}") for remark, labels in said_by.items()]
+        return [self.about(), facts, remarks]
+
+    def about(self) -> Content:
+        preset = self.state.chosen
         start = f"Started from “{preset.label}”. There: " if self.state.changes() else f"{preset.label}. "
-        return [text(tag("strong", start), preset.summary), facts, remarks]
+        return text(tag("strong", start), preset.summary)
 
     def swept_design(self) -> Any:
         return self.state.design

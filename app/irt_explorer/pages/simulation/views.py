@@ -18,12 +18,18 @@ from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
 from irt_explorer.plots.series import Series
 from irt_explorer.plots.simulated import MOST_POINTS as MOST_POINTS
 from irt_explorer.plots.simulated import style_of
-from irt_explorer.ui.markup import Content, tag
+from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.tables import number, table, table_row
 from irtcore.results.measures import MEASURES
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+MEASURES_KEY = text(
+    "A bias is the mean error and an RMSE the typical one: nearer 0 is better. For r and the true "
+    "reliability, higher is better. The claimed reliability should match the true one.",
+    muted=True,
+)
 
 
 def reason(result: Result[Any]) -> str | None:

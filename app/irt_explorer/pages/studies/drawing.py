@@ -16,6 +16,8 @@ from irtcore.study.results import MAIN_MEASURES
 
 POOLED = "-"
 """In place of a factor: average over it."""
+_OPENING = "wrong_verdict"
+"""A mean bias would show nothing wrong with scores that are pure noise."""
 _MOST_PANELS = 6
 _MOST_ROWS = 60
 
@@ -63,7 +65,8 @@ def draw(snapshot: Summarised, asked: View) -> Drawing:
         name: label for name, label in labels.items() if name != across and len(levels[name]) <= _MOST_PANELS
     }
     options["panels"] = {**few, POOLED: "One panel"}
-    view = View(_pick(asked.measure, options["measure"]), across, _pick(asked.panels, options["panels"]))
+    measure = _pick(asked.measure or _OPENING, options["measure"])
+    view = View(measure, across, _pick(asked.panels, options["panels"]))
 
     factors = view.factors
     looks = looks_of(study)

@@ -8,7 +8,7 @@ from typing import Any
 from irt_explorer.components.charts import chart
 from irt_explorer.components.layout import html, named
 from irt_explorer.live.result import Result
-from irt_explorer.pages.simulation.views import model_rows, reason
+from irt_explorer.pages.simulation.views import MEASURES_KEY, model_rows, reason
 from irt_explorer.pages.simulation.work import Fitted, Outcome
 from irt_explorer.pages.styles.view import CSS, StylesPage
 from irt_explorer.plots.description import Chart
@@ -47,7 +47,7 @@ def measures_tab(page: StylesPage) -> Any:
         own = {name: number(getattr(found, name), 0) if found else waiting for name in HEADINGS}
         return {**outcome.fitted.measures, **own}
 
-    return [page.headline(), page.scoreboard(cells, **HEADINGS)]
+    return [page.headline(), page.scoreboard(cells, **HEADINGS), MEASURES_KEY, html(page.summary)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ def fit_tab(page: StylesPage) -> Any:
         found, opening = ranked(), page.state.opening
         excess = found.value.excess if found.value else {}
         # The differences grow with the number of answers.
-        reach = 0.06 * opening.n_persons * opening.n_items * page.room**3
+        reach = 0.12 * opening.n_persons * opening.n_items * page.room
         drawn = criterion_rows({look: excess.get(model) for model, look in page.styles.items()}, reach)
         series = tuple(replace(one, stale=found.stale) for one in drawn.series)
         return replace(drawn, series=series, message=reason(found))

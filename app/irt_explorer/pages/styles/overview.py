@@ -16,7 +16,7 @@ from irt_explorer.plots.description import Chart
 from irt_explorer.plots.of_classes import sorting
 from irt_explorer.plots.of_style_fits import HALVES, error_cloud
 from irt_explorer.plots.of_style_models import STRONGEST, top_rows
-from irt_explorer.plots.palette import Style, swatch
+from irt_explorer.plots.palette import swatch
 from irt_explorer.plots.simulated import style_of
 from irt_explorer.ui.markup import Content, tag
 from irtcore.models.catalogue import RATING_MODELS
@@ -25,7 +25,7 @@ from irtcore.results.style_recovery import error_by_estimated_style
 
 MEASURES = {"accuracy": "ability_rmse", "gap": "gap", "correlation": "trait_correlation"}
 _SHARES_HEIGHT, _ERROR_HEIGHT = 28, 30
-_WHO = {"ers": "most extreme third", "mrs": "third fondest of the midpoint", "ars": "most acquiescent third"}
+_WHO = {"ers": "most extreme third", "mrs": "most neutral third", "ars": "most agreeing third"}
 _ERROR_KEY = tag(
     "span",
     [
@@ -53,11 +53,18 @@ def _shares(page: StylesPage) -> Chart:
 
 
 def _top(page: StylesPage) -> Chart:
-    """Without a true style nobody has the strongest, and the question is which style the models invent."""
+    """Without a true style nobody has the strongest, and the question is which style the models invent.
+
+    With latent classes, all in a class have the same style, and the question is who is put into which.
+    """
     design = page.state.design
     if not design.entry.has_styles:
         title = "The styles that the models find; in truth none"
         return page.weights_chart("invented-weights", 0, title=title)
+    mixture = next((model for model in page.outcomes if RATING_MODELS[model].is_mixture), None)
+    if design.entry.is_mixture and mixture:
+        sortings = part(page.outcomes, lambda one: sorting(one.view.classes, style_of(one.fitted.model)))
+        return shown(sortings[mixture], "class-sorting")
     fitted = sorted((one for one in page.outcomes.values() if one.value), key=lambda one: one.stale)
     truth = next((one.value.view.top[1] for one in fitted if one.value), None)
     who = _WHO.get(style_axes(design)[page.state.shown - 1], STRONGEST)
@@ -65,19 +72,8 @@ def _top(page: StylesPage) -> Chart:
     return by_style(shares, partial(top_rows, truth=truth, who=who), page.styles)
 
 
-def _classes(page: StylesPage) -> Chart:
-    """Draw the first of the fitted mixtures."""
-    mixture = next((model for model in page.outcomes if RATING_MODELS[model].is_mixture), None)
-    if mixture is None:
-        return sorting(None, Style("")).placed(name="focus-classes")
-    drawn = part(page.outcomes, lambda one: sorting(one.view.classes, style_of(one.fitted.model)))
-    return shown(drawn[mixture], "focus-classes")
-
-
 def _focus(page: StylesPage) -> Chart:
     focus = page.state.focus
-    if focus == "classes":
-        return _classes(page)
     if focus == "weights":
         return page.weights_chart("focus-weights", page.state.shown - 1)
     return page.measure_chart(f"focus-{focus}", MEASURES[focus])
@@ -118,7 +114,7 @@ def style_chooser(page: StylesPage) -> Any:
 
 def overview(page: StylesPage) -> Any:
     def title() -> Content:
-        words = "Does the style bias the trait? A flat line says no"
+        words = "Is the style that shows in the answers taken for trait? A flat line says no"
         return tag("div", tag("h2", words), _ERROR_KEY, class_="row-title") if page.outcomes else None
 
     focus = chart(page, partial(_focus, page), title=lambda: "", beside=controls(page, "focus", bare=True))
@@ -127,5 +123,5 @@ def overview(page: StylesPage) -> Any:
         style_chooser(page),
         grid(chart(page, partial(_shares, page)), chart(page, partial(_top, page)), focus),
         stack(html(title, css=CSS), _errors(page), gap="0"),
-        html(page.summary),
+        html(page.about),
     ]

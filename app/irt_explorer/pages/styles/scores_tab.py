@@ -19,8 +19,8 @@ from irtcore.results.recovery import finite_scores, recovery
 
 HEADINGS = {
     "ability_bias": "Bias",
-    "bias_low": "Lowest third",
-    "bias_high": "Highest third",
+    "bias_low": "In lowest third of θ",
+    "bias_high": "In highest third",
     "ability_rmse": "RMSE",
     "style_error": "Due to style",
     "ability_correlation": "r with θ",

@@ -68,7 +68,7 @@ def _overview(page: StylesPage) -> str | None:
     gauge = page.gauge
     fit = Source(call("irtcore.fit", Source("sample"), gauge.model, **gauge.options))
     errors = None if page.gauged.error else code(_OVERVIEW, style=page.state.shown - 1, gauge=fit)
-    return paragraph(errors, code(_WEIGHTS), code(_CLASSES) if page.state.focus == "classes" else None)
+    return paragraph(errors, code(_WEIGHTS), code(_CLASSES) if page.state.design.entry.is_mixture else None)
 
 
 def tab_script(page: StylesPage) -> str | None:

@@ -33,7 +33,6 @@ FOCUSES = {
     "gap": "Difference between the groups",
     "correlation": "Correlation between traits",
     "weights": "Scoring weights",
-    "classes": "Who is sorted into which class",
 }
 OMISSIONS = {
     "ignore": "Ignored",
@@ -256,8 +255,7 @@ class StylesState(StyleSweepState, SimulationState):
                 settings[slot] = name
                 settings |= {f"{slot}_{one}": round(_per_style(design, one)[at], 2) for one in QUANTITIES}
         of_traits = design.n_traits > 1 and not design.trait_correlation
-        suited = {"gap": design.group_count > 1, "correlation": of_traits, "classes": design.entry.is_mixture}
-        focus = next((name for name, suits in suited.items() if suits), "accuracy")
+        focus = "gap" if design.group_count > 1 else "correlation" if of_traits else "accuracy"
         if told := preset.extra_options.get("styles"):
             settings |= {"other_styles": True, "fitted_styles": list(told)}
         return settings | {"focus": focus, "explained": design.model}
