@@ -25,7 +25,7 @@ def test_a_study_runs_pauses_and_is_resumed_from_its_zip(dashboard):
     drawn = [
         values
         for values in second.plot("study-2", _COLUMNS)
-        if values == pytest.approx(means["points_bias"].mean().tolist(), abs=1e-5)
+        if values == pytest.approx(means["wrong_verdict"].mean().tolist(), abs=1e-5)
     ]
     assert drawn
     assert second.violations() == []

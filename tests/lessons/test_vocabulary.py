@@ -23,7 +23,10 @@ SMALL = {
     "example": {},
     "styles": {"n_persons": 200, "n_traits": 2, "items_per_trait": 5, "n_groups": 2, "models": ["pcm"]},
 }
-NEEDS = {"invented-weights": {"preset": "dont-know", "models": ["mnrm"]}}
+NEEDS = {
+    "invented-weights": {"preset": "dont-know", "models": ["mnrm"]},
+    "class-sorting": {"preset": "two-classes", "models": ["constrained-mixture"], "n_traits": 1},
+}
 
 
 @pytest.mark.parametrize("page", STAGES)
