@@ -8,10 +8,11 @@ import param
 
 from irt_explorer.lessons.example_file import ExampleState
 from irt_explorer.lessons.lesson import MOST_SLIDERS, Exercise, Part, Scene, Step
-from irt_explorer.pages.missing.state import YARDSTICK, MissingState
+from irt_explorer.pages.missing.state import MissingState
 from irt_explorer.pages.styles.state import FOCUSES, StylesState
 from irt_explorer.pages.thresholds.state import ThresholdsState
 from irt_explorer.ui.settings import apply_settings, setting_names
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.errors import DataError
 
 

@@ -14,6 +14,7 @@ from irt_explorer.plots.simulated import sample_of, styled
 from irt_explorer.tables import number
 from irtcore.comparing.comparison import Comparison
 from irtcore.errors import DataError
+from irtcore.intervals import Z_95
 from irtcore.results import true_units
 from irtcore.results.recovery import gap_measures
 from irtcore.simulation.sample import Sample
@@ -40,7 +41,7 @@ def difference_rows(rows: Mapping[Style, Mapping[str, float] | None], what: str)
     drawn, ends = [], np.full((3, len(rows) + 1), true)
     for place, style in enumerate(rows):
         if row := known.get(style):
-            gap, reach = row["gap"], 1.96 * row.get("gap_se", np.nan)
+            gap, reach = row["gap"], Z_95 * row.get("gap_se", np.nan)
             ends[1:, place + 1] = gap - np.nan_to_num(reach), gap + np.nan_to_num(reach)
             if "gap_se" in row:
                 # A dotted line joins the figure to its words, which may stand beyond the truth.

@@ -18,6 +18,7 @@ from irt_explorer.plots.simulated import sample_of, styled
 from irt_explorer.tables import number, percent
 from irtcore.arrays import Floats
 from irtcore.comparing.comparison import Comparison
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.results import binned_errors
 from irtcore.results.answer_sheet import answer_sheet, sheet_points, typical_person
 from irtcore.results.verdicts import Verdicts, most_points
@@ -87,7 +88,7 @@ def pupil(comparison: Comparison, person: int | None = None, shift: float = 0.0)
     sample = sample_of(comparison)
     sheet = answer_sheet(sample, typical_person(sample) if person is None else person, shift)
     rows = {style: sheet_points(comparison[label], sheet) for label, style in styled(comparison).items()}
-    luck = comparison.measures("complete")["points_rmse"] if "complete" in comparison.fits else np.nan
+    luck = comparison.measures(YARDSTICK)["points_rmse"] if YARDSTICK in comparison.fits else np.nan
     return ruler(rows, sheet.true_points, most_points(sample.responses), sheet.differs, luck)
 
 

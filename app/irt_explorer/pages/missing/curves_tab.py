@@ -11,7 +11,6 @@ from irt_explorer.components.controls import controls
 from irt_explorer.components.layout import grid, html
 from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.overview import choose_item, treated
-from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.views import by_style, part, shown, spread
 from irt_explorer.pages.simulation.work import Outcome
 from irt_explorer.plots.description import Chart
@@ -21,6 +20,7 @@ from irt_explorer.plots.series import line
 from irt_explorer.plots.simulated import style_of
 from irt_explorer.tables import number
 from irt_explorer.ui.markup import Content, note
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.models.catalogue import TREATMENTS
 
 _AIMED_AT = Style("Aimed at", INK, dash=(2, 2), width=1.4)

@@ -11,7 +11,6 @@ from irt_explorer.components.charts import chart, legend_of
 from irt_explorer.components.controls import controls
 from irt_explorer.components.layout import grid, html, named
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.views import by_style, measure_table, merged, part, shown, spread
 from irt_explorer.pages.simulation.work import Fitted
 from irt_explorer.plots.description import Chart
@@ -19,6 +18,7 @@ from irt_explorer.plots.of_score_recovery import honesty_rows
 from irt_explorer.plots.palette import TRUTH, Style
 from irt_explorer.plots.series import line
 from irt_explorer.ui.markup import Content
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.results.binned_errors import real_over_claimed
 
 HEADINGS = {

@@ -28,7 +28,7 @@ _MOST_ITEMS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class FitAccount:
     """A fit's estimates, laid out."""
 
     request: Request
@@ -57,7 +57,7 @@ def _some_loadings(fit: Fit) -> pd.DataFrame:
     return fit.loadings.loc[[row for row in rows if row in fit.loadings.index]].rename_axis("Loadings")
 
 
-def account_of(request: Request, progress: Callable[..., None]) -> Account:
+def account_of(request: Request, progress: Callable[..., None]) -> FitAccount:
     fitted, treatment = fitted_for(request, progress), TREATMENTS[request.model]
     fit = fitted.fit
     labels = _symbols(fit, treatment) | {"response_rate": "response rate", "sd": "SD"}
@@ -69,7 +69,7 @@ def account_of(request: Request, progress: Callable[..., None]) -> Account:
     totals = f"{fit.n_parameters} parameters, log-likelihood {number(fit.loglik)}"
     if fit.dependence is not None:
         totals += f", λ\u00a0=\u00a0{number(fit.dependence)}"
-    return Account(
+    return FitAccount(
         request,
         fit.loglik,
         fitted.comparison.estimates(request.model).estimate,
@@ -83,7 +83,7 @@ def account_of(request: Request, progress: Callable[..., None]) -> Account:
     )
 
 
-def agreement(*accounts: Account) -> str:
+def agreement(*accounts: FitAccount) -> str:
     likelihood = np.ptp([account.loglik for account in accounts])
     ability = np.nan_to_num(np.ptp([account.abilities for account in accounts], axis=0)).max()
     return (
@@ -92,7 +92,7 @@ def agreement(*accounts: Account) -> str:
     )
 
 
-def _account(page: Any, model: str) -> Result[Account]:
+def _account(page: Any, model: str) -> Result[FitAccount]:
     request = Request.of(page.draw, model, page.state.options)
     return page.compute(f"account {model}", account_of, request, label=TREATMENTS[model].label, pace="slow")
 
@@ -102,7 +102,7 @@ def _diagram(page: Any, treatment: Treatment) -> Content:
     return path_diagram(treatment, len(process.abilities), n_propensities, not process.simple.all())
 
 
-def _estimates(account: Account) -> Content:
+def _estimates(account: FitAccount) -> Content:
     return [account.totals, account.loadings, account.latent, account.notes]
 
 
@@ -123,7 +123,7 @@ def _one(page: Any) -> Content:
     return tag("div", shown, class_="explained")
 
 
-def _form(page: Any, model: str, result: Result[Account]) -> Content:
+def _form(page: Any, model: str, result: Result[FitAccount]) -> Content:
     treatment = TREATMENTS[model]
     estimates = result.show(_estimates, "Fitting…")
     heading = tag("h3", model_label(model))

@@ -15,7 +15,6 @@ from irt_explorer.components.layout import grid, html, named, stack, switch
 from irt_explorer.live.result import Result
 from irt_explorer.pages.missing.pupil import ScoredSheet, score_sheet
 from irt_explorer.pages.missing.sheet import press, sheet_view
-from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.page import SimulationPage
 from irt_explorer.pages.simulation.views import shown, with_stale
 from irt_explorer.pages.simulation.work import Draw, Fitted, Outcome
@@ -35,6 +34,7 @@ from irt_explorer.plots.palette import Style, label_of
 from irt_explorer.tables import number
 from irt_explorer.ui.markup import Content, note, tag
 from irtcore.arrays import Floats
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.models.catalogue import TREATMENTS
 from irtcore.results.verdicts import judge
 from irtcore.simulation.missing import MissingDesign
@@ -46,15 +46,15 @@ _HEIGHT = 23
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class SeenTest:
     """The test as one treatment sees it, in the truth's units."""
 
     items: ItemErrors
     curve: Floats
 
 
-def seen_by(fitted: Fitted, item: int) -> Seen:
-    return Seen(
+def seen_by(fitted: Fitted, item: int) -> SeenTest:
+    return SeenTest(
         ItemErrors.of(fitted.comparison, fitted.model), curve_of(fitted.comparison, fitted.model, item)
     )
 

@@ -15,11 +15,12 @@ from irt_explorer.pages.missing.pupil import Seat
 from irt_explorer.pages.missing.scores_tab import scores_tab
 from irt_explorer.pages.missing.script import tab_script
 from irt_explorer.pages.missing.sensitivity_tab import sensitivity_tab
-from irt_explorer.pages.missing.state import FIRST_SLIDERS, YARDSTICK, MissingState
+from irt_explorer.pages.missing.state import FIRST_SLIDERS, MissingState
 from irt_explorer.pages.simulation.groups import groups_tab
 from irt_explorer.pages.simulation.page import SimulationPage
 from irt_explorer.pages.simulation.views import MEASURES_KEY
 from irt_explorer.plots.palette import Style
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.models.catalogue import MAIN_TREATMENTS
 from irtcore.simulation.missing import MissingDesign
 

@@ -11,7 +11,6 @@ from irt_explorer.components.charts import chart, legend_of
 from irt_explorer.components.controls import controls
 from irt_explorer.components.layout import grid, html, named, stack
 from irt_explorer.live.result import Result
-from irt_explorer.pages.missing.state import YARDSTICK
 from irt_explorer.pages.simulation.views import by_style, measure_table, merged, part, ramp, shown, spread
 from irt_explorer.pages.simulation.work import Draw, Fitted
 from irt_explorer.plots.description import Chart
@@ -23,6 +22,7 @@ from irt_explorer.plots.series import line, points
 from irt_explorer.plots.simulated import MOST_POINTS
 from irt_explorer.ui.markup import Content, tag, text
 from irtcore.arrays import Floats
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.results.recovery import finite_scores, recovery
 
 HEADINGS = {

@@ -11,6 +11,7 @@ from irt_explorer.pages.simulation.state import SCORES, SimulationState, design_
 from irt_explorer.pages.simulation.sweep_state import MissingSweepState
 from irt_explorer.pages.simulation.work import Draw
 from irt_explorer.ui.settings import choice, choices, options_of, set_options, slider, switch
+from irtcore.comparing.distortions import YARDSTICK
 from irtcore.errors import DataError
 from irtcore.models.catalogue import MAIN_TREATMENTS, TREATMENTS
 from irtcore.results.answer_sheet import FEWEST_CANDIDATES
@@ -18,7 +19,6 @@ from irtcore.simulation import missing_items
 from irtcore.simulation.missing import MissingDesign
 from irtcore.simulation.presets import MECHANISMS, MISSING_PRESETS, Preset
 
-YARDSTICK = "complete"
 PERSON_LIMIT = 3
 TABS = {
     "summary": "Overview",

@@ -14,10 +14,8 @@ from irt_explorer.live.result import Result
 from irt_explorer.pages.base import Page
 from irt_explorer.plots.description import Chart
 from irt_explorer.plots.palette import Style, model_label, shades
-from irt_explorer.plots.plot import Axis, Drawn, Plot, flattened
+from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import Series
-from irt_explorer.plots.simulated import MOST_POINTS as MOST_POINTS
-from irt_explorer.plots.simulated import style_of
 from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.tables import number, table, table_row
 from irtcore.results.measures import MEASURES
@@ -41,15 +39,6 @@ def ramp() -> Markup:
     """Return the run of `shades` from low to high, for a legend."""
     colors = ", ".join(shades(range(5), 0, 4))
     return tag("span", class_="ramp", style=f"background: linear-gradient(to right, {colors})")
-
-
-def overlaid(results: Mapping[str, Result[T]], draw: Callable[[T, Any], Drawn]) -> list[Series]:
-    """Return every model's series for one chart. `draw` gets a value and its model's style."""
-    return [one for model, result in results.items() for one in _drawn(result, draw, model)]
-
-
-def _drawn(result: Result[T], draw: Callable[[T, Any], Drawn], model: str) -> list[Series]:
-    return result.series(lambda value: flattened(draw(value, style_of(model))))
 
 
 def part(results: Mapping[str, Result[T]], of: Callable[[T], U | None]) -> dict[str, Result[U]]:
@@ -110,24 +99,6 @@ def spread(page: Page, name: str, results: Callable[[], Mapping[str, Result[Char
 
     figure = cache(lambda model: chart(page, partial(view, model)))
     return named(page, name, switch(lambda: list(charts()), partial(map, figure), into=grid(least=10)))
-
-
-def small_multiples(
-    page: Page,
-    name: str,
-    axes: Callable[[], tuple[Axis, Axis]],
-    results: Callable[[], Mapping[str, Result[T]]],
-    draw: Callable[[T, Any], Drawn],
-    behind: Callable[[str], Drawn] = lambda model: None,
-    height: float = 17,
-) -> Any:
-    """Return a chart for each model, on the same axes and named "<name>-<model>". `behind` is drawn first."""
-
-    def charted(model: str, result: Result[T]) -> Result[Chart]:
-        plot = Plot(name, style_of(model).label, *axes(), height)
-        return Result(Chart.of(plot, behind(model), _drawn(result, draw, model), message=reason(result)))
-
-    return spread(page, name, lambda: {model: charted(model, one) for model, one in results().items()})
 
 
 def model_rows(

@@ -30,7 +30,7 @@ from irt_explorer.pages.studies.state import (
     UPLOADED,
     StudiesState,
 )
-from irt_explorer.pages.studies.work import Plan, Snapshot, StudyUpload
+from irt_explorer.pages.studies.work import PlannedStudy, Snapshot, StudyUpload
 from irt_explorer.ui.markup import Content, headline, loading, note, text
 from irt_explorer.ui.settings import choice, set_options
 from irtcore.errors import DataError
@@ -124,15 +124,15 @@ class Studies(Page):
     def _running(self) -> bool:
         return self.result("study").pending
 
-    def _plan(self) -> Result[Plan]:
+    def _plan(self) -> Result[PlannedStudy]:
         return self.once("plan", self._update)
 
-    def _update(self) -> Result[Plan]:
+    def _update(self) -> Result[PlannedStudy]:
         """Take in what the workers have finished, and return the plan for the present design."""
         self._snapshot = self.result("study").value or self._snapshot
         if upload := self.result("upload").current:
             self._adopt(upload)
-        state, plan = self.state, Result[Plan]()
+        state, plan = self.state, Result[PlannedStudy]()
         try:
             source = state.table() if state.own else self._upload if state.start == UPLOADED else state.start
             plan = self.compute("plan", work.make_plan, source, state.replications, label="The design")
@@ -148,14 +148,14 @@ class Studies(Page):
                 self._ask_to_run(plan.current)
         return plan
 
-    def _ask_to_run(self, plan: Plan) -> None:
+    def _ask_to_run(self, plan: PlannedStudy) -> None:
         if self.unsaved and self._snapshot and self._snapshot.key != plan.key:
             question = "The results on show belong to another design, and have not been downloaded."
             self.confirm("Replace the results?", question, "Replace them", partial(self._run, plan))
         else:
             self._run(plan)
 
-    def _run(self, plan: Plan) -> None:
+    def _run(self, plan: PlannedStudy) -> None:
         if self._snapshot and self._snapshot.key != plan.key:
             self._snapshot = self._saved = None
             self.forget("drawing")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from irt_explorer.pages.studies.drawing import Drawing, View
 from irt_explorer.pages.studies.state import BUNDLED
-from irt_explorer.pages.studies.work import Plan, Snapshot
+from irt_explorer.pages.studies.work import PlannedStudy, Snapshot
 from irt_explorer.plots.effects import looks_of
 from irt_explorer.plots.of_studies import factor_labels
 from irt_explorer.scripts import Source, call, paragraph, script
@@ -31,7 +31,7 @@ def duration(seconds: float) -> str:
 class Standing:
     """How far a planned study has come."""
 
-    plan: Plan
+    plan: PlannedStudy
     done: int
     running: bool
     finished: bool
@@ -39,7 +39,7 @@ class Standing:
     problem: str | None
 
     @staticmethod
-    def of(plan: Plan, snapshot: Snapshot | None, running: bool) -> "Standing":
+    def of(plan: PlannedStudy, snapshot: Snapshot | None, running: bool) -> "Standing":
         total = plan.study.n_samples
         finished = bool(snapshot and snapshot.done == total == snapshot.study.n_samples)
         seconds = snapshot.seconds_left if snapshot and running else None
@@ -72,7 +72,7 @@ class Standing:
         return tag("div", tag("p", tag("strong", size), " ", status), bar, class_="standing")
 
 
-def design_listing(plan: Plan | None, start: str) -> Content:
+def design_listing(plan: PlannedStudy | None, start: str) -> Content:
     """Return a design that the page does not edit."""
     if plan is None:
         return None

@@ -32,7 +32,7 @@ _ELSEWHERE = "Download the design and run it with irt-explorer study."
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedStudy:
     """A study that has been checked. Plans that differ only in their replications are equal."""
 
     key: str
@@ -71,13 +71,13 @@ def read_upload(name: str, content: bytes) -> StudyUpload:
     return StudyUpload(name, results.study, _snapshot(results))
 
 
-def stored_results(plan: Plan) -> Snapshot | None:
+def stored_results(plan: PlannedStudy) -> Snapshot | None:
     """Return the finished study that comes with the program, if it is of this design."""
     results = archive.from_zip(OPENING.read_bytes())
     return _snapshot(results) if _key(results.study) == plan.key else None
 
 
-def make_plan(source: dict[str, Any] | str | StudyUpload, replications: int) -> Plan:
+def make_plan(source: dict[str, Any] | str | StudyUpload, replications: int) -> PlannedStudy:
     """Return the plan for one's own design, the name of a bundled one, or an upload."""
     if isinstance(source, dict):
         study = from_table(source, most_cells=archive.MAX_CELLS)
@@ -86,17 +86,20 @@ def make_plan(source: dict[str, Any] | str | StudyUpload, replications: int) -> 
     if replications != study.replications:
         study = dataclasses.replace(study, replications=replications)
     fits_each = sum(one.applies(condition) for condition in study.each_condition() for one in study.analyses)
-    return Plan(_key(study), study, fits_each, _refusal(study, fits_each))
+    return PlannedStudy(_key(study), study, fits_each, _refusal(study, fits_each))
 
 
-def time_one_sample(plan: Plan, progress: Callable[[], None]) -> float:
+def time_one_sample(plan: PlannedStudy, progress: Callable[[], None]) -> float:
     """Return the seconds that each sample adds to the wait, with every worker busy."""
     with STUDY_WORKERS as pool:
         return seconds_per_sample(plan.study, pool, TIME_LIMIT, progress) / n_cores()
 
 
 def run(
-    plan: Plan, folder: StudyFolder, progress: Callable[[int, int], None], publish: Callable[[Snapshot], None]
+    plan: PlannedStudy,
+    folder: StudyFolder,
+    progress: Callable[[int, int], None],
+    publish: Callable[[Snapshot], None],
 ) -> Snapshot:
     def show(state: Progress) -> None:
         counts = state.n_fits, state.n_unconverged, state.n_failed

@@ -30,16 +30,16 @@ HEADINGS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredTraits:
     measures: Mapping[str, float]
     estimates: Chart
     precision: Chart
 
 
-def scored(fitted: Fitted, method: str, style: int, room: float) -> Scored:
+def scored(fitted: Fitted, method: str, style: int, room: float) -> ScoredTraits:
     scores = finite_scores(fitted.fit, method)
     given = fitted.comparison, fitted.model, method, style_in(fitted, style)
-    return Scored(
+    return ScoredTraits(
         recovery(fitted.sample, fitted.fit, method, scores=scores),
         plots.trait_estimates.chart(*given, scores).placed(height=27),
         plots.style_precision.chart(*given, room, scores).placed(height=22),
@@ -47,7 +47,7 @@ def scored(fitted: Fitted, method: str, style: int, room: float) -> Scored:
 
 
 def scores_tab(page: StylesPage) -> Any:
-    def results() -> dict[str, Result[Scored]]:
+    def results() -> dict[str, Result[ScoredTraits]]:
         given = page.state.score, page.state.shown - 1, page.room
         return page.once("scores", lambda: page.details("scores", scored, *given))
 
