@@ -208,6 +208,6 @@ def _standardised(groups: Floats, scale: Floats, shares: Floats) -> Floats:
     (…, group, [mean, sd]), (…, group, [mean, sd]), (…, group) -> (…, group)
     """
     means, sds = scale[..., 0], scale[..., 1]
-    centre = (shares * means).sum(axis=-1, keepdims=True)
-    variance = (shares * (sds**2 + (means - centre) ** 2)).sum(axis=-1, keepdims=True)
+    centre = np.einsum("...g,...g->...", shares, means)[..., None]
+    variance = np.einsum("...g,...g->...", shares, sds**2 + (means - centre) ** 2)[..., None]
     return (groups[..., 0] - centre) / np.sqrt(np.where(variance > 0, variance, np.nan))

@@ -21,7 +21,7 @@ _CHEAP_GRID = 2_000
 _LARGEST_TABLE = 20_000_000
 _FIXED_COST = 400_000
 """Of a grid, in nanoseconds."""
-_COST_OF_DIVIDING = 8
+_COST_OF_DIVIDING = 3
 """In fixed costs. Dividing many populations in two takes away only a part of what sharing wastes."""
 
 
