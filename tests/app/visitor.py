@@ -175,8 +175,8 @@ class Visitor:
         def shown(part):
             if isinstance(part, Figure):
                 return f"{part.heading} {part.key * part.keyed} {html.escape(part.message)}"
-            if isinstance(part, Fold | Region):
-                return html.escape(getattr(part, "summary", ""))
+            if isinstance(part, Region):
+                return ""
             return part.html if isinstance(part, Text) else html.escape(getattr(part, "label", ""))
 
         return " ".join(map(shown, self._section(section)))

@@ -90,9 +90,8 @@ def field(
             n_ticked = sum(written(value) in folded for value in get())
             return f"{len(folded)} more" + f", {n_ticked} ticked" * bool(n_ticked)
 
-        more = None
-        if shown and len(offered()) > shown:
-            more = bound(fold(page, summary(), lambda: boxes(slice(shown, None))), summary=summary)
+        folds = shown and len(offered()) > shown
+        more = fold(page, summary, lambda: boxes(slice(shown, None))) if folds else None
         return group(title, boxes(slice(shown)), more, role="group", label=label)
     if hints.get("look") == "buttons":
         segments = pn.widgets.RadioBoxGroup(inline=True, **style)

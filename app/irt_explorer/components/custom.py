@@ -56,14 +56,11 @@ class Region(pn.Column):
         return self.html_attributes.get("aria-label", "")
 
 
-class Fold(JSComponent):
-    """Components that fold away. Unlike the stock folds, it works by keyboard and says if it is open."""
+class Fold(pn.Column):
+    """A column of a heading and what folds away under it. A Card's heading does not say if it is open."""
 
-    objects = Children()
-    summary = param.String()
-    open = param.Boolean()
-
-    _esm = asset("web", "fold.js")
+    summary = ""
+    open = False
 
 
 class TabBar(JSComponent):

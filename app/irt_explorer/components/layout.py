@@ -7,7 +7,7 @@ import panel as pn
 
 from irt_explorer.components.custom import Fold, Region, Text, look
 from irt_explorer.live.visit import Visit, live, restructuring
-from irt_explorer.ui.markup import Content, joined
+from irt_explorer.ui.markup import Content, joined, tag
 
 C = TypeVar("C")
 
@@ -115,20 +115,31 @@ def when(condition: Callable[[], object], build: Callable[[], Any]) -> Any:
 
 
 def fold(
-    page: Any, title: str, build: Callable[[], Any], open: bool = False, holds: Collection[str] = ()
+    page: Any,
+    title: str | Callable[[], str],
+    build: Callable[[], Any],
+    open: bool = False,
+    holds: Collection[str] = (),
 ) -> Fold:
     """Return a group that is built when it is opened. A highlight on a name that it `holds` opens it."""
-    content = when(lambda: folded.open, build)
-    folded = Fold(objects=[content], summary=title, open=open, **look("layout.css", classes="fold"))
+
+    def summary() -> Content:
+        folded.summary = title() if callable(title) else title
+        return tag(
+            "details", tag("summary", folded.summary, data_value=""), open=folded.open, class_="heading"
+        )
+
+    folded = Fold(**look("layout.css", classes="fold"))
+    folded.open, heading = open, html(summary, lambda _: setattr(folded, "open", not folded.open))
     marked: set[str] = set()
 
-    def view() -> None:
-        now = page.visit.highlights.intersection(holds)
-        folded.open = folded.open or bool(now - marked)
-        marked.intersection_update(now)
-        marked.update(now)
+    def is_open() -> bool:
+        nonlocal marked
+        before, marked = marked, page.visit.highlights.intersection(holds)
+        folded.open = folded.open or bool(marked - before)
+        return folded.open
 
-    return live(folded, view, lambda _: None)
+    return switch(is_open, lambda shown: [heading, stack(build()) if shown else None], keep=True, into=folded)
 
 
 def named(page: Any, name: str | Callable[[], str], component: C) -> C:
