@@ -30,7 +30,7 @@ class UnseenPairs:
         assert kernel.structure.unseen is not None
         self.kernel, (self._items, self._gates) = kernel, kernel.structure.unseen
         self.shape, cut = coupling.shape[1:], coupling.shape[1]
-        self._features = features[:, :cut]
+        self.n_items, self._features = len(self._items), features[:, :cut]
         self._answers = np.exp(kernel.unseen_answers(self._features, table[:, :cut]))
         self._shut = np.exp(-table[:, cut:][self._gates])
         self._chances = self._answers.mT @ self._shut + 1e-300
@@ -46,7 +46,7 @@ class UnseenPairs:
         """
         kernel, structure, cut = self.kernel, self.kernel.structure, self.shape[0]
         assert kernel.gradient is not None
-        ratios = self.counts[: len(self._items)] / self._chances
+        ratios = self.counts[: self.n_items] / self._chances
         answers, shut = self._answers * (self._shut @ ratios.mT), self._shut * (self._answers @ ratios)
         counts[self._items, :cut] += answers.sum(axis=1)
         for gates, own in zip(self._gates.T, shut.swapaxes(0, 1), strict=True):
@@ -56,7 +56,7 @@ class UnseenPairs:
         answers[~structure.structured[self._items]] = 0
         kernel.gradient.intercepts[kernel.latent_class, self._items] += answers.sum(axis=2)
         kernel.gradient.slopes[self._items] += answers @ self._features.T
-        return self.counts[len(self._items) :]
+        return self.counts[self.n_items :]
 
 
 class _Window(NamedTuple):
@@ -80,13 +80,13 @@ class PairPosterior:
         `priors` says to which of the grid's populations each person belongs.
         """
         self._pairs, dtype = pairs, pairs.logs.dtype
-        mask = dense(unseen.mask)
-        self.persons, used = np.flatnonzero(mask.any(axis=0)), mask.any(axis=1)
-        items = pairs.kernel.structure.unseen_rows
-        self._rows = np.append(unseen.rows[used] - items.start, priors.rows + items.stop - items.start)
-        self._mask = np.vstack([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
+        mask, n_items = dense(unseen.mask) > 0, pairs.kernel.structure.n_items
+        self.persons, used = mask.any(axis=0).nonzero()[0], mask.any(axis=1)
+        self._rows = np.concatenate([unseen.rows[used] - n_items, priors.rows + pairs.n_items])
+        self._mask = np.concatenate([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
 
-        sides = np.split(logs.take(self.persons, axis=1), pairs.shape[:1])
+        logs, cut = logs.take(self.persons, axis=1), pairs.shape[0]
+        sides = logs[:cut], logs[cut:]
         peaks = [side.max(axis=0) for side in sides]
         self._sides = [np.asarray(side - peak, dtype) for side, peak in zip(sides, peaks, strict=True)]
         self.peak = peaks[0] + peaks[1]
@@ -124,12 +124,14 @@ class PairPosterior:
 
     def margins(self) -> Floats:
         """Return (node of either block, person)."""
-        margins = np.zeros((len(self.persons), sum(self._pairs.shape)))
-        first, second = np.hsplit(margins, self._pairs.shape[:1])
+        margins, cut = (
+            np.zeros((sum(self._pairs.shape), len(self.persons)), self._mask.dtype),
+            self._pairs.shape[0],
+        )
         for places, q, r, _, mass in self._windows:
-            first[places, q] = (np.ones(mass.shape[1], mass.dtype) @ mass).T
-            second[places, r] = mass.sum(axis=0).T
-        return margins.T
+            margins[:cut][q, places] = np.ones(mass.shape[1], mass.dtype) @ mass
+            margins[cut:][r, places] = mass.sum(axis=0)
+        return margins
 
     def mass(self) -> Floats:
         """Return (person, q, r)."""
