@@ -51,15 +51,19 @@ def parts():
         time.sleep(0.2)
         return f"<button>At {size}</button>"
 
-    pn.extension(notifications=True)
-    pn.state.onload(lambda: pn.state.notifications.warning("A notice", duration=0))
     slider = pn.widgets.IntSlider(label="Size", end=60)
     pn.state.location.sync(slider, {"value": "size"})
     plot = figure(height=200, x_range=(0, 9), y_range=(0, 9))
     plot.line([0, 9], [0, 9])
     plot.add_layout(Span(location=2, dimension="height", editable=True))
     text = pn.pane.HTML(pn.bind(slowly, slider))
-    return pn.Column(plot, slider, text, pn.Card("Folded", title="Card"), pn.Tabs(("One", "1"), ("Two", "2")))
+    return pn.Column(
+        plot,
+        slider,
+        text,
+        pn.Card(title=f"Notifications: {pn.state.notifications}"),
+        pn.Tabs(("One", "1"), ("Two", "2")),
+    )
 
 
 if __name__ == "__main__":

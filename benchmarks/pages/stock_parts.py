@@ -63,8 +63,8 @@ def findings(browser: Browser, url: str) -> Iterator[tuple[str, str]]:
     yield "Fold", f"elements that say whether a Card is open: {page.locator('[aria-expanded]').count()}"
     yield "TabBar", f"elements of pn.Tabs with the role of a tab: {page.get_by_role('tab').count()}"
     yield "Figure", f"a line follows a drag at once: {_dragged(page, 0)}; after 0.4 s: {_dragged(page, 0.4)}"
-    close = page.locator(".notyf__dismiss-btn").first
-    yield "Notices", f"the button that closes a notification, to a screen reader: {close.aria_snapshot()!r}"
+    missing = page.get_by_text("Notifications: None").count() == 1
+    yield "Notices", f"an app whose author did not turn notifications on has none to send to: {missing}"
     plain, material = (
         min(_opening(browser, f"{url}?tabs={one}") for _ in range(3)) for one in ("pn", "pmui")
     )
