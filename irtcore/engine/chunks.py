@@ -89,17 +89,20 @@ class Chunk:
     def is_sparse(self) -> bool:
         return not isinstance(self.scored, np.ndarray)
 
+    def as_floats(self, dtype: type[np.floating]) -> "Chunk":
+        """Return the chunk for matrix products in this precision. Sparse matrices stay so."""
+        if dtype is np.float32:
+            return self._rounded
+        return self if self._has_floats else self._converted(lambda each: each.astype(float), slice(None))
+
     @cached_property
-    def rounded(self) -> tuple[Counted, ...]:
-        """`counted` in single precision."""
-        return tuple(Counted(rows, mask.astype(np.float32)) for rows, mask in self.counted)
+    def _rounded(self) -> "Chunk":
+        return self._converted(lambda each: each.astype(np.float32), slice(None))
 
     def piece(self, persons: slice | Ints) -> "Chunk":
-        """Like indexing, but only for matrix products: the masks, and a sparse `scored`, keep their kind."""
-        if isinstance(persons, slice) and persons == slice(0, len(self)) and self._has_floats:
-            return self
-        part = self.part(persons)
-        return part if self.is_sparse else replace(part, scored=dense(part.scored))
+        """Like `part`, but all of a chunk of floats is the chunk itself, with what it has cached."""
+        is_whole = isinstance(persons, slice) and persons == slice(0, len(self))
+        return self if is_whole and self._has_floats else self.part(persons)
 
     @cached_property
     def _has_floats(self) -> bool:
@@ -332,11 +335,14 @@ def _merged(structure: Structure, chunk: Chunk, counted: Bools) -> tuple[Chunk, 
         return unchanged
     # Each run of 52 truth values is one float, exactly.
     patterns = [2.0 ** np.arange(len(run)) @ run for run in np.split(counted, range(52, len(counted), 52))]
+    most = (0.8 if structure.n_dimensions <= 2 else 0.98) * len(chunk)
+    if any(np.count_nonzero(np.diff(np.sort(pattern))) >= most for pattern in patterns):
+        return unchanged
     keys = np.vstack([statistics, *patterns, chunk.covariates, chunk.population])
     order = np.lexsort(keys)
     is_new = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
     starts = np.flatnonzero(is_new)
-    if len(starts) > (0.8 if structure.n_dimensions <= 2 else 0.98) * len(chunk):
+    if len(starts) > most:
         return unchanged
 
     place = np.empty_like(order)

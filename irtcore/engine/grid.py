@@ -153,8 +153,8 @@ class Grid:
 
 class GridPosterior:
     def __init__(self, grid: Grid, chunk: Chunk) -> None:
-        self._grid, self._chunk = grid, chunk
-        statistics, self.log_marginal = grid.kernel.statistics(chunk)
+        self._grid, self._chunk, self._floats = grid, chunk, chunk.as_floats(grid.dtype)
+        statistics, self.log_marginal = grid.kernel.statistics(self._floats)
         self._own, self._members = grid.frame.populations.searchsorted(chunk.populations), chunk.members
         """The places of the chunk's populations among the grid's."""
         self._runs = list(zip(self._own.tolist(), chunk.runs, strict=True))
@@ -178,11 +178,10 @@ class GridPosterior:
             self._centres = frame.centres[self._own].T @ self._members
             self.log_marginal -= (tilt * (self._centres + 0.5 * self._shifts)).sum(axis=0)
         logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
-        counted = chunk.counted if grid.dtype is np.float64 else chunk.rounded
         # On a single block, both sides of a split structure count at every node.
         self._counted = [
-            (rows, mask.astype(grid.dtype, copy=False), grid.spans[side % len(grid.spans)])
-            for side, (rows, mask) in enumerate(counted[: 2 if grid.unseen else None])
+            (rows, mask, grid.spans[side % len(grid.spans)])
+            for side, (rows, mask) in enumerate(self._floats.counted[: 2 if grid.unseen else None])
             if len(rows)
         ]
         for rows, mask, span in self._counted:
@@ -237,7 +236,7 @@ class GridPosterior:
                 grid.prior_counts[own] += first[:, run] @ second[:, run].T
             node_totals = mass @ scale
         grid.counts[self._always] += node_totals
-        grid.kernel.add_scored(chunk, (np.asarray(grid.features, grid.dtype) @ mass) * scale, weights)
+        grid.kernel.add_scored(self._floats, (np.asarray(grid.features, grid.dtype) @ mass) * scale, weights)
         if self._shifts is not None:
             residuals = (grid.nodes @ mass) * scale - (self._centres + self._shifts) * weights
             terms = np.vstack([residuals, self._shifts * weights])

@@ -87,7 +87,8 @@ class Kernel:
 
     def statistics(self, chunk: Chunk) -> tuple[Floats, Floats]:
         """Return the sums of the chosen categories' slopes (dimension, person) and intercepts (person,)."""
-        sums = self.linear.reshape(self.intercepts.size, -1)[chunk.cells].T @ chunk.scored
+        coefficients = self.linear.reshape(self.intercepts.size, -1)[chunk.cells].T
+        sums = np.asarray(coefficients.astype(chunk.scored.dtype) @ chunk.scored, float)
         return sums[:-1], sums[-1]
 
     def unseen_answers(self, features: Floats, table: Floats) -> Floats:
@@ -105,7 +106,7 @@ class Kernel:
     def add_scored(self, chunk: Chunk, features: Floats, weights: Floats) -> None:
         """Add the gradient through `statistics`, given each person's weight and weighted mean features."""
         assert self.gradient is not None
-        sums = chunk.scored @ np.vstack([features, weights]).T
+        sums = chunk.scored @ np.vstack([features, weights], dtype=chunk.scored.dtype).T
         if self.structure.forms:
             sums *= self.structure.structured[chunk.cells // self.slopes.shape[1], None]
         self.gradient.slopes.reshape(-1, len(features))[chunk.cells] += sums[:, :-1]
