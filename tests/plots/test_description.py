@@ -4,10 +4,13 @@ import sys
 import holoviews as hv
 import numpy as np
 import pytest
+from bokeh.document import Document
+from bokeh.io.doc import patch_curdoc
 from bokeh.models import HoverTool
 
 from irt_explorer.plots import palette
 from irt_explorer.plots.description import Chart
+from irt_explorer.plots.elements import rendered
 from irt_explorer.plots.palette import MODEL_STYLES, contrast, nth_style, on_dark
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.series import bars, cells, diagonal, labels, line, points, rule, segments
@@ -84,6 +87,13 @@ def test_names_are_neither_formats_nor_tex():
     figure = hv.render(Chart.of(plot, points(0, 0.5, A.named(name))).holoviews())
     for text in (figure.title.text, figure.xaxis.axis_label, *figure.xaxis.major_label_overrides.values()):
         assert text.replace("\u2060", "") == name and "$$" not in text and r"\(" not in text
+
+
+def test_rendering_leaves_the_current_document_alone():
+    with patch_curdoc(document := Document()):
+        theme = document.theme
+        assert rendered(dodged().holoviews()).renderers
+    assert document.theme is theme
 
 
 def test_every_colour_reads_on_the_dark_theme():

@@ -86,7 +86,8 @@ def overlay_of(chart: "Chart", responsive: bool = False, tools: bool = True) -> 
 def rendered(overlay: Any) -> Any:
     """Return the Bokeh figure. `hv.render` would change the document of whichever visitor is being served."""
     with DRAWING:
-        figure = hv.renderer("bokeh").instance().get_plot(overlay, doc=Document()).state
+        # Only in this mode does HoloViews use the document that it is given.
+        figure = hv.renderer("bokeh").instance(mode="server").get_plot(overlay, doc=Document()).state
     # WebGL gains nothing for so few points, and needs a bundle of its own.
     figure.update(output_backend="canvas", toolbar_location=None)
     return figure

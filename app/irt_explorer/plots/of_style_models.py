@@ -151,8 +151,16 @@ def criterion_rows(rows: Mapping[Style, tuple[float, float] | None], reach: floa
             words[place] += f": BIC {number(excess[1], 0, sign=True) if excess[1] else 'lowest'}"
             drawn += [
                 segments(0, place, excess[1], place, style, line_width=5, aid=True),
-                points(excess[0], place, style.named(f"AIC, {style.label}"), 10, dodge_y=0.27, **hollow),
-                points(excess[1], place, style.named(f"BIC, {style.label}"), 11),
+                points(
+                    excess[0],
+                    place,
+                    style.named(f"AIC, {style.label}"),
+                    10,
+                    dodge_y=0.27,
+                    legend=False,
+                    **hollow,
+                ),
+                points(excess[1], place, style.named(f"BIC, {style.label}"), 11, legend=False),
             ]
     if rows:
         drawn.append(labels(0, range(len(rows)), words, text_align="left", y_offset=-7))

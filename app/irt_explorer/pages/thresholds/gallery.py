@@ -38,7 +38,7 @@ def _covariances(drawn: Gallery) -> dict[str, Content]:
     names |= {f"shift_{k}": f"shift {k}" for k in range(1, drawn.shifts.shape[1] + 1)}
     tables = {
         "The model's covariance matrix Σ": drawn.covariance,
-        "What it implies for the shifts": drawn.shift_covariance,
+        "The covariances of the shifts": drawn.shift_covariance,
     }
     return {
         name: stack(tag("h2", title), frame_table(title, matrix.rename_axis(None), labels=names, name=name))
