@@ -1,5 +1,6 @@
 import gc
 import io
+import pickle
 import threading
 import weakref
 from pathlib import Path
@@ -12,7 +13,9 @@ import pytest
 import irt_explorer
 from irt_explorer import server
 from irt_explorer.components.custom import Figure, Slider
+from irt_explorer.live.cache import CACHE
 from irt_explorer.pages.listing import PAGES
+from irt_explorer.pages.simulation import work
 from irt_explorer.plots.palette import MODEL_STYLES, TRUTH
 from irt_explorer.plots.plot import with_edge_marks
 from irt_explorer.plots.series import points
@@ -178,3 +181,16 @@ def test_origins_are_the_machines_own_names():
     assert server.host_names("127.0.0.1") == ["127.0.0.1", "localhost"]
     assert server.host_names("192.0.2.7") == ["192.0.2.7"]
     assert {"127.0.0.1", "localhost"} < set(server.host_names("0.0.0.0"))
+
+
+def test_a_fit_that_comes_back_from_another_process_shows_the_same(monkeypatch):
+    def far_away(function, request, **_):
+        return pickle.loads(pickle.dumps(function(pickle.loads(pickle.dumps(request)))))
+
+    texts = []
+    for run in (work.on_a_free_core, far_away):
+        CACHE.clear()
+        monkeypatch.setattr(work, "on_a_free_core", run)
+        with Visitor("missing", models="between", n_persons=200, n_items=6, tab="measures") as visitor:
+            texts.append(visitor.text())
+    assert texts[0] == texts[1] and "RMSE" in texts[0]

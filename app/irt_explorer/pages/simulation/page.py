@@ -32,7 +32,7 @@ from irtcore.wording import listing
 
 T = TypeVar("T")
 
-_QUICK_FIT_SECONDS = 0.08
+_QUICK_FIT_SECONDS = 0.15
 
 
 def _caution(outcome: Outcome) -> Content:
