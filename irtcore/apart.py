@@ -4,6 +4,7 @@ A crash would otherwise end the user's command or notebook, or the server for al
 """
 
 import multiprocessing
+import signal
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -22,8 +23,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @cache
 def _process() -> ProcessPoolExecutor:
-    # Unless this variable is set, loky prints the stack of a worker that crashes.
-    return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, env={"PYTHONFAULTHANDLER": ""})
+    return ProcessPoolExecutor(
+        max_workers=1,
+        timeout=_IDLE_SECONDS,
+        env={"PYTHONFAULTHANDLER": ""},  # Unless it is set, loky prints the stack of a worker that crashes.
+        # Ctrl-C reaches this process too. If it ended an idle worker, the next file would seem damaged.
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
 
 
 def read_apart(read: Callable[..., T], *args: Any, refusal: str = _DAMAGED) -> T:
@@ -33,6 +40,10 @@ def read_apart(read: Callable[..., T], *args: Any, refusal: str = _DAMAGED) -> T
     with _ONE_AT_A_TIME:
         try:
             return _process().submit(read, *args).result()
+        except KeyboardInterrupt:
+            _process().shutdown(kill_workers=True)
+            _process.cache_clear()
+            raise
         except BrokenProcessPool:
             _process.cache_clear()
             raise DataError(refusal) from None

@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import os
+import signal
 import zipfile
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 
 import irtcore
 from irtcore import Coding, DataError, read_responses
+from irtcore.apart import read_apart
 from irtcore.data import limits
 from irtcore.data.coding.storage import coding_from_toml, coding_to_toml
 from irtcore.data.files import delimited, labelled, parquet
@@ -113,6 +116,7 @@ def test_a_file_that_crashes_the_spss_library_is_refused(tmp_path):
     (tmp_path / "damaged.sav").write_bytes(as_text)
     with pytest.raises(DataError, match="damaged"):
         read_responses(tmp_path / "damaged.sav")
+    os.kill(read_apart(os.getpid), signal.SIGINT)  # As Ctrl-C does, which must leave the reader alive.
     assert read_responses(Upload("any", whole), **ROLES).n_items == 4
 
 
