@@ -113,7 +113,7 @@ def exponentiate(logs: Floats) -> Floats:
     return peak
 
 
-def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+def distinct(numbers: Ints) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct numbers, and the place of each among them. Counting is faster than `np.unique`."""
     occurs = np.bincount(numbers) > 0
     return np.flatnonzero(occurs), (occurs.cumsum() - 1).take(numbers)

@@ -53,9 +53,9 @@ class ItemDerivatives:
         self._items = items = np.flatnonzero(present)
         self._dtype = dtype
         single = structure.n_dimensions > 2 and kernel.fits_single_precision(features)
+        of_tables: type[np.floating] = np.float32 if single else np.float64
         slopes, intercepts, points = (
-            np.asarray(each, np.float32 if single else np.float64)
-            for each in (kernel.slopes[items], kernel.intercepts[items], features)
+            np.asarray(each, of_tables) for each in (kernel.slopes[items], kernel.intercepts[items], features)
         )
         self._probabilities = category_probabilities(slopes, intercepts, structure.possible[items], points)
         self._kernel, self._features, self._from = kernel, features, _first_category(structure)
@@ -165,6 +165,7 @@ class ItemDerivatives:
             unseen = [(self._unseen, -summed(lost))]
         probabilities = self._probabilities[:, self._from :]
         expected = probabilities * np.asarray(counts[:n_items, None], probabilities.dtype)
+        seen: Floats
         if len(features) == 1:
             scaled = probabilities * np.asarray(products[:, 0], probabilities.dtype)
             seen = -(expected @ scaled.mT)[..., None, None]

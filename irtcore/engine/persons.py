@@ -29,9 +29,8 @@ class Persons:
         if len(places) == len(self):
             return self
         some = copy(self)
-        some._places, some.statistics, some._constant, some.mask = (
-            each.take(places, axis=-1) for each in (self._places, self.statistics, self._constant, self.mask)
-        )
+        some._places, some._constant = self._places[places], self._constant[places]
+        some.statistics, some.mask = self.statistics.take(places, axis=1), self.mask.take(places, axis=1)
         return some
 
     @property

@@ -34,6 +34,7 @@ class UnseenPairs:
         self._answers = np.exp(kernel.unseen_answers(self._features, table[:, :cut]))
         self._shut = np.exp(-table[:, cut:][self._gates])
         self._chances = self._answers.mT @ self._shut + 1e-300
+        self.dtype = dtype
         self.logs = np.asarray(np.log(np.vstack([self._chances, coupling])), dtype)
         """(row, q, r): a row for each item, and then each population's prior."""
         self.counts = np.zeros(self.logs.shape)
@@ -79,11 +80,11 @@ class PairPosterior:
 
         `priors` says to which of the grid's populations each person belongs.
         """
-        self._pairs, dtype = pairs, pairs.logs.dtype
+        self._pairs, dtype = pairs, pairs.dtype
         mask, n_items = dense(unseen.mask) > 0, pairs.kernel.structure.n_items
-        self.persons, used = mask.any(axis=0).nonzero()[0], mask.any(axis=1)
+        self.persons, used = np.flatnonzero(mask.any(axis=0)), mask.any(axis=1)
         self._rows = np.concatenate([unseen.rows[used] - n_items, priors.rows + pairs.n_items])
-        self._mask = np.concatenate([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
+        self._mask: Floats = np.concatenate([mask[used], priors.mask], dtype=dtype).take(self.persons, axis=1)
 
         logs, cut = logs.take(self.persons, axis=1), pairs.shape[0]
         sides = logs[:cut], logs[cut:]
