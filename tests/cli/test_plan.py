@@ -1,5 +1,6 @@
 """The planner's walk-through by command line, and the evidence on omissions."""
 
+import html
 import re
 import shlex
 import shutil
@@ -54,6 +55,10 @@ def test_the_planners_walk_through_from_a_bank(run):
     assert wrong["false_fail_change"] > 5 * wrong["false_fail_change_mc_error"]
     assert ignored["false_fail_change"] < 0.01
     assert irtcore.read_design("plan/study.toml").pass_points == 20
+    report = html.unescape(Path("planner.html").read_text(encoding="utf-8"))
+    first_page = report[report.index('<section id="answer"') : report.index("<nav")]
+    assert f"{first} and {second}." in first_page and "multiplied by 1.7" in first_page
+    assert f"the change from now is +{1000 * wrong['false_fail_change']:.0f} persons" in first_page
 
 
 def test_the_planners_walk_through_from_answers(run):

@@ -49,6 +49,7 @@ def plan(
     replications: Annotated[int, typer.Option(min=2, help="Samples at each level.")] = 20,
     seed: int = 1,
     workers: Annotated[int | None, typer.Option(min=1, help="One for each core by default.")] = None,
+    report: Annotated[Path | None, valued("OUT.html", "Write a self-contained report.")] = None,
     out: Annotated[
         Path | None, valued("DIR", f"Write {_TABLE}, and the study's design as {_DESIGN}.")
     ] = None,
@@ -65,7 +66,7 @@ def plan(
     from irtcore.study.design_file import design_text
 
     outputs = Outputs(tuple(filter(None, (file, bank, coding))), out)
-    outputs.check([out / _TABLE, out / _DESIGN] if out else [])
+    outputs.check([*([out / _TABLE, out / _DESIGN] if out else []), *([report] if report else [])])
     levels = {
         name: [one / 100 for one in numbers([text.removesuffix("%") for text in given], f"--{name}")]
         for name in ("time", "omitted")
@@ -85,11 +86,20 @@ def plan(
     )
     with ProgressBar() as bar:
         found = planned.run(workers=workers, progress=bar.show)
-    typer.echo(_as_text(found, levels.get(planned.varied), flags))
+    asked = levels.get(planned.varied) or [min(planned.shares, key=lambda level: abs(level - 0.8))]
+    of_bank = {name: flags[name] for name in _OF_BANK if flags[name] is not None} if bank else None
+    typer.echo(_as_text(found, asked, of_bank))
+    files = {}
     if out:
-        table, study = csv_bytes(found.table, index=True), design_text(planned.study).encode()
-        outputs.write({out / _TABLE: table, out / _DESIGN: study})
-        typer.echo(f"\nWritten: {out / _TABLE}, {out / _DESIGN}")
+        files[out / _TABLE] = csv_bytes(found.table, index=True)
+        files[out / _DESIGN] = design_text(planned.study).encode()
+    if report:
+        from irt_explorer.report.plan_report import plan_report
+
+        files[report] = plan_report(found, asked[0], outputs.inputs[0].name, of_bank).encode()
+    if files:
+        outputs.write(files)
+        typer.echo(f"\nWritten: {', '.join(map(str, files))}")
 
 
 def _design(flags: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -128,17 +138,14 @@ def _design(flags: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     return design.replace(**settings), {name: options[name] for name in SCORING_OPTIONS if name in options}
 
 
-def _as_text(found: Any, asked: list[float] | None, flags: Mapping[str, Any]) -> str:
+def _as_text(found: Any, asked: list[float], of_bank: Mapping[str, Any] | None) -> str:
     from irt_explorer.cli.terminal import as_bullets, as_prose, as_sections, as_tables
     from irt_explorer.report.planning import course_table, level_table
     from irtcore.study.planning import source_note
 
-    levels = list(found.plan.shares)
-    asked = asked or [min(levels, key=lambda level: abs(level - 0.8))]
     tables = [level_table(found, level) for level in asked]
-    if len(levels) > 2:
+    if len(found.plan.shares) > 2:
         tables += [course_table(found, outcome) for outcome in ("false_fail", "false_pass")]
-    of_bank = {name: flags[name] for name in _OF_BANK if flags[name] is not None} if flags["bank"] else None
     sections = {"Result": "\n".join(as_prose(found.sentence(level)) for level in asked), **as_tables(*tables)}
     sections["What the numbers assume"] = as_bullets(source_note(of_bank), *found.plan.assumptions)
     return f"{as_sections(sections)}\n\n{as_prose(found.status)}"

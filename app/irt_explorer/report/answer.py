@@ -64,12 +64,12 @@ def _figure(answer: Answer) -> Chart | None:
     return plots.movers.chart(overview, second=answer.model)
 
 
-def with_doubt(section: Section, doubt: str) -> Section:
-    """Return the answer's section with one more thing that could overturn it."""
+def with_sentence(section: Section, title: str, sentence: str) -> Section:
+    """Return the answer's section with one more sentence in the list that has this title."""
     rows = tuple(
         tuple(
-            replace(block, sentences=(*block.sentences, doubt))
-            if isinstance(block, Bullets) and block.title == DOUBTS
+            replace(block, sentences=(*block.sentences, sentence))
+            if isinstance(block, Bullets) and block.title == title
             else block
             for block in row
         )

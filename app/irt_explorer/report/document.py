@@ -1,29 +1,22 @@
-"""The report: one HTML file that holds its plots, styles and scripts, and asks the network for nothing."""
+"""The report on a comparison of models: the answer, and then a section for each topic."""
 
-import json
-import platform
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
-
-from jinja2 import Environment
-from markupsafe import Markup
 
 from irt_explorer.plots.palette import label_of
 from irt_explorer.report.account import account_of
 from irt_explorer.report.analysis import FileAnalysis, with_file_names
-from irt_explorer.report.answer import with_doubt
+from irt_explorer.report.answer import CHECKS, DOUBTS, with_sentence
+from irt_explorer.report.binding import Reproducing, bound_report
 from irt_explorer.report.coding import coding_section
 from irt_explorer.report.figures import Figures
 from irt_explorer.report.groups import has_means
-from irt_explorer.report.markup import section_html
 from irt_explorer.report.methods import methods_section
 from irt_explorer.report.script import models_given, script_of
 from irt_explorer.report.section import Section
 from irt_explorer.report.topics import Topic, topics_for
-from irt_explorer.resources import asset
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.coding.options import Coding
@@ -31,7 +24,6 @@ from irtcore.data.coding.storage import coding_to_toml
 from irtcore.errors import ModelError
 from irtcore.messages import worded
 
-PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "holoviews", "bokeh")
 _TOO_LARGE = (
     "This section is left out, since it takes long on a file of this size. The report from the Your data "
     "page has it once its tab has been opened."
@@ -90,29 +82,19 @@ def report_html(
     named = {"models": models} if models_given(analysis) == models else {}
     answer, curve = sections.pop("Answer"), sections.get("Sensitivity")
     if curve and curve.rows and has_means(comparison):
-        answer = with_doubt(answer, f"{_ALONG_THE_CURVE} {curve.sentence}")
-    findings = {title: section.sentence for title, section in sections.items()}
+        answer = with_sentence(answer, DOUBTS, f"{_ALONG_THE_CURVE} {curve.sentence}")
+    if dif := sections.get("DIF"):
+        answer = with_sentence(answer, CHECKS, dif.sentence)
     sections["Methods"] = methods_section(analysis)
-    first_page = section_html(answer, figures.element)
-    rendered = {title: section_html(section, figures.element) for title, section in sections.items()}
-    template = Environment(autoescape=True).from_string(_read("report.html"))
-    return template.render(
-        name=source_name,
-        simulated=simulated,
-        sections=rendered,
-        answer=first_page,
-        findings=findings,
-        models=[label_of(name) for name in comparison.fits],
-        options=with_file_names(chosen) | ({"anchor": label_of(anchor)} if anchor else {}),
-        script=script_of(analysis, *(topic.source(analysis) for topic in shown)),
-        coding=coding_to_toml(coding, named | with_file_names(chosen)),
-        versions={"Python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
-        styles=Markup(_read("report.css")),
-        bokeh=Markup(figures.script()),
-        scripts=Markup(_read("report.js")),
-        # With no "<" left in it, no name from the file can end the element that holds it.
-        charts=Markup(json.dumps(figures.items(), separators=(",", ":")).replace("<", "\\u003c")),
+    reproducing = Reproducing(
+        "Run this script in the folder that holds the file.",
+        script_of(analysis, *(topic.source(analysis) for topic in shown)),
+        coding_to_toml(coding, named | with_file_names(chosen)),
     )
+    about = f"Compared: {'; '.join(map(label_of, comparison.fits))}."
+    if given := with_file_names(chosen) | ({"anchor": label_of(anchor)} if anchor else {}):
+        about += f" Options: {'; '.join(f'{name} = {value}' for name, value in given.items())}."
+    return bound_report(source_name, about, answer, sections, figures, reproducing, simulated=simulated)
 
 
 def _sections(
@@ -154,7 +136,3 @@ def _sections(
     shown = dict.fromkeys(topic for title, topic, _ in plan if sections[title].rows)
     coding = {} if data.reading is None else {"Coding": coding_section(account_of(data.reading))}
     return coding | {title: sections[title] for title, *_ in plan}, list(shown)
-
-
-def _read(name: str) -> str:
-    return asset("web", name).read_text(encoding="utf-8")

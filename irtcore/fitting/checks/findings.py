@@ -73,9 +73,9 @@ def of_infit(items: pd.DataFrame, errors: Floats) -> Message | None:
     if failed.empty:
         return None
     text = (
-        f"The infit of {counted(len(failed), 'item')} lies outside {low} to {high}: "
-        f"{listing((f'{item} ({value:.2f})' for item, value in failed.items()), 4)}. "
-        "Above 1, an item tells persons apart less well than the model assumes, and below 1 better."
+        f"{counted(len(failed), 'item tells', 'items tell')} persons apart better or worse than the model "
+        f"assumes, with an infit below {low} or above {high}: "
+        f"{listing((f'{item} ({value:.2f})' for item, value in failed.items()), 4)}."
     )
     return Message("item-misfit", text, items=list(failed.index), infit=failed.tolist())
 
@@ -88,13 +88,14 @@ def of_curves(by_group: pd.DataFrame, sizes: Floats) -> Message | None:
     if failed.empty:
         return None
     several, items = len(by_group.index.unique("group")) > 1, list(failed.index.unique("item"))
+    worst = failed[~failed.index.get_level_values("item").duplicated()]
     named = (
         f"{item}{f' in {group}' * several} ({value:.2f})"
-        for (group, item), value in zip(failed.index, failed, strict=True)
+        for (group, item), value in zip(worst.index, worst, strict=True)
     )
     text = (
-        f"For {counted(len(items), 'item')} the observed curve is far from the fitted one, with an RMSD "
-        f"above {MOST_RMSD}: {listing(named, 4)}."
+        f"{counted(len(items), 'item is', 'items are')} answered otherwise than the model predicts"
+        f"{' in at least one group' * several}, with an RMSD above {MOST_RMSD}: {listing(named, 4)}."
     )
     return Message("curve-misfit", text, items=items, places=list(failed.index), rmsd=failed.tolist())
 
@@ -110,7 +111,7 @@ def of_pairs(pairs: pd.DataFrame, efficiency: float) -> Message | None:
         f"{one} with {other} ({value:.2f})" for (one, other), value in zip(failed.index, failed, strict=True)
     )
     text = (
-        f"In {counted(len(failed), 'pair')} the items share something that the model lacks, with an adjusted "
+        f"In {counted(len(failed), 'pair')} of items the two answers depend on each other, with an adjusted "
         f"Q3 above {MOST_Q3}: {listing(named, 4)}. The scores are then less precise than they seem."
     )
     return Message("dependent-items", text, pairs=list(failed.index), adjusted=failed.tolist())

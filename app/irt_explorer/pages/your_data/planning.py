@@ -18,6 +18,7 @@ from irt_explorer.pages.your_data.workspace import Workspace
 from irt_explorer.plots.description import Chart
 from irt_explorer.report.analysis import with_file_names
 from irt_explorer.report.markup import block_html
+from irt_explorer.report.plan_report import plan_report
 from irt_explorer.report.planning import level_table
 from irt_explorer.report.script import script_of
 from irt_explorer.report.section import Bullets
@@ -212,6 +213,10 @@ def planning_downloads(page: Workspace) -> list[Download]:
         else []
     )
     if found and is_planning(page):
+        name, of_bank = (bank.name, _bank_options(page)) if bank else (page.editor.name, None)
+        simulated = name == EXAMPLE_BANK or bool(page.example and not bank)
+        report = partial(plan_report, found, _level(page, found), name, of_bank, simulated)
+        files.append(Download("The plan as a report", "plan.html", report))
         files.append(Download("The plan as CSV", "plan.csv", lambda: found.table))
         files.append(
             Download("The plan as a study design", "plan.toml", lambda: design_text(found.plan.study))
