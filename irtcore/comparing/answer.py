@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from irtcore.comparing.advice import advise
+from irtcore.comparing.advice import Advice, advise
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.correlations import CorrelationComparison, compare_correlations
 from irtcore.comparing.on_scale import ScaleResults, on_scale
@@ -50,7 +50,9 @@ class Answer(Displayed):
         outcome = (
             counted(count, "check of fit fails", "checks of fit fail") if count else "no check of fit fails"
         )
-        return f"Under {self.model}, {outcome}."
+        indices = self.results.fits[self.model].model_fit()[["rmsea", "srmsr"]].dropna()
+        told = " and ".join(f"{str(name).upper()} is {value:.3f}" for name, value in indices.items())
+        return f"Under {self.model}, {outcome}." + f" {told}." * bool(told)
 
     def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
         return [self.question, *self.findings, self.results.case, *self.doubts, self.verdict, *self.failures]
@@ -78,7 +80,8 @@ def answer(
     >>> print(irtcore.answer(comparison, mean=500, sd=100, cuts=[400]))
     """
     fits, reference = paired_fits(comparison, reference)
-    recommended = advise(comparison.data, comparison).recommended
+    advice = advise(comparison.data, comparison)
+    recommended = advice.recommended
     others = [label for label in fits if label != reference]
     if model is None:
         model = min(others or [reference], key=lambda label: fits[label].model.name != recommended)
@@ -90,12 +93,18 @@ def answer(
             fits, mean, sd, cuts, percentiles=(), reference=reference, dimension=scale, progress=progress
         )
 
-    moves = {scale: _largest_move(on(scale), model) if len(scales) > 1 else 0 for scale in scales}
-    results, of_correlations = on(max(scales, key=moves.__getitem__), cuts), False
+    by_scale = [on(scale) for scale in scales] if len(scales) > 1 else []
+    leading = max(by_scale, key=lambda each: _largest_move(each, model)).dimension if by_scale else scales[0]
+    results, of_correlations = on(leading, cuts), False
     correlations = compare_correlations(fits, reference) if len(scales) > 1 and others else None
     if others:
         question = f"How do the results change if they are computed under {model} instead of {reference}?"
-        findings = [*_on_means(results, model), *_on_cuts(results, model), *_on_persons(results, model)]
+        findings = [
+            *_on_means(results, model),
+            *_on_order(by_scale or [results], model),
+            *_on_cuts(results, model),
+            *_on_persons(results, model),
+        ]
         if correlations and findings:
             findings[0] += f" This is on {results.dimension}, the scale where a mean moves most."
         if correlations:
@@ -109,9 +118,9 @@ def answer(
         findings = findings or [comparison.sentence]
     else:
         question, findings = f"What are the results under {model}?", [*_of_one_model(results)]
-    doubts = _doubts(comparison, results, model, recommended)
-    failures, leading = fits[model].checks.failures, correlations if of_correlations else None
-    return Answer(question, (*findings,), (*doubts,), failures, model, results, leading)
+    doubts, failures = _doubts(comparison, results, model, advice), fits[model].checks.failures
+    told = correlations if of_correlations else None
+    return Answer(question, (*findings,), (*doubts,), failures, model, results, told)
 
 
 def _largest_move(results: ScaleResults, model: str) -> float:
@@ -150,6 +159,16 @@ def _on_means(results: ScaleResults, model: str) -> Iterator[str]:
     changes = rows["change"].drop(EVERYONE)
     if len(changes) < 2:
         return
+    if len(changes) == 2 and not results.shared_scale:
+        gaps = _gaps_of_large(results, model)
+        (gap, _, moved, error), pair = gaps.iloc[0], gaps.index[0]
+        sign = -1 if gap < moved else 1
+        ahead, behind = pair[::sign]
+        yield (
+            f"The lead of {ahead} over {behind} goes from {signed(sign * (gap - moved), digits)} to "
+            f"{signed(sign * gap, digits)}, a change of {with_interval(sign * moved, error, digits, unit)}."
+        )
+        return
     most = changes.abs().idxmax()
     other = (changes - changes[most]).drop(most).abs().idxmax()
     against = "" if results.shared_scale else " against that of all persons"
@@ -157,23 +176,32 @@ def _on_means(results: ScaleResults, model: str) -> Iterator[str]:
         f"The mean of {most} moves most{against}, by {change(most)}. That of {other} moves by "
         f"{change(other)}."
     )
-    yield _on_order(results, model, changes.index)
 
 
-def _on_order(results: ScaleResults, model: str, groups: pd.Index) -> str:
-    gaps = results.gaps.loc[model]
-    gaps = gaps[gaps.index.isin(groups, "group") & gaps.index.isin(groups, "other")]
-    turned = gaps[gaps["gap"] * (gaps["gap"] - gaps["change"]) < 0]
+def _gaps_of_large(results: ScaleResults, model: str) -> pd.DataFrame:
+    gaps, groups = results.gaps, _large(results, model).index
+    of_model = gaps.index.isin([model], "model")
+    return gaps[of_model & gaps.index.isin(groups, "group") & gaps.index.isin(groups, "other")].droplevel(0)
+
+
+def _on_order(by_scale: Sequence[ScaleResults], model: str) -> Iterator[str]:
+    """Tell the largest change that reverses two groups, on whichever scale."""
+    gaps = pd.concat({each.dimension: _gaps_of_large(each, model) for each in by_scale})
+    turned, scale = gaps[gaps["gap"] * (gaps["gap"] - gaps["change"]) < 0], by_scale[0].scale
+    if gaps.empty:
+        return
     if turned.empty:
-        fit = results.fits[model]
-        where = f" on {results.dimension}" * (len(fit.abilities) > 1)
-        return f"The {'larger ' * bool(fit.data.small_groups)}groups keep their order{where}."
+        larger = "larger " * bool(by_scale[0].fits[model].data.small_groups)
+        yield f"The {larger}groups keep their order{' on every scale' * (len(by_scale) > 1)}."
+        return
     at = int(turned["change"].abs().argmax())
-    row, (ahead, behind) = turned.iloc[at], turned.index[at][:: 1 if turned["gap"].iloc[at] > 0 else -1]
-    lead = with_interval(abs(row["gap"]), row["gap_se"], results.scale.digits, results.scale.unit)
+    row, (dimension, *pair) = turned.iloc[at], turned.index[at]
+    ahead, behind = pair[:: 1 if row["gap"] > 0 else -1]
+    lead = with_interval(abs(row["gap"]), row["gap_se"], scale.digits, scale.unit)
     noise = ", which is within sampling noise" * bool(abs(row["gap"]) < Z_95 * row["gap_se"])
-    more = f" In all, {len(turned)} pairs of groups change places." * (len(turned) > 1)
-    return f"{ahead} passes {behind}, and then leads by {lead}{noise}.{more}"
+    where = f"On {dimension}, " * (len(by_scale) > 1)
+    more = f" In all, there are {len(turned)} such changes of place." * (len(turned) > 1)
+    yield f"{where}{ahead} passes {behind}, and then leads by {lead}{noise}.{more}"
 
 
 def _on_cuts(results: ScaleResults, model: str) -> Iterator[str]:
@@ -206,8 +234,8 @@ def _share(value: float, error: float) -> str:
     return f"{value:.1%}" + f" ({low:.1%} to {high:.1%})" * bool(value and error > 0)
 
 
-def _doubts(comparison: Comparison, results: ScaleResults, model: str, recommended: str) -> Iterator[str]:
-    data, fits = comparison.data, comparison.fits
+def _doubts(comparison: Comparison, results: ScaleResults, model: str, advice: Advice) -> Iterator[str]:
+    data, fits, recommended = comparison.data, comparison.fits, advice.recommended
     if comparison.of_ratings:
         yield (
             "A style is told from a trait only by a model's assumptions. If extreme answers also express the "
@@ -221,6 +249,12 @@ def _doubts(comparison: Comparison, results: ScaleResults, model: str, recommend
     yield from _other_models(results, model)
     if recommended not in {fits[label].model.name for label in (results.reference, model)}:
         yield f"The evidence in this file favours another model: {CATALOGUE[recommended].label}."
+    if any("styles" in remedy.options for remedy in advice.headline.remedies):
+        yield "The reversed items point to acquiescence, a style that none of these models allows for."
+    if any(failure.kind == "item-misfit" for failure in fits[model].checks.failures) and (
+        model in comparison.slopes_note.facts["equal"]
+    ):
+        yield "All items have the same slope, and some do not fit it. Free slopes may change the results."
     if data.replicates is None and data.clusters is None:
         yield (
             "The intervals assume that persons were sampled one by one. If whole schools or classes were "

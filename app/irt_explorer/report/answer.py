@@ -44,7 +44,7 @@ def section_of_answer(answer: Answer) -> Section:
         answer.question,
         bullets(FINDINGS, answer.findings),
         Remark(answer.results.case, boxed=True),
-        Remark(" ".join(f"{label}: {answer.results.fits[label].model.summary}" for label in told)),
+        [Remark(f"{label}: {answer.results.fits[label].model.summary}") for label in told],
         figure and figure.placed(name="answer"),
         [bullets(DOUBTS, answer.doubts), bullets(CHECKS, [answer.verdict, *answer.failures])],
     )

@@ -20,7 +20,9 @@ PACKAGES = ("irt-explorer", "numpy", "scipy", "pandas", "holoviews", "bokeh")
 class Reproducing(NamedTuple):
     how: str
     script: str
-    coding: str = ""
+    title: str
+    file: str
+    """The text of the file of settings that has this title."""
 
 
 def bound_report(

@@ -28,7 +28,10 @@ _TOO_LARGE = (
     "This section is left out, since it takes long on a file of this size. The report from the Your data "
     "page has it once its tab has been opened."
 )
-_ALONG_THE_CURVE = "Persons may omit what they would get wrong, and a higher λ assumes more of that."
+_ALONG_THE_CURVE = (
+    "Persons may omit just what they would get wrong. The strength of that is called λ: there is none at 0, "
+    "and at 10 nearly every omitted answer would have been wrong."
+)
 Progress = Callable[[float, int], None]
 
 
@@ -89,6 +92,7 @@ def report_html(
     reproducing = Reproducing(
         "Run this script in the folder that holds the file.",
         script_of(analysis, *(topic.source(analysis) for topic in shown)),
+        "The coding file",
         coding_to_toml(coding, named | with_file_names(chosen)),
     )
     about = f"Compared: {'; '.join(map(label_of, comparison.fits))}."

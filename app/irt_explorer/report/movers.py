@@ -23,13 +23,19 @@ def movers_section(
         sentence += (
             f" With the items fixed, the mean score changes by {number(found.mean_change, sign=True)} SDs."
         )
-    if found.items["change"].round(2).any():
+    if items_move := found.items["change"].round(2).any():
         change = number(found.items["change"].iloc[0], sign=True)
         sentence += f" Of the items, {found.items.index[0]} moves most, by {change} logits."
     return Section.of(
         sentence,
-        [plots.movers.chart(overview, second=second), plots.item_movers.chart(overview, second=second)],
-        [_person_table(found, score, *cause_of_moves(comparison)), _item_table(found, *labels)],
+        [
+            plots.movers.chart(overview, second=second),
+            plots.item_movers.chart(overview, second=second) if items_move else None,
+        ],
+        [
+            _person_table(found, score, *cause_of_moves(comparison)),
+            _item_table(found, *labels) if items_move else None,
+        ],
     )
 
 

@@ -15,7 +15,8 @@ from irtcore.comparing.reporting_scale import with_interval
 from irtcore.study.design_file import design_text
 from irtcore.study.planning import Forecast, source_note
 
-_HOW = "Save this design as study.toml, and run: irt-explorer study study.toml --out results"
+_HOW = "Save the design below as study.toml, and run this command."
+_COMMAND = "irt-explorer study study.toml --out results"
 
 
 def plan_report(
@@ -41,7 +42,7 @@ def plan_report(
     for section in (answer, course):
         figures.begin(section)
     about = f"A plan, from {plan.study.replications} simulated samples at each level."
-    reproducing = Reproducing(_HOW, design_text(plan.study))
+    reproducing = Reproducing(_HOW, _COMMAND, "The study's design", design_text(plan.study))
     return bound_report(name, about, answer, sections, figures, reproducing, simulated=simulated)
 
 

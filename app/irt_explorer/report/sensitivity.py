@@ -56,9 +56,13 @@ def sensitivity_section(fitted: FittedCurve, scale: ReportingScale, progress: Ca
     (curve, baseline), scaled = fitted, None
     if shows_means(curve):
         scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: progress())
+    items_move = len(curve.incorrect.fixed_items) < len(curve.incorrect.items)
     return Section.of(
         (scaled or curve).sentence,
-        [plots.sensitivity.chart(scaled) if scaled else None, plots.sensitivity.chart(curve, "difficulties")],
+        [
+            plots.sensitivity.chart(scaled) if scaled else None,
+            plots.sensitivity.chart(curve, "difficulties") if items_move or not scaled else None,
+        ],
         [_crossings(scaled) if scaled else None, Remark(_EXPLANATION)],
         _means(scaled) if scaled else None,
         replace(_overview(curve), folded=bool(scaled)),
