@@ -26,7 +26,7 @@ class TooSlow(DataError):
 
 
 @dataclass(frozen=True)
-class Batch:
+class SampleBatch:
     samples: range
     part: bytes
     """The fits, as they are stored."""
@@ -36,7 +36,7 @@ class Batch:
 @numerics  # One thread for the measures too, since the order of a threaded sum changes the last digits.
 def run_batch(
     study: Study, samples: range, time_limit: float | None = None, abandoned: Callable[[], bool] | None = None
-) -> Batch:
+) -> SampleBatch:
     """Analyse a run of samples, each within `time_limit` seconds of processor time, until `abandoned`."""
     started = time.perf_counter()
     rows = []
@@ -45,7 +45,7 @@ def run_batch(
             with cancellable(_deadline(time_limit)):
                 checkpoint()
                 rows += _replicate(study, sample)
-    return Batch(samples, encode_part(rows), time.perf_counter() - started)
+    return SampleBatch(samples, encode_part(rows), time.perf_counter() - started)
 
 
 def analyse(study: Study, analysis: Analysis, sample: Any, done: dict[str, Any] | None = None) -> Any:

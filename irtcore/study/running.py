@@ -21,7 +21,7 @@ from irtcore.study.design import Study
 from irtcore.study.design_file import read_design
 from irtcore.study.executors import Pool, open_pool, reporting_deaths
 from irtcore.study.parts import decode_part
-from irtcore.study.replication import Batch, run_batch
+from irtcore.study.replication import SampleBatch, run_batch
 from irtcore.study.results import StudyResults
 from irtcore.study.resuming import check_replay
 from irtcore.study.storage import Directory, StudyFolder
@@ -168,7 +168,7 @@ class _Queue:
             self._gaps.appendleft(gap[size:])
         return gap[:size]
 
-    def learn(self, batch: Batch) -> None:
+    def learn(self, batch: SampleBatch) -> None:
         n_samples = len(batch.samples)
         fitting = n_samples * self._batch_seconds / max(batch.seconds, 1e-6)
         self._size = max(1, int(min(fitting, 4 * n_samples, _MAX_BATCH)))
@@ -183,9 +183,9 @@ class _Queue:
 
 def _arrivals(
     study: Study, queue: _Queue, pool: Pool, time_limit: float | None
-) -> Generator[list[Batch], None, None]:
+) -> Generator[list[SampleBatch], None, None]:
     """Yield the batches that have ended, a few times a second. Each worker has at most one batch waiting."""
-    pending: set[Future[Batch]] = set()
+    pending: set[Future[SampleBatch]] = set()
     try:
         while queue or pending:
             checkpoint()
