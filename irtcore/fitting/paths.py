@@ -1,6 +1,7 @@
 """Fits of one model to the same data, along values of a fixed parameter."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,9 @@ def fit_along(data: Responses, model: str, stations: Sequence[Station]) -> list[
             fits.append(alone(station))
             continue
         given, _, specification = specify(last.model, data, station.options, station.progress)
+        if specification.structure.n_items == last.specification.structure.n_items:
+            # They are equal, and large data should be held only once.
+            specification = replace(specification, observations=last.specification.observations)
         structure, plain = specification.structure, specification.structure.parameters.start
         weights = _extrapolation(places[: len(fits)], station.place)
         start = plain + weights @ [_from_plain_start(each) for each in fits[-len(weights) :]]
