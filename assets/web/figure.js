@@ -27,6 +27,13 @@ function addTools(plot) {
   return (plot.toolbar.tools = [new BoxZoomTool({syncable: false}), hover])
 }
 
+// Bokeh fades only the fill of a muted series.
+function fade(view) {
+  const glyph = view.model.muted ? view.muted_glyph.model : {}
+  for (const alpha of ["line_alpha", "text_alpha"]) if (alpha in glyph) glyph[alpha] = {value: 0.25}
+  return view
+}
+
 function save(name, blob) {
   const anchor = made("a", {download: name, href: URL.createObjectURL(blob)})
   anchor.click()
@@ -75,7 +82,7 @@ export function render({model, el, view}) {
   // Bokeh restyles an empty element for each series and axis as it paints them, so the browser would work out the
   // page's styles again for each. A live plot draws nothing in them, and they cost nothing outside the page.
   const first = plotView()
-  if (first && !first.model.syncable) first.repainted.connect(() => first.computed_renderer_views.forEach((one) => one.el.remove()))
+  if (first && !first.model.syncable) first.repainted.connect(() => first.computed_renderer_views.forEach((one) => fade(one).el.remove()))
 
   const shows = {
     heading: () => (title.innerHTML = model.heading),

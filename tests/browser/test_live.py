@@ -8,9 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import serving
+from tests.browser.driver import PATIENCE, serving
 
 MUTED = "plot.renderers.filter((one) => one.muted).map((one) => one.name)"
+STRONGEST_BLUE = """view.export("png").ctx.getImageData(0, 0, view.bbox.width, view.bbox.height).data
+  .reduce((most, alpha, at, all) =>
+    at % 4 === 3 && all[at - 1] - all[at - 3] > 120 ? Math.max(most, alpha) : most, 0)"""
+"""The opacity of the line's most opaque pixel."""
 
 
 @pytest.fixture(scope="module")
@@ -20,13 +24,16 @@ def server():
 
 
 def test_slow_work_is_dimmed_holds_nothing_up_and_can_be_cancelled(dashboard):
-    page = dashboard("sandbox")
+    page, deadline = dashboard("sandbox"), time.monotonic() + PATIENCE / 1000
+    assert page.plot("points", STRONGEST_BLUE) == 255
     page.find("checkbox", "Endless").check()
     page.find("slider", "Size").fill("3")
     page.page.get_by_text("Doubled: 6").wait_for()
     expect(page.page.locator("[data-stale]", has_text="Negated: -2")).to_have_css("opacity", "0.45")
     page.section("status").get_by_role("button", name="Cancel Slow work").wait_for()
     assert page.plot("points", MUTED) == ["Line Ignored"]
+    while page.plot("points", STRONGEST_BLUE) > 128:
+        assert time.monotonic() < deadline
     assert page.page.evaluate("document.body.dataset.state") == "pending"
 
     page.press("Cancel Slow work")
