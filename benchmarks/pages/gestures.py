@@ -9,7 +9,7 @@ from benchmarks.pages.redraw import DRAWN, WARM_UP, slider_times
 from tests.browser.driver import Dashboard, chromium, serving
 
 _TIMED = """async (element, steps) => {
-  const times = []
+  const [times, root] = [[], element.getRootNode()] // A click replaces the sheet.
   for (const step of steps) {
     await new Promise((resolve) => setTimeout(resolve, 120 + 17 * Math.random()))
     const began = performance.now()
@@ -19,14 +19,13 @@ _TIMED = """async (element, steps) => {
   }
   return times
 }""".replace("DRAWN", DRAWN)
-_CLICK = _TIMED.replace("ACT", 'element.getRootNode().querySelector(".tiles").children[step].click()')
+_CLICK = _TIMED.replace("ACT", 'root.querySelector(".tiles").children[step].click()')
 _MOVE = _TIMED.replace("ACT", 'element.dispatchEvent(new PointerEvent("pointermove", {clientX: step}))')
 _ROUNDS = 3
 
 
 def _tile_times(page: Dashboard, moves: int) -> list[float]:
-    sheet = page.page.locator(".sheet").locator("..")
-    times: list[float] = sheet.evaluate(_CLICK, [at % 30 for at in range(WARM_UP + moves)])
+    times: list[float] = page.page.locator(".sheet").evaluate(_CLICK, [*range(WARM_UP + moves)])
     page.press("Undo")
     return times[WARM_UP:]
 

@@ -31,7 +31,7 @@ MEASURES: Mapping[str, Measure] = {
     "false_pass": Measure("Wrongly passed", "The share of all persons who pass and should fail."),
     "false_fail": Measure("Wrongly failed", "The share of all persons who fail and should pass."),
     "wrong_verdict": Measure(
-        "Wrong verdicts", "The share wrongly passed or failed. The mark is half the points unless it is set."
+        "Share misjudged", "The share wrongly passed or failed. The mark is half the points unless it is set."
     ),
     "wrong_selection": Measure(
         "Wrong verdicts, by rank",

@@ -45,7 +45,7 @@ def test_the_page_shows_what_the_library_finds_and_its_code_prints_it(capsys):
         visitor.wait(background=True)
         assert "2 conditions × 4 replications, 16 fits. Expected time: about" in visitor.text()
         finish(visitor)
-        assert visitor.chart("study-1").plot.y.label == "Wrong verdicts"
+        assert visitor.chart("study-1").plot.y.label == "Share misjudged"
         visitor.enter("Measure", "points_bias")
         expected = irtcore.run_study(parse_design(visitor.download("The design")[1], "design"), workers=1)
         means = expected.fits.query("model == 'incorrect'").groupby("correlation")["points_bias"].mean()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from irt_explorer.plots.description import Chart, public_plot
-from irt_explorer.plots.palette import TRUTH, Style
+from irt_explorer.plots.palette import OMITTED_STYLE, TRUTH, Style
 from irt_explorer.plots.plot import Axis, Plot
 from irt_explorer.plots.rating_axes import SHARE, TRAIT, TRAITS, categories, room_for, style_axis
 from irt_explorer.plots.series import bars, cells, line, points
@@ -18,7 +18,7 @@ _KINDS = (Style("", "#8fb3c9", dash=(6, 3)), Style("", TRUTH.color, width=4), St
 """Low in the style, without it, and high in it."""
 _GROUP_COLORS = ("#8fb3c9", "#1f3a4d", "#4f7d99", "#c9b08f", "#4d3a1f", "#997d4f")
 _GROUP_MARKERS = ("circle", "square", "diamond", "plus", "hex", "star")
-_RECODED = Style("Blanks, recoded", "#e0607e")
+_RECODED = OMITTED_STYLE.named("Blanks, recoded")
 _MOST_ROWS = 150
 _SCALE = np.array([[33, 82, 160], [146, 190, 222], [240, 238, 232], [243, 180, 128], [150, 44, 16]])
 """From disagreeing to agreeing. The ends are dark, so that extreme answers stand out without colour too."""

@@ -60,7 +60,7 @@ def ruler(
         now, places, Style("Points"), 11, fill_color=colors, on_click=choose, legend=False, **shapes
     )
     ends = [np.append(truth, own) for own in (now, sampled if twins else now, np.full(len(rows), truth))]
-    texts = [f"Truth {number(truth, 1)}" + "; the band is luck" * bool(luck > 0), *words]
+    texts = [f"Truth {number(truth, 1)}" + "; shaded: chance error" * bool(luck > 0), *words]
     return Chart.of(
         plot,
         band([truth - luck, truth + luck], [-2, -2], [len(rows)] * 2, TRUTH, fill_alpha=0.25, aid=True),
