@@ -143,7 +143,7 @@ def _refined(check: Check, failing_in: Callable[[Check], Ints]) -> Check:
         likelihood = check.likelihood.fork(plan=plan)
         # Whoever has gone up one rung of the centred rules has been integrated on it by the finer pass.
         known = ~check.likelihood.on_grid & (plan.rungs == check.likelihood.plan.rungs + 1)
-        coarse = Integrals(*map(partial(np.where, known), check.fine, check.coarse))
+        coarse = Integrals(*(np.where(known, *parts) for parts in zip(check.fine, check.coarse, strict=True)))
         coarse = integrate(likelihood, check.values, coarse, changed & ~known)
         fine = integrate(likelihood.fork(finer=1), check.values, check.fine, changed)
         check = Check(likelihood, check.values, coarse, fine, refined=True)

@@ -10,6 +10,7 @@ multiply the density by exp(vᵀ · precision · m), which goes into A and B.
 
 from collections.abc import Callable
 from math import prod
+from typing import cast
 
 import numpy as np
 
@@ -76,7 +77,7 @@ class Grid:
         )
 
         pulls = np.matvec(frame.precisions, frame.centres)
-        log_density = np.vecdot(pulls[..., None] - 0.5 * frame.precisions @ self.nodes, self.nodes, axis=-2)
+        log_density = np.vecdot(pulls[:, None] - 0.5 * self.nodes.T @ frame.precisions, self.nodes.T)
         peaks = 0.5 * np.vecdot(pulls, frame.centres)[:, None]
         if len(blocks) == 1:
             self.coupling, self.applies = None, 1.0
@@ -94,7 +95,7 @@ class Grid:
             if single:
                 self.coupling = np.asarray(self.coupling + _LEAST_ROUNDED_COUPLING, np.float32)
             self.applies = structure.rows_past_split[:, None] == (np.arange(sum(sizes)) >= sizes[0])
-        self.table = np.asarray(self.costs.table * self.applies, self.dtype)
+        self.table: Floats = np.asarray(self.costs.table * self.applies, self.dtype)
         self.unseen = None
         if on_pairs and self.coupling is not None:
             self.unseen = UnseenPairs(kernel, self.features, self.costs.table, self.coupling, light)
@@ -125,7 +126,7 @@ class Grid:
         excess = self.prior_counts
         if self.coupling is None:
             excess -= excess.sum(axis=1, keepdims=True) * np.exp(self.log_prior)
-            margins, squares = excess, 0.0
+            margins, squares = excess, np.zeros_like(frame.precisions)
         else:
             excess *= self.coupling
             if self.unseen is not None:
@@ -179,8 +180,8 @@ class GridPosterior:
             self.log_marginal -= (tilt * (self._centres + 0.5 * self._shifts)).sum(axis=0)
         logs = np.vstack(by_node, dtype=grid.dtype).T @ np.vstack(by_person, dtype=grid.dtype)
         # On a single block, both sides of a split structure count at every node.
-        self._counted = [
-            (rows, mask, grid.spans[side % len(grid.spans)])
+        self._counted: list[tuple[Ints, Floats, slice]] = [
+            (rows, cast("Floats", mask), grid.spans[side % len(grid.spans)])
             for side, (rows, mask) in enumerate(self._floats.counted[: 2 if grid.unseen else None])
             if len(rows)
         ]

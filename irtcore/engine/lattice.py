@@ -56,7 +56,7 @@ def make_frame(populations: Ints, priors: Normal, information: Floats, blocks: t
     covariance, origin = covariances.sum(axis=0) / n, priors.mean.sum(axis=0) / n
     ridge = _RIDGE * (1 + covariance.trace())
     covariance.flat[:: d + 1] += ridge
-    axes = np.zeros((d, d))
+    axes: Floats = np.zeros((d, d))
     if len(blocks) == d:
         inverse, sds = axes.copy(), np.sqrt(covariance.diagonal())
         axes.flat[:: d + 1], inverse.flat[:: d + 1] = sds, 1 / sds
@@ -130,7 +130,7 @@ def find_needs(
     `covariates` holds those of all populations. Two blocks get no lattice where a person's prior mean would
     tilt their factors beyond a float's range.
     """
-    sharpest = np.vecdot(information @ frame.axes, frame.axes, axis=-2).max(axis=1)
+    sharpest = np.vecdot((information @ frame.axes).mT, frame.axes.T).max(axis=1)
     sharpest += frame.precisions.diagonal(0, 1, 2)
     # The probe can miss the narrow peak of a steep item's information, so its slope counts directly.
     steepest = abs(steps @ frame.axes).max(axis=0)

@@ -49,7 +49,7 @@ class NodeGradients(NamedTuple):
             joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
             values = joint.astype(values.dtype, copy=False) @ values
         runs = pairwise(self.support.starts[other.cuts].tolist())
-        blocks = [self.values[:, start:stop] @ values[start:stop] for start, stop in runs]
+        blocks: list[Floats] = [self.values[:, start:stop] @ values[start:stop] for start, stop in runs]
         return _block_diagonal(blocks) if other is self else np.hstack(blocks)
 
     def by_person(self, whole: Support) -> Iterator[tuple[Ints, Floats]]:
