@@ -11,6 +11,7 @@ from validation import (
     henninger_meiser,
     integration,
     peers,
+    pictures,
     plausible_values,
     reporting_scale,
     rose_examples,
@@ -63,6 +64,7 @@ def main(
         *(group.markdown() for group in examples),
         henninger_meiser.section(runs.results("henninger-meiser")),
         findings.section(),
+        pictures.section(),
     )
     (ROOT / "docs" / "validation.md").write_text(page, encoding="utf-8")
 
