@@ -15,9 +15,9 @@ def section() -> str:
     return document(
         "## The ten-second test",
         "Does a picture teach the truth without its sentence? `python -m validation.screens FOLDER` takes 48 "
-        "screens at 1366 × 768: each preset's first screen, each tab, and the Studies page. The sentences and "
-        "the preset's name are hidden. Each screen went to one fresh reader, who said which treatment does "
-        "best and what goes wrong. The answers were held against the measures of the same sample.",
+        "screens at 1366 × 768: each preset's first screen, each tab, and the Studies page. The sentences "
+        "and the preset's name are hidden. Each screen went to one fresh reader, who said which treatment "
+        "does best and what goes wrong. The answers were held against the measures of the same sample.",
         "The counts are model-labelled: the readers and the judge were language models, which read small "
         "figures more readily than a student does in ten seconds. No student has taken the test. These are "
         "the counts of the second round, after the pictures that misled in the first had been redrawn.",

@@ -49,9 +49,9 @@ def ruler(
     found = np.array([(np.nan, np.nan) if own is None else own for own in rows.values()]).reshape(-1, 2)
     now, sampled, places = found[:, 0], found[:, 1], np.arange(len(rows))
     y = row_axis("Treatment", ["Truth", *(style.label for style in rows)], first=-1)
-    plot = Plot(
-        "pupil-points", "The pupil's points", _points_axis(most), y, max(18.5, 7 + 1.9 * (len(rows) + 1))
-    )
+    x = _points_axis(most)
+    x = replace(x, label=f"{x.label}. The shading is chance error") if luck > 0 else x
+    plot = Plot("pupil-points", "The pupil's points", x, y, max(18.5, 7 + 1.9 * (len(rows) + 1)))
     colors = np.array([style.color for style in rows], str)
     shapes: dict[str, Any] = {"marker": np.array([style.marker for style in rows], str)}
     words = [f"{style.label} {number(own, 1)}" for style, own in zip(rows, now, strict=True)]
@@ -60,7 +60,7 @@ def ruler(
         now, places, Style("Points"), 11, fill_color=colors, on_click=choose, legend=False, **shapes
     )
     ends = [np.append(truth, own) for own in (now, sampled if twins else now, np.full(len(rows), truth))]
-    texts = [f"Truth {number(truth, 1)}" + "; shaded: chance error" * bool(luck > 0), *words]
+    texts = [f"Truth {number(truth, 1)}", *words]
     return Chart.of(
         plot,
         band([truth - luck, truth + luck], [-2, -2], [len(rows)] * 2, TRUTH, fill_alpha=0.25, aid=True),
