@@ -106,10 +106,10 @@ def answer(
             *_on_persons(results, model),
         ]
         if correlations and findings:
-            findings[0] += f" This is on {results.dimension}, the scale where a mean moves most."
+            findings[0] += f" This is on {results.dimension}, the scale where a mean moves most clearly."
         if correlations:
-            changes = correlations.table.loc[model].loc[EVERYONE]["change"]
-            of_correlations = bool(changes.abs().max() * sd >= _largest_move(results, model))
+            changes = correlations.table.loc[model].loc[EVERYONE]
+            of_correlations = bool(_established(changes).max() * sd >= _largest_move(results, model))
             findings.insert(0 if of_correlations else len(findings), correlations.sentence_on(model))
         if comparison.treatments_coincide:
             findings = [
@@ -124,7 +124,12 @@ def answer(
 
 
 def _largest_move(results: ScaleResults, model: str) -> float:
-    return float(_large(results, model)["change"].abs().max())
+    return float(_established(_large(results, model)).max())
+
+
+def _established(rows: pd.DataFrame, start: float = 0.0) -> pd.Series:
+    """Return how far each change lies from `start` at least. So a small group's noise leads no finding."""
+    return (rows["change"] - start).abs() - Z_95 * rows["change_se"].fillna(0)
 
 
 def _large(results: ScaleResults, model: str) -> pd.DataFrame:
@@ -169,11 +174,12 @@ def _on_means(results: ScaleResults, model: str) -> Iterator[str]:
             f"{signed(sign * gap, digits)}, a change of {with_interval(sign * moved, error, digits, unit)}."
         )
         return
-    most = changes.abs().idxmax()
-    other = (changes - changes[most]).drop(most).abs().idxmax()
+    most = _established(rows.drop(EVERYONE)).idxmax()
+    other = _established(rows.drop([EVERYONE, most]), changes[most]).idxmax()
+    clearly = " clearly" * (most != changes.abs().idxmax())
     against = "" if results.shared_scale else " against that of all persons"
     yield (
-        f"The mean of {most} moves most{against}, by {change(most)}. That of {other} moves by "
+        f"The mean of {most} moves most{clearly}{against}, by {change(most)}. That of {other} moves by "
         f"{change(other)}."
     )
 
@@ -185,7 +191,7 @@ def _gaps_of_large(results: ScaleResults, model: str) -> pd.DataFrame:
 
 
 def _on_order(by_scale: Sequence[ScaleResults], model: str) -> Iterator[str]:
-    """Tell the largest change that reverses two groups, on whichever scale."""
+    """Tell the best established change that reverses two groups, on whichever scale."""
     gaps = pd.concat({each.dimension: _gaps_of_large(each, model) for each in by_scale})
     turned, scale = gaps[gaps["gap"] * (gaps["gap"] - gaps["change"]) < 0], by_scale[0].scale
     if gaps.empty:
@@ -194,7 +200,7 @@ def _on_order(by_scale: Sequence[ScaleResults], model: str) -> Iterator[str]:
         larger = "larger " * bool(by_scale[0].fits[model].data.small_groups)
         yield f"The {larger}groups keep their order{' on every scale' * (len(by_scale) > 1)}."
         return
-    at = int(turned["change"].abs().argmax())
+    at = int(_established(turned).argmax())
     row, (dimension, *pair) = turned.iloc[at], turned.index[at]
     ahead, behind = pair[:: 1 if row["gap"] > 0 else -1]
     lead = with_interval(abs(row["gap"]), row["gap_se"], scale.digits, scale.unit)
@@ -266,8 +272,9 @@ def _doubts(comparison: Comparison, results: ScaleResults, model: str, advice: A
 
 
 def _other_models(results: ScaleResults, model: str) -> Iterator[str]:
-    changes = _large(results, model)["change"]
-    group = EVERYONE if results.shared_scale else changes.abs().idxmax()
+    rows = _large(results, model)
+    changes, groups = rows["change"], rows.drop(EVERYONE)
+    group = EVERYONE if results.shared_scale or groups.empty else _established(groups).idxmax()
     others: Mapping[str, float] = {
         label: results.table.loc[label]["change"][group]
         for label in results.fits

@@ -68,7 +68,6 @@ def test_every_page_and_tab_renders_and_is_accessible(dashboard, name):
 def test_every_tab_of_every_example_file_renders_and_is_accessible(dashboard, example):
     visitor = dashboard("data").press(f"Open the {example.lower()}")
     visitor.page.get_by_role("tablist").wait_for()
-    visitor.page.set_default_timeout(600_000)  # DIF fits the model again for every item.
     assert faults_of_tabs(visitor.wait(), example) == []
 
 
