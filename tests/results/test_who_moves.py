@@ -50,3 +50,11 @@ def test_errors_are_those_of_a_jackknife_of_refits():
     ]
     errors = results(data).by_omission["change_se"]
     assert list(errors[:3]) == pytest.approx(np.sqrt(11 * pd.DataFrame(refits).var(ddof=0))[:3], rel=0.15)
+
+
+def test_the_noise_of_a_small_group_does_not_lead_the_answer():
+    data = school_sample(2, 60)
+    groups = pd.Categorical(np.where(np.arange(600) % 50 == 1, "few", data.groups))
+    found = irtcore.answer(irtcore.compare(replace(data, groups=groups), ["incorrect", "ignore"]))
+    assert found.results.table.loc["ignore"]["change"].abs().idxmax() == "few"
+    assert "moves most clearly" in found.findings[0] and "few" not in found.findings[0]
