@@ -44,8 +44,8 @@ def score_sums(fit: Fit, ability: str, classes: Ints, weights: Floats) -> tuple[
         persons = order[classes[order] == at[0]]
         own = weights[at[1], persons]
         sums[at], totals[at] = own @ scores[persons], own.sum()
-        by_column = np.bincount(column[persons], _thinned(own), n_columns)
-        if (key := (place, sha256(by_column).digest())) not in known:
+        by_column = np.asarray(np.bincount(column[persons], _thinned(own), n_columns), float)
+        if (key := (place, sha256(by_column.tobytes()).digest())) not in known:
             known[key] = _gradient(likelihood, solution.free, place, by_column)
         slopes[at] = known[key]
     unit = solution.transform[place, place]

@@ -1,6 +1,7 @@
 """Planning on the page, from a bank or from answers, and the tab on omissions."""
 
 import contextlib
+import html
 import io
 import shutil
 
@@ -26,6 +27,8 @@ def test_the_planners_walk_through_on_the_page(tmp_path, monkeypatch):
     assert user.page.result("plan").current is found and found.sentence(0.6) in user.text()
     drawn = user.chart("false-fail").table().query("series == 'Scored wrong (IAS)'")
     assert set(drawn["Share of all persons"]) == set(found.table.xs("incorrect", level="model")["false_fail"])
+    report = html.unescape(user.download("The plan as a report")[1].decode())
+    assert found.sentence(0.6) in report and "These data are simulated" in report
 
     monkeypatch.chdir(tmp_path)
     shutil.copy(asset("examples", "item_bank.csv"), EXAMPLE_BANK)

@@ -36,7 +36,9 @@ class Residuals:
         self._items, self._solution, specification = items, solution, solution.specification
         self._values = specification.structure.parameters.values(solution.free)
         # In many dimensions the rules err far more than single precision does.
-        self._dtype = np.float32 if specification.structure.n_dimensions > 2 else np.float64
+        self._dtype: type[np.floating] = (
+            np.float32 if specification.structure.n_dimensions > 2 else np.float64
+        )
         self._values_of_items = self._values._replace(
             slopes=self._values.slopes.astype(self._dtype),
             intercepts=self._values.intercepts.astype(self._dtype),
