@@ -2,7 +2,9 @@
 
 A class's mean varies from sample to sample because its persons do, and because their scores depend on the
 estimated parameters and on the scale. A share that changes level follows the scores only through the persons
-near a cut, so its derivative is a difference over `_WINDOW`.
+near a cut, so its derivative is a difference over `_WINDOW`. Where many of them have the same score, as on a
+short test with equal slopes, they cross the cut together. If that alone would leave the share's 95% interval,
+the share gets no standard error.
 """
 
 from collections.abc import Sequence
@@ -12,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
-from irtcore.comparing.reporting_scale import ReportingScale
+from irtcore.comparing.reporting_scale import Z_95, ReportingScale
 from irtcore.data.responses import NOT_ADMINISTERED, Responses
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit import Fit
@@ -72,13 +74,17 @@ def changes_by(
     means = np.transpose([np.bincount(place[kept], each[kept]) for each in shares * outcomes])
 
     deviations = _of_persons(before.fit, place, shares * (outcomes - means[place].T))
-    step = _WINDOW * scale.sd
+    step, jumps = _WINDOW * scale.sd, np.zeros(means.shape)
     for scores, (a, b) in ((before, (1, 0)), (after, (0, 1))) if after is not before else ():
         up, down = (_outcomes(first + a * way, second + b * way, scale.cuts) for way in (step, -step))
         slopes = (up - down) / (2 * step)
         slopes[0] = b - a
         deviations += scores.deviations(place, shares * slopes)
+        ties = [place[kept], (a * first + b * second)[kept].round(6)]
+        crossing = pd.DataFrame((shares * (up - down))[:, kept].T).groupby(ties).sum().abs()
+        jumps = np.maximum(jumps, crossing.groupby(level=0).max().to_numpy())
     errors = np.linalg.norm(deviations, axis=0)
+    errors[:, 1:][(jumps > Z_95 * errors)[:, 1:]] = np.nan
     columns = {"n": np.bincount(place[kept]), "share": sizes / sizes.sum()}
     for at, name in enumerate(("change", "up", "down")[: len(outcomes)]):
         columns |= {name: means[:, at], f"{name}_se": np.where(columns["n"] > 1, errors[:, at], np.nan)}
