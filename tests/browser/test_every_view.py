@@ -7,7 +7,8 @@ import pytest
 
 from irt_explorer.pages.listing import PAGES
 
-CONTROLS = "a[href], button, input:not([type=file]), select, textarea, [data-value]"
+CONTROLS = "a[href], button, input:not([type=file]), select, textarea, [data-value]:not(summary)"
+"""A summary is a control of its own with no ARIA role. axe checks its name."""
 ROLES = [
     "button",
     "checkbox",
