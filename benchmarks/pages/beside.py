@@ -98,7 +98,7 @@ def _with_a_study(browser: Browser, url: str, rounds: int) -> list[float]:
 
     def measure(side: int, turn: int) -> list[float]:
         if side or turn:
-            visitor.go("Studies").press("Pause" if not side else "Resume" if turn else "Run")
+            visitor.go("Studies").press("Resume" if side else "Pause")
         visitor.go("Missing responses")
         pause_to_read()
         times = move_times(_slider(visitor, None), values[2 * turn + side])
