@@ -1,8 +1,10 @@
 """Whether the intervals on a reporting scale cover in samples of schools."""
 
-from tests.models.scale_samples import CASES, KINDS, scale_coverage
+from tests.models.scale_samples import CASES, KINDS, person_coverage, scale_coverage
 from validation.markdown import document, table
 from validation.sampling import N_SAMPLES
+
+N_FOR_PERSONS = 60
 
 
 def section() -> str:
@@ -11,7 +13,13 @@ def section() -> str:
         for case, anchor in CASES.items()
         for what, *shares in scale_coverage(range(N_SAMPLES), anchor).itertuples()
     ]
-    return written(rows)
+    of_persons = [
+        [case, slopes, *(f"{share:.0%} of {n}" for share, n in found.itertuples(index=False))]
+        for case, anchor in CASES.items()
+        for slopes in ("equal", "free")
+        for found in [person_coverage(range(N_FOR_PERSONS), anchor, slopes)]
+    ]
+    return document(written(rows), written_of_persons(of_persons))
 
 
 def written(rows: list[list[str]]) -> str:
@@ -23,4 +31,14 @@ def written(rows: list[list[str]]) -> str:
         "and 550. What the scale itself fixes is left out. The anchor's items are estimated anew in each "
         "sample, though the standard errors take them as known.",
         table(["Case", "Interval of", *KINDS], rows),
+    )
+
+
+def written_of_persons(rows: list[list[str]]) -> str:
+    return document(
+        f"The first {N_FOR_PERSONS} of these samples give the coverage for the persons' own scores: of their "
+        "mean change in each band of omissions, and of the share who move up a level. The intervals of that "
+        "share are too narrow, and with equal slopes it seldom has one. An anchor's errors, which are left "
+        "out, matter here, since the test has eight items and schools differ on each.",
+        table(["Case", "Slopes", "Change by omissions", "A level up"], rows),
     )

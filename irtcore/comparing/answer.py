@@ -231,13 +231,10 @@ def _on_persons(results: ScaleResults, model: str) -> Iterator[str]:
             )
     if results.scale.cuts:
         everyone = results.group_changes(model, only_everyone=True).iloc[0]
-        up, down = (_share(everyone[way], everyone[f"{way}_se"]) for way in ("up", "down"))
-        yield f"By their own scores, {up} of the persons move to a higher level, and {down} to a lower one."
-
-
-def _share(value: float, error: float) -> str:
-    low, high = max(value - Z_95 * error, 0), value + Z_95 * error
-    return f"{value:.1%}" + f" ({low:.1%} to {high:.1%})" * bool(value and error > 0)
+        yield (
+            f"By their own scores, {everyone['up']:.1%} of the persons move to a higher level, and "
+            f"{everyone['down']:.1%} to a lower one."
+        )
 
 
 def _doubts(comparison: Comparison, results: ScaleResults, model: str, advice: Advice) -> Iterator[str]:

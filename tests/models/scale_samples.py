@@ -26,7 +26,7 @@ def person_changes(data, anchor, slopes):
     return (pd.concat({"change": bands[f"change{end}"], "level": groups[f"up{end}"]}) for end in ("", "_se"))
 
 
-def person_coverage(seeds, anchor, slopes, population=20_000):
+def person_coverage(seeds, anchor, slopes, population=8000):
     """Return the share of intervals that cover, and their number: for changes by band, and for moving up."""
     truth, _ = person_changes(school_sample(10**6, population), anchor, slopes)
     covered = []

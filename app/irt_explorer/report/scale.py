@@ -129,6 +129,7 @@ def _moves(results: ScaleResults, title: str, heading: str, table: Any) -> Table
     levels = [f"A level {way}, % (SE)" for way in ways]
     headings = [heading, "Model", "Persons", "Share", f"Mean change in {results.scale.unit} (SE)", *levels]
     note = f"Of the persons' own EAP scores, from those under {results.reference}. The errors are paired."
+    note += " Those of the shares that change level are rough, and rather too small." * bool(ways)
     if table.filter(regex="^(up|down)_se$").isna().any(axis=None):
         note += " A share has none if many persons near a cut have the same score, and so move together."
     return TableView(title, headings, rows, note, n_words=2)
