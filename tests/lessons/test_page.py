@@ -38,7 +38,7 @@ def test_a_prediction_comes_before_the_result_which_the_library_confirms():
         assert v.page.driven.state.missing == 0 and "What happens</span>" not in v.html("guide")
         v.click("option 2")
         assert v.page.driven.state.missing == 0.3
-        assert pictures(v) == ["difficulty-ignore"]
+        assert pictures(v) == ["difficulty-errors"]
         assert [slider.label for slider in v.all(Slider)] == ["Share missing"]
         assert "Here 2,000 simulated persons" in v.text("guide")
         assert f"to {number((error**2).mean() ** 0.5)}" in v.text("guide")
