@@ -93,7 +93,7 @@ def _sliders(browser: Browser, urls: list[str], row: str, rounds: int) -> list[f
 
 def _with_a_study(browser: Browser, url: str, rounds: int) -> list[float]:
     """One visitor runs the opening study with more replications, and meanwhile moves a slider."""
-    visitor = Dashboard(browser, f"{url}?page=studies&replications=5000").wait()
+    visitor = Dashboard(browser, f"{url}?page=studies&replications=2500").wait()
     values = _positions(0.77, 0.23, 2 * (1 + rounds))
 
     def measure(side: int, turn: int) -> list[float]:

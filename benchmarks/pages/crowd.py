@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient
+from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from benchmarks.targets import TARGETS
@@ -45,6 +45,10 @@ def _models(value: object) -> Iterator[dict]:
             yield from _models(part)
 
 
+def _request(url: str) -> HTTPRequest:
+    return HTTPRequest(url, connect_timeout=PATIENCE, request_timeout=PATIENCE)
+
+
 def _map(**entries: object) -> dict:
     return {"type": "map", "entries": list(entries.items())}
 
@@ -63,13 +67,11 @@ class Remote:
         """The HTML of each text on the page, by its model's ID."""
 
     async def open(self, url: str, seed: int) -> "Remote":
-        page = await AsyncHTTPClient().fetch(f"{url}?page={PAGE}&seed={seed}", request_timeout=PATIENCE)
+        page = await AsyncHTTPClient().fetch(_request(f"{url}?page={PAGE}&seed={seed}"))
         token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
         await asyncio.sleep(LOADING_SECONDS)
         address = url.replace("http", "ws", 1) + "ws"
-        self.socket = await websocket_connect(
-            address, subprotocols=["bokeh", token], connect_timeout=PATIENCE
-        )
+        self.socket = await websocket_connect(_request(address), subprotocols=["bokeh", token])
         self.socket.protocol.set_nodelay(True)
         await self._read()
         await self._write("PULL-DOC-REQ", {})
