@@ -39,7 +39,10 @@ def read_apart(read: Callable[..., T], *args: Any, refusal: str = _DAMAGED) -> T
         return read(*args)
     with _ONE_AT_A_TIME:
         try:
-            return _process().submit(read, *args).result()
+            reading = _process().submit(read, *args)
+            # loky watches the successor of an idle worker only from the next task on.
+            _process().submit(int)
+            return reading.result()
         except KeyboardInterrupt:
             _process().shutdown(kill_workers=True)
             _process.cache_clear()

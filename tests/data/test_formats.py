@@ -4,11 +4,13 @@ import gzip
 import io
 import os
 import signal
+import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyreadstat
 import pytest
 from hypothesis import given, settings
@@ -118,6 +120,17 @@ def test_a_file_that_crashes_the_spss_library_is_refused(tmp_path):
         read_responses(tmp_path / "damaged.sav")
     os.kill(read_apart(os.getpid), signal.SIGINT)  # As Ctrl-C does, which must leave the reader alive.
     assert read_responses(Upload("any", whole), **ROLES).n_items == 4
+
+
+def test_a_crash_is_noticed_after_the_reader_has_been_idle(monkeypatch):
+    monkeypatch.setattr("irtcore.apart._IDLE_SECONDS", 0.1)
+    with pytest.raises(DataError):  # The next reader is a new one.
+        read_apart(os._exit, 1)
+    first = read_apart(os.getpid)
+    while psutil.pid_exists(first):
+        time.sleep(0.05)
+    with pytest.raises(DataError, match="damaged"):
+        read_apart(os._exit, 1)
 
 
 @settings(derandomize=True, max_examples=20, deadline=None, database=None)
