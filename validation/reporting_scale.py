@@ -14,10 +14,10 @@ def section() -> str:
         for what, *shares in scale_coverage(range(N_SAMPLES), anchor).itertuples()
     ]
     of_persons = [
-        [case, slopes, *(f"{share:.0%} of {n}" for share, n in found.itertuples(index=False))]
+        [case, slopes, f"{share:.0%} of {n:.0f}"]
         for case, anchor in CASES.items()
         for slopes in ("equal", "free")
-        for found in [person_coverage(range(N_FOR_PERSONS), anchor, slopes)]
+        for share, n in [person_coverage(range(N_FOR_PERSONS), anchor, slopes)]
     ]
     return document(written(rows), written_of_persons(of_persons))
 
@@ -36,9 +36,8 @@ def written(rows: list[list[str]]) -> str:
 
 def written_of_persons(rows: list[list[str]]) -> str:
     return document(
-        f"The first {N_FOR_PERSONS} of these samples give the coverage for the persons' own scores: of their "
-        "mean change in each band of omissions, and of the share who move up a level. The intervals of that "
-        "share are too narrow, and with equal slopes it seldom has one. An anchor's errors, which are left "
-        "out, matter here, since the test has eight items and schools differ on each.",
-        table(["Case", "Slopes", "Change by omissions", "A level up"], rows),
+        f"The first {N_FOR_PERSONS} of these samples give the coverage for the mean change of the persons' "
+        "own scores in each band of omissions. An anchor's errors, which are left out, matter here, since "
+        "the test has eight items and schools differ on each.",
+        table(["Case", "Slopes", "Change by omissions"], rows),
     )

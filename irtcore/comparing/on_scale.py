@@ -106,7 +106,7 @@ class ScaleResults(Displayed):
     def by_group(self) -> pd.DataFrame:
         """By model and group: n, share, the mean change of the scores, and the shares up and down a level.
 
-        These are of the persons' EAP scores. The last three have their paired _se.
+        These are of the persons' EAP scores. The change has its paired standard error, change_se.
         """
         return self._by_model(self.group_changes)
 

@@ -1,10 +1,8 @@
 """How persons' scores and levels change from the reference model, by any classes of persons.
 
 A class's mean varies from sample to sample because its persons do, and because their scores depend on the
-estimated parameters and on the scale. A share that changes level follows the scores only through the persons
-near a cut, so its derivative is a difference over `_WINDOW`. Where many of them have the same score, as on a
-short test with equal slopes, they cross the cut together. If that alone would leave the share's 95% interval,
-the share gets no standard error.
+estimated parameters and on the scale. A share that changes level has no standard error: it depends on the
+few persons near a cut, and its linearised intervals are too narrow.
 """
 
 from collections.abc import Sequence
@@ -14,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
-from irtcore.comparing.reporting_scale import Z_95, ReportingScale
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.responses import NOT_ADMINISTERED, Responses
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit import Fit
@@ -22,8 +20,6 @@ from irtcore.fitting.score_sums import score_sums
 from irtcore.models.persons import weights_of
 
 _BANDS = {"none": 0.0, "up to 10%": 0.1, "10 to 25%": 0.25, "25 to 50%": 0.5, "over 50%": 1.0}
-_WINDOW = 0.15
-"""In SDs, on each side of a score."""
 
 
 def omission_bands(data: Responses) -> pd.Series:
@@ -61,7 +57,7 @@ class ScaledScores(NamedTuple):
 def changes_by(
     classes: pd.Series, before: ScaledScores, after: ScaledScores, scale: ReportingScale
 ) -> pd.DataFrame:
-    """Return n, share, change and, with cuts, up and down, each of these three with its _se: by class.
+    """Return n, share, change, change_se and, with cuts, up and down: by class.
 
     The weights count.
     """
@@ -73,21 +69,13 @@ def changes_by(
     shares, outcomes = weights / sizes[place], _outcomes(first, second, scale.cuts)
     means = np.transpose([np.bincount(place[kept], each[kept]) for each in shares * outcomes])
 
-    deviations = _of_persons(before.fit, place, shares * (outcomes - means[place].T))
-    step, jumps = _WINDOW * scale.sd, np.zeros(means.shape)
-    for scores, (a, b) in ((before, (1, 0)), (after, (0, 1))) if after is not before else ():
-        up, down = (_outcomes(first + a * way, second + b * way, scale.cuts) for way in (step, -step))
-        slopes = (up - down) / (2 * step)
-        slopes[0] = b - a
-        deviations += scores.deviations(place, shares * slopes)
-        ties = [place[kept], (a * first + b * second)[kept].round(6)]
-        crossing = pd.DataFrame((shares * (up - down))[:, kept].T).groupby(ties).sum().abs()
-        jumps = np.maximum(jumps, crossing.groupby(level=0).max().to_numpy())
-    errors = np.linalg.norm(deviations, axis=0)
-    errors[:, 1:][(jumps > Z_95 * errors)[:, 1:]] = np.nan
-    columns = {"n": np.bincount(place[kept]), "share": sizes / sizes.sum()}
-    for at, name in enumerate(("change", "up", "down")[: len(outcomes)]):
-        columns |= {name: means[:, at], f"{name}_se": np.where(columns["n"] > 1, errors[:, at], np.nan)}
+    deviations = _of_persons(before.fit, place, (shares * (outcomes[0] - means[place, 0]))[None])
+    if after is not before:
+        deviations += after.deviations(place, shares[None]) - before.deviations(place, shares[None])
+    counts = np.bincount(place[kept])
+    errors = np.where(counts > 1, np.linalg.norm(deviations[..., 0], axis=0), np.nan)
+    columns = {"n": counts, "share": sizes / sizes.sum(), "change": means[:, 0], "change_se": errors}
+    columns |= dict(zip(("up", "down"), means.T[1:], strict=False))
     return pd.DataFrame(columns, pd.Index(names.astype(str), name=classes.name))
 
 

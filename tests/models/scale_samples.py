@@ -19,21 +19,20 @@ def results(data, anchor):
 
 
 def person_changes(data, anchor, slopes):
-    """Return the same for the change by the share unanswered, and for the shares who change level."""
+    """Return the same for the change by the share unanswered."""
     comparison = irtcore.compare(data, ["incorrect", "ignore"], anchor=anchor, slopes=slopes)
-    found = irtcore.on_scale(comparison, cuts=[400, 550], percentiles=())
-    bands, groups = found.by_omission.query("n >= 30"), found.by_group
-    return (pd.concat({"change": bands[f"change{end}"], "level": groups[f"up{end}"]}) for end in ("", "_se"))
+    bands = irtcore.on_scale(comparison, percentiles=()).by_omission.query("n >= 30")
+    return bands["change"], bands["change_se"]
 
 
 def person_coverage(seeds, anchor, slopes, population=8000):
-    """Return the share of intervals that cover, and their number: for changes by band, and for moving up."""
+    """Return the share of intervals that cover, and their number."""
     truth, _ = person_changes(school_sample(10**6, population), anchor, slopes)
     covered = []
     for seed in seeds:
         estimates, errors = person_changes(school_sample(seed), anchor, slopes)
         covered.append((abs(estimates - truth[estimates.index]) < 1.96 * errors)[errors.notna()])
-    return pd.concat(covered).groupby(level=0).agg(["mean", "size"])
+    return pd.concat(covered).agg(["mean", "size"])
 
 
 def scale_coverage(seeds, anchor, population=20_000):

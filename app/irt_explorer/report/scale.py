@@ -122,16 +122,13 @@ def _moves(results: ScaleResults, title: str, heading: str, table: Any) -> Table
             number(row["n"], 0),
             percent(row["share"]),
             with_error(row["change"], row["change_se"], results.scale.digits, sign=True),
-            *(with_error(100 * row[way], 100 * row[f"{way}_se"], 1) for way in ways),
+            *(number(100 * row[way], 1) for way in ways),
         ]
         for (model, name), row in table.to_dict("index").items()
     ]
-    levels = [f"A level {way}, % (SE)" for way in ways]
+    levels = [f"A level {way}, %" for way in ways]
     headings = [heading, "Model", "Persons", "Share", f"Mean change in {results.scale.unit} (SE)", *levels]
     note = f"Of the persons' own EAP scores, from those under {results.reference}. The errors are paired."
-    note += " Those of the shares that change level are rough, and rather too small." * bool(ways)
-    if table.filter(regex="^(up|down)_se$").isna().any(axis=None):
-        note += " A share has none if many persons near a cut have the same score, and so move together."
     return TableView(title, headings, rows, note, n_words=2)
 
 
