@@ -6,6 +6,8 @@ import inspect
 import pydoc
 import re
 
+import numpy as np
+
 import irt_explorer
 import irtcore
 from docs import make_reference as reference
@@ -68,6 +70,7 @@ def test_every_public_function_has_an_example():
     assert lacking == []
 
 
+@np.printoptions(precision=8, floatmode="maxprec", suppress=False)  # A page's script may have changed them.
 def test_the_librarys_examples_run(tmp_path, monkeypatch):
     """tests/plots/test_public.py runs those of the plots."""
     monkeypatch.chdir(tmp_path)
