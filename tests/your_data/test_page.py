@@ -65,10 +65,10 @@ def test_fitting_can_be_cancelled_and_keeps_the_models_that_were_done(visitor, m
 
     def endless(data, model, progress, **options):
         try:
-            while model == "incorrect" and not stopped.wait(0.01):
+            while model.name == "incorrect" and not stopped.wait(0.01):
                 progress(1)
         finally:
-            if model == "incorrect":
+            if model.name == "incorrect":
                 stopped.set()
         return irtcore.fit(data, model, **options)
 
