@@ -65,7 +65,8 @@ def test_every_page_and_tab_renders_and_is_accessible(dashboard, name):
     assert faults_of_tabs(visitor, name) == []
 
 
-@pytest.mark.parametrize("example", ["Booklet test", pytest.param("Questionnaire", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("example", ["Booklet test", "Questionnaire"])
 def test_every_tab_of_every_example_file_renders_and_is_accessible(dashboard, example):
     visitor = dashboard("data").press(f"Open the {example.lower()}")
     visitor.page.get_by_role("tablist").wait_for()

@@ -71,6 +71,7 @@ def test_an_item_and_a_tile_are_clicked_a_pin_is_pointed_at_and_the_mark_is_drag
     assert not page.violations()
 
 
+@pytest.mark.long
 def test_every_treatment_can_be_switched_on_and_every_tab_is_drawn(dashboard):
     page = dashboard(n_persons=300, n_items=6, missing=0.2, not_reached=0.1, ability_gap=0.5, models="ignore")
     for tab in [label for name, label in TABS.items() if name != "sweep"]:
