@@ -232,6 +232,12 @@ def test_another_process_takes_brief_work_while_this_one_is_busy(monkeypatch):
     only_here = f"os.getpid() == {os.getpid()}"
     endless = f"exec('import os, irtcore.cancelling as c\\nwhile not {only_here}: c.checkpoint()') or 1"
     assert while_busy(eval, endless) == 1
+
+    class Changing:
+        def __reduce__(self):
+            raise RuntimeError("dictionary changed size during iteration")
+
+    assert while_busy(type, Changing()) is Changing
     assert while_busy(os.getpid) == process.pid
     process.kill()
     assert [while_busy(os.getpid) for _ in range(2)] == [os.getpid()] * 2

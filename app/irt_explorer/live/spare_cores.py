@@ -54,11 +54,15 @@ def on_a_free_core(function: Callable[..., T], *args: Any, **here: Any) -> T:
 
 
 def _call(pipe: Any, *work: Any) -> Any:
-    with suppress(EOFError, OSError):  # A process that has died is not used again.
+    try:
         pipe.send(work)
         result = pipe.recv()
-        _IDLE.put(pipe)
-        return result
+    except RuntimeError:  # Another thread filled a cached property as it was pickled. Nothing was sent.
+        result = None
+    except (EOFError, OSError):  # A process that has died is not used again.
+        return None
+    _IDLE.put(pipe)
+    return result
 
 
 def _load(module: str) -> None:
