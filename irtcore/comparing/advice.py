@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,6 +26,8 @@ _LITTLE = 0.02
 _NOTABLE = 0.01
 _WEAK = 0.1
 _FEW_PERSONS = 300
+_OF_COMPARISONS: "WeakKeyDictionary[Comparison, Advice]" = WeakKeyDictionary()
+"""Most sections of a report ask for the advice, which reads all the data."""
 
 
 @lists_fields
@@ -54,6 +57,14 @@ def advise(data: Responses, fits: Comparison | Mapping[str, Fit] | None = None) 
     >>> advice = irtcore.advise(data, comparison)
     >>> advice.recommended, advice.headline.remedies
     """
+    if not (isinstance(fits, Comparison) and fits.data is data):
+        return _advice(data, fits)
+    if fits not in _OF_COMPARISONS:
+        _OF_COMPARISONS[fits] = _advice(data, fits)
+    return _OF_COMPARISONS[fits]
+
+
+def _advice(data: Responses, fits: Comparison | Mapping[str, Fit] | None) -> Advice:
     fitted = dict(fits.fits if isinstance(fits, Comparison) else fits or {})
     of_ratings = {label: fit for label, fit in fitted.items() if fit.model.of_ratings}
     if of_ratings or (data.kind == "rating" and not fitted):

@@ -17,6 +17,7 @@ from irtcore.intervals import Z_95
 from irtcore.messages import Message
 from irtcore.models.catalogue import CATALOGUE
 from irtcore.models.options import check_choice
+from irtcore.parallel import side_by_side
 from irtcore.wording import counted, listing, signed
 
 _FEWEST_IN_A_BAND = 10
@@ -93,9 +94,13 @@ def answer(
             fits, mean, sd, cuts, percentiles=(), reference=reference, dimension=scale, progress=progress
         )
 
-    by_scale = [on(scale) for scale in scales] if len(scales) > 1 else []
-    leading = max(by_scale, key=lambda each: _largest_move(each, model)).dimension if by_scale else scales[0]
-    results, of_correlations = on(leading, cuts), False
+    with side_by_side([lambda: fits[model].checks.failures], comparison.data.values.size) as checked:
+        by_scale = [on(scale) for scale in scales] if len(scales) > 1 else []
+        leading = (
+            max(by_scale, key=lambda each: _largest_move(each, model)).dimension if by_scale else scales[0]
+        )
+        results, failures = on(leading, cuts), next(checked)
+    of_correlations = False
     correlations = compare_correlations(fits, reference) if len(scales) > 1 and others else None
     if others:
         question = f"How do the results change if they are computed under {model} instead of {reference}?"
@@ -118,7 +123,7 @@ def answer(
         findings = findings or [comparison.sentence]
     else:
         question, findings = f"What are the results under {model}?", [*_of_one_model(results)]
-    doubts, failures = _doubts(comparison, results, model, advice), fits[model].checks.failures
+    doubts = _doubts(comparison, results, model, advice)
     told = correlations if of_correlations else None
     return Answer(question, (*findings,), (*doubts,), failures, model, results, told)
 

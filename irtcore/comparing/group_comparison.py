@@ -13,7 +13,7 @@ from irtcore.caching import cached_property
 from irtcore.cancelling import cancellable
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
-from irtcore.comparing.pairing import given_its_items, paired_fits, paired_method, paired_notes
+from irtcore.comparing.pairing import paired_fits, paired_groups, paired_method, paired_notes
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.fitting.estimates import Estimates, derive
@@ -143,12 +143,12 @@ def compare_groups(
     own_groups = {label: fit.groups_on(dimension) for label, fit in fits.items()}
     shared = len(fits) > 1 and share_scale(fits.values(), dimension)
     paired, alone = {}, {}
-    for done, (label, fit) in enumerate(fits.items()):
-        with nullcontext() if progress is None else cancellable(partial(progress, done)):
-            given = given_its_items(fit, dimension) if shared else fit
-            paired[label] = given.group_estimates(dimension, paired=True)
-            reused = given is fit and not fit.sampling.from_information
-            alone[label] = paired[label] if reused else fit.group_estimates(dimension)
+    with paired_groups([*fits.values()], dimension, shared) as estimated:
+        for done, (label, fit) in enumerate(fits.items()):
+            with nullcontext() if progress is None else cancellable(partial(progress, done)):
+                given, paired[label] = next(estimated)
+                reused = given is fit and not fit.sampling.from_information
+                alone[label] = paired[label] if reused else fit.group_estimates(dimension)
     shares = first.sampling.shares
     standard = {
         label: derive(_standardised, each, paired[reference] if shared else each, shares)

@@ -16,8 +16,8 @@ from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.pairing import (
     EVERYONE,
-    given_its_items,
     paired_fits,
+    paired_groups,
     paired_method,
     paired_notes,
     row_factors,
@@ -193,22 +193,25 @@ def on_scale(
 
     found: dict[str, dict[str, Estimates]] = {}
     scores, setter = {}, None
-    for done, label in enumerate(sorted(fits, key=lambda label: label != reference)):
-        with nullcontext() if progress is None else cancellable(partial(progress, done)):
-            fit = given_its_items(fits[label], dimension) if shared else fits[label]
-            own = fit.group_estimates(dimension, paired=True)
-            setter = setter if shared and setter else own
-            if not with_everyone(setter.values, shares.values)[0, 1] > 0:
-                raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
-            to_scale = derive(partial(scale_map, scale=scale), setter, shares)
-            scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
-            moments = derive(scaled, own, setter, shares)
-            found[label] = _columns(moments, ["mean", "sd"])
-            if scale.cuts or percents:
-                posteriors = posterior_shapes(fit, dimension).mapped(*to_scale.values)
-                found[label] |= _of_posteriors(
-                    ScaledDistribution(fit, posteriors, moments, shares), scale, percents
-                )
+    labels = sorted(fits, key=lambda label: label != reference)
+    with paired_groups([fits[label] for label in labels], dimension, shared) as estimated:
+        for done, label in enumerate(labels):
+            with nullcontext() if progress is None else cancellable(partial(progress, done)):
+                fit, own = next(estimated)
+                setter = setter if shared and setter else own
+                if not with_everyone(setter.values, shares.values)[0, 1] > 0:
+                    raise ModelError(
+                        f"Under {label} the persons do not differ, so no scale can be set by them."
+                    )
+                to_scale = derive(partial(scale_map, scale=scale), setter, shares)
+                scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
+                moments = derive(scaled, own, setter, shares)
+                found[label] = _columns(moments, ["mean", "sd"])
+                if scale.cuts or percents:
+                    posteriors = posterior_shapes(fit, dimension).mapped(*to_scale.values)
+                    found[label] |= _of_posteriors(
+                        ScaledDistribution(fit, posteriors, moments, shares), scale, percents
+                    )
 
     names, tables, gaps = row_names(first, EVERYONE), {}, {}
     for label, fit in fits.items():

@@ -1,6 +1,8 @@
 """What every paired comparison of fits begins with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,8 +12,10 @@ from irtcore.arrays import Floats
 from irtcore.comparing.common_scale import fixed_items_of
 from irtcore.comparing.comparison import Comparison, keeping_items_of
 from irtcore.errors import ModelError
+from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit as refit
+from irtcore.parallel import side_by_side
 from irtcore.wording import listing
 
 EVERYONE = "all"
@@ -40,6 +44,21 @@ def given_its_items(fit: Fit, dimension: str | None) -> Fit:
     if fit not in _WITH_FIXED_ITEMS:
         _WITH_FIXED_ITEMS[fit] = refit(fit.data, fit.model, **keeping_items_of(fit, fit.options))
     return _WITH_FIXED_ITEMS[fit]
+
+
+def paired_groups(
+    fits: Sequence[Fit], dimension: str | None, shared: bool
+) -> AbstractContextManager[Iterator[tuple[Fit, Estimates]]]:
+    """Find the paired estimates of each fit's groups, side by side.
+
+    They come with their fit, which on a `shared` scale is `given_its_items`.
+    """
+
+    def estimated(fit: Fit) -> tuple[Fit, Estimates]:
+        given = given_its_items(fit, dimension) if shared else fit
+        return given, given.group_estimates(dimension, paired=True)
+
+    return side_by_side([partial(estimated, fit) for fit in fits], fits[0].data.values.size)
 
 
 def paired_method(fit: Fit, shared: bool) -> str:

@@ -46,8 +46,8 @@ class NodeGradients(NamedTuple):
         values = np.asarray(other.values, self.values.dtype).T
         if other.support is not self.support:
             shape = self.values.shape[1], other.values.shape[1]
-            joint = sparse.coo_array((self.parts(mass) * other.parts(mass), (self.node, other.node)), shape)
-            values = joint.astype(values.dtype, copy=False) @ values
+            shares = np.asarray(self.parts(mass) * other.parts(mass), values.dtype)
+            values = sparse.coo_array((shares, (self.node, other.node)), shape) @ values
         runs = pairwise(self.support.starts[other.cuts].tolist())
         blocks: list[Floats] = [self.values[:, start:stop] @ values[start:stop] for start, stop in runs]
         return _block_diagonal(blocks) if other is self else np.hstack(blocks)

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -41,6 +43,11 @@ def start(
 def main() -> None:
     # Arrow's own allocator reserves 1 GB of addresses, which counts against a limit set with ulimit.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # The products are small, and BLAS's own threads would wait for the cores that our threads use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The imports make many objects and no garbage. The collector would go through them often, and at the end.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it has a code page without λ or −.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -56,3 +56,4 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends this process.
     gc.set_threshold(_ALLOCATIONS)
     import_module("irt_explorer.plots.elements")
+    import_module("bokeh.settings").settings.perform_document_validation = False

@@ -1,0 +1,60 @@
+"""Independent computations side by side. Threads suffice, since NumPy works without the interpreter lock."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.pool import AsyncResult, ThreadPool
+from threading import Event, Lock
+from typing import TypeVar
+
+from irtcore.cancelling import cancellable, checkpoint
+from irtcore.errors import Cancelled
+
+T = TypeVar("T")
+_FEWEST_CELLS = 100_000
+"""Work on fewer answers is mostly Python's own, which threads would only slow down."""
+_MOST_THREADS = 2
+"""Each holds its own working arrays, so more would raise the peak of memory."""
+_POLLING_SECONDS = 0.02
+
+
+@contextmanager
+def side_by_side(jobs: Sequence[Callable[[], T]], n_cells: int) -> Iterator[Iterator[T]]:
+    """Begin the jobs, and yield an iterator over their results in order. `n_cells` is the size of their data.
+
+    The caller's `cancellable` checks are made in its own thread while it waits, and the jobs pause during a
+    check. Jobs that are unfinished at the end of the block are stopped. On small data or a single core, each
+    job runs only when its result is asked for.
+    """
+    from loky import cpu_count  # It heeds a container's limits, but is slow to import.
+
+    if n_cells < _FEWEST_CELLS or cpu_count() < 2:
+        yield (job() for job in jobs)
+        return
+    checking, stopped = Lock(), Event()
+
+    def check() -> None:
+        with checking:
+            if stopped.is_set():
+                raise Cancelled
+
+    def run(job: Callable[[], T]) -> T:
+        with cancellable(check):
+            checkpoint()
+            return job()
+
+    def awaited(result: "AsyncResult[T]") -> T:
+        while True:
+            with checking:
+                checkpoint()
+            result.wait(_POLLING_SECONDS)
+            if result.ready():
+                return result.get()
+
+    # Unlike an executor's, these threads do not keep a server from stopping.
+    pool = ThreadPool(_MOST_THREADS)
+    try:
+        yield map(awaited, [pool.apply_async(run, (job,)) for job in jobs])
+    finally:
+        stopped.set()
+        pool.close()
+        pool.join()
