@@ -37,9 +37,8 @@ def cheapest_batches(
             yield from _cut(mask, persons, of_kind, parameters_per_item)
 
 
-def _cut(mask: Bools, persons: Ints, supports: list[Support], parameters_per_item: float) -> Iterator[Batch]:
-    order = persons[np.lexsort(np.packbits(np.packbits(mask[:, persons], axis=0) > 0, axis=0)[::-1])]
-    # The middle of the order stands for all of it.
+def _cut(mask: Bools, order: Ints, supports: list[Support], parameters_per_item: float) -> Iterator[Batch]:
+    """The persons come in the `order` of their booklets, whose middle stands for all of it."""
     sample = mask[:, np.roll(order, -(len(order) // 2))]
     firsts = sample.argmax(axis=1)[sample.any(axis=1)]
     width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()
@@ -53,4 +52,4 @@ def _cut(mask: Bools, persons: Ints, supports: list[Support], parameters_per_ite
     nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
     best = nanoseconds.argmin()
     for batch in np.array_split(order, -(-len(order) // sizes[best])):
-        yield Batch(np.sort(batch), supports, bool(singly < together[best]))
+        yield Batch(batch, supports, bool(singly < together[best]))

@@ -16,6 +16,7 @@ import numpy as np
 from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
+from irtcore.engine.booklets import booklet_numbers, cuts_between
 from irtcore.engine.structure import FRACTION, SKIPPED, UNSEEN, Observations, Structure
 
 _MOST_PERSONS = 2500
@@ -242,30 +243,22 @@ def _batches(observations: Observations) -> Iterator[Ints]:
     some = answers[:: len(answers) // _FEWEST_PERSONS + 1]
     in_booklets = answers.shape[1] >= _MANY_ITEMS and np.mean(some != SKIPPED) < _BOOKLET_SHARE
     order, sizes = np.argsort(observations.population, kind="stable"), np.bincount(observations.population)
-    starts = list(accumulate(sizes.tolist(), initial=0))
+    starts, booklet = list(accumulate(sizes.tolist(), initial=0)), None
     for run in neighbours(sizes, min(largest, _FEWEST_PERSONS) if in_booklets else largest):
         persons, size = order[starts[run.start] : starts[run.stop]], largest
         if in_booklets:
             size = min(size, max(_FEWEST_PERSONS, -(-len(persons) // _FEWEST_BOOKLET_CHUNKS)))
-        if len(persons) > size:
-            # Persons with the same booklet come together, so that a chunk has few items.
-            # The first items lead, since those that follow the test's own may depend on the answers.
-            stretches = np.packbits(np.packbits(answers[persons] != SKIPPED, axis=1) > 0, axis=1)
-            by_booklet = np.lexsort(stretches.T[::-1])
-            persons = persons[by_booklet]
-            if in_booklets and size < largest:
-                yield from np.split(persons, _between_booklets(stretches[by_booklet], size))
-                continue
-        yield from _even_pieces(persons, size)
-
-
-def _between_booklets(stretches: np.ndarray, size: int) -> Ints:
-    """Return cuts about `size` apart, each where neighbours differ most in `stretches` (person, byte)."""
-    count = -(-len(stretches) // size)
-    reach = len(stretches) // (4 * count)
-    near = (np.arange(1, count) * len(stretches) // count)[:, None] + np.arange(-reach, reach + 1)
-    changes = np.bitwise_count(stretches[near] ^ stretches[near - 1]).sum(axis=2)
-    return near[np.arange(count - 1), changes.argmax(axis=1)]
+        if len(persons) <= size:
+            yield from _even_pieces(persons, size)
+            continue
+        # Persons with the same booklet come together, so that a chunk has few items.
+        booklet = booklet_numbers(answers) if booklet is None else booklet
+        persons = persons[np.argsort(-booklet[persons], kind="stable")]
+        yield from (
+            np.split(persons, cuts_between(booklet[persons], size))
+            if in_booklets
+            else _even_pieces(persons, size)
+        )
 
 
 def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:
