@@ -7,6 +7,7 @@ mean and covariance that a lower one finds (Naylor & Smith, 1982).
 """
 
 from collections.abc import Callable
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -77,22 +78,23 @@ class Centred:
         distance: float,
         gradient: Normal | None,
         *,
+        share: float,
         smooth: bool,
     ) -> None:
         """`modes` is updated, and `distance` is how far the model has moved in all.
 
-        `smooth` results can be differenced, and take longer.
+        A chunk has at most this `share` of the items. `smooth` results can be differenced, and take longer.
         """
         self.kernel, self.prior, self.gradient, structure = kernel, prior, gradient, kernel.structure
         self._modes, self._distance, self._smooth = modes, distance, smooth
         self.may_round = not smooth and structure.n_dimensions > 2
         """Here the rules err a hundred times as much as single precision does, which is far faster."""
         self._rules = _rules(structure, rung)
-        per_person = len(self._rules[-1].log_weights) * numbers_per_point(structure)
+        per_person = len(self._rules[-1].log_weights) * ceil(share * numbers_per_point(structure))
         self.n_persons_at_once = max(1, _CACHED_NUMBERS // per_person)
 
     def posterior(self, chunk: Chunk, columns: Ints) -> "CentredPosterior":
-        persons = Persons(self.kernel, chunk[:])
+        persons = Persons(self.kernel, chunk[:], only_given=True)
         posterior = CentredPosterior(self, persons, self._mode(persons, columns), self._rules[0])
         for rule in self._rules[1:]:
             posterior = CentredPosterior(self, persons, posterior.nearest_normal(), rule)

@@ -129,7 +129,9 @@ def _from_chains(
     length = 4 + 3 * kernel.structure.n_dimensions
     size = max(8, _NUMBERS_AT_ONCE // (length * numbers_per_point(kernel.structure)))
     pieces = (chunk[places[start : start + size]] for start in range(0, len(places), size))
-    return np.vstack([_chain_ends(Persons(kernel, piece), prior, length, rng) for piece in pieces])
+    return np.vstack(
+        [_chain_ends(Persons(kernel, piece, only_given=True), prior, length, rng) for piece in pieces]
+    )
 
 
 def _chain_ends(answers: Persons, prior: Normal, length: int, rng: np.random.Generator) -> Floats:

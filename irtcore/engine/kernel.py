@@ -6,7 +6,7 @@ others to `general_kernel.py`.
 
 import numpy as np
 
-from irtcore.arrays import Bools, Floats
+from irtcore.arrays import Bools, Floats, Ints
 from irtcore.caching import cached_property
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.general_kernel import ChosenCosts, GeneralCosts
@@ -129,17 +129,20 @@ class Normalisers:
         mask: Floats | None = None,
         *,
         seen_only: bool = False,
+        items: Ints | None = None,
     ) -> None:
         """`features` is (dimension, point). The work is done in its precision.
 
         `mask` (row, person) may be given where the points belong to those persons in turn. The table may then
-        have the items' rows only. `seen_only` leaves the rows of unseen answers at 0.
+        have the items' rows only. `seen_only` leaves the rows of unseen answers at 0. If the structure has
+        no other rows than its items', the rows may be just some `items`, which `batches` then numbers from 0.
         """
         self._kernel, self._features, structure = kernel, features, kernel.structure
         self._own = mask if structure.has_parallel_curves else None
         self._unseen = None if seen_only else structure.unseen
         self._general: list[GeneralCosts | ChosenCosts] = []
-        self._leaders = np.concatenate([np.arange(0), *(np.arange(i.start, i.stop, n) for i, n in batches)])
+        self._items = np.arange(structure.n_items) if items is None else items
+        self._leaders = np.concatenate([np.arange(0), *(self._items[rows][::n] for rows, n in batches)])
         """The first item of each family."""
         slopes = np.asarray(kernel.linear[self._leaders, :, :-1], features.dtype)
         self._slopes = slopes.reshape(-1, len(features))
@@ -157,11 +160,12 @@ class Normalisers:
             (batches[-1].items.stop if batches else 0, features.shape[1]), shared.dtype
         )
         self._parts, end = [], 0
-        for items, size in batches:
-            odds = np.asarray(kernel.odds[items], shared.dtype).reshape(-1, size, shared.shape[1])
-            families, normalisers = slice(end, end := end + len(odds)), self._normalisers[items]
+        all_odds = np.asarray(kernel.odds if items is None else kernel.odds[items], shared.dtype)
+        for rows, size in batches:
+            odds = all_odds[rows].reshape(-1, size, shared.shape[1])
+            families, normalisers = slice(end, end := end + len(odds)), self._normalisers[rows]
             normalisers = np.matmul(odds, shared[families], out=normalisers.reshape(len(odds), size, -1))
-            self._parts.append((items, families, odds, normalisers))
+            self._parts.append((rows, families, odds, normalisers))
         plain = not (structure.forms or structure.unseen) and self._peaks is None
         self._table = None if plain else self.table
 
@@ -169,7 +173,7 @@ class Normalisers:
     def table(self) -> Floats:
         """(row, point)"""
         kernel, features, structure, own = self._kernel, self._features, self._kernel.structure, self._own
-        n_rows = structure.n_rows if own is None else structure.n_items
+        n_rows = len(self._items) + (structure.n_rows - structure.n_items if own is None else 0)
         table = np.empty((n_rows, features.shape[1]), features.dtype)
         for items, families, _, normalisers in self._parts:
             costs = np.log(normalisers, out=table[items].reshape(normalisers.shape))
@@ -243,7 +247,7 @@ class Normalisers:
                 sums = self._expected[families].reshape(-1, len(weights)) @ weights
             else:
                 sums = odds * (ratios @ (self._shared[families] * weights).mT)
-            by_intercepts[items] -= sums.reshape(-1, odds.shape[2])
+            by_intercepts[self._items[items]] -= sums.reshape(-1, odds.shape[2])
         # A family's slopes are the same parameters, so its first item can take the whole gradient.
         sums = self._expected.reshape(-1, len(weights)) @ weighted
         by_slopes[self._leaders] -= sums.reshape(len(self._leaders), *by_slopes.shape[1:])

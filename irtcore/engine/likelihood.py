@@ -219,7 +219,16 @@ class Likelihood:
         c = kernel.latent_class
         gradient = None if kernel.gradient is None else normal_of(kernel.gradient, population, c)
         prior, rung = normal_of(values, population, c), rung + self._finer
-        return Centred(kernel, prior, rung, self._modes[c], self._distance, gradient, smooth=self._frozen)
+        return Centred(
+            kernel,
+            prior,
+            rung,
+            self._modes[c],
+            self._distance,
+            gradient,
+            share=self.tally.evaluated,
+            smooth=self._frozen,
+        )
 
     def _planner(self, values: Values) -> Planner:
         limits = np.maximum(GRID_PREFERENCE * self._centred_costs, self.plan.allowance)

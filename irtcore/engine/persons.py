@@ -10,16 +10,25 @@ from irtcore.cancelling import checkpoint
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Normal
 from irtcore.engine.kernel import Kernel, Normalisers
+from irtcore.engine.structure import family_runs
 
 _STEP = 1e-5
 _MOST_NEWTON_STEPS = 50
 
 
 class Persons:
-    def __init__(self, kernel: Kernel, chunk: Chunk) -> None:
+    def __init__(self, kernel: Kernel, chunk: Chunk, *, only_given: bool = False) -> None:
+        """With `only_given`, `mask` and the costs may leave out the items that none of the persons has."""
         self.kernel, self._chunk, self._places = kernel, chunk, np.arange(len(chunk))
         self.statistics, self._constant = kernel.statistics(chunk)
-        self.mask = chunk.mask()
+        structure, self.mask = kernel.structure, chunk.mask()
+        self._items: Ints | None = None
+        self._batches = structure.batches
+        if only_given and structure.n_rows == structure.n_items:
+            given = np.flatnonzero(self.mask.any(axis=1))
+            if 0 < len(given) < structure.n_items:
+                self._items, self.mask = given, self.mask[given]
+                self._batches = family_runs(structure.families[given])
 
     def __len__(self) -> int:
         return len(self._places)
@@ -42,8 +51,9 @@ class Persons:
         return Normalisers(
             self.kernel,
             features.reshape(len(features), -1),
-            self.kernel.structure.batches,
+            self._batches,
             self.mask if features.shape[2] == len(self) else None,
+            items=self._items,
         )
 
     def loglik(self, features: Floats, costs: Normalisers) -> Floats:

@@ -32,6 +32,8 @@ class Tally:
     n_counted: Ints
     """(population,): the most rows of masks in any of its chunks."""
     covariates: list[Floats]
+    evaluated: float
+    """The largest share of the items that any chunk needs at its persons' own nodes."""
 
 
 def tally_data(structure: Structure, chunks: Chunks) -> Tally:
@@ -56,7 +58,11 @@ def tally_data(structure: Structure, chunks: Chunks) -> Tally:
     n_columns = np.bincount(chunks.population, minlength=n)
     of_all = np.concatenate([chunk.covariates for chunk in chunks.stored], axis=1)
     covariates = [of_all[:, start:stop] for start, stop in pairwise([0, *n_columns.cumsum().tolist()])]
-    return Tally(np.asarray(weights, float), item_weights, fullest, n_columns, n_counted, covariates)
+    widest = max(chunk.always.sum() + sum(len(rows) for rows, _ in chunk.counted) for chunk in chunks.stored)
+    evaluated = max(widest, 1) / structure.n_items if structure.n_rows == structure.n_items else 1.0
+    return Tally(
+        np.asarray(weights, float), item_weights, fullest, n_columns, n_counted, covariates, evaluated
+    )
 
 
 class Probe:

@@ -223,14 +223,23 @@ class Structure:
         return np.concatenate([self.past_split, *unseen, *further])
 
     @cached_property
+    def families(self) -> Ints:
+        """(item,): the number of its family."""
+        slopes = self._generic.slopes * self.structured[:, None, None]
+        return np.cumulative_sum((slopes[1:] != slopes[:-1]).any(axis=(1, 2)), include_initial=True)
+
+    @cached_property
     def batches(self) -> tuple[FamilyRun, ...]:
         """They run from the first structured item to the last."""
         if not (items := np.flatnonzero(self.structured).tolist()):
             return ()
-        slopes = (self._generic.slopes * self.structured[:, None, None])[items[0] : items[-1] + 1]
-        starts = np.flatnonzero((slopes[1:] != slopes[:-1]).any(axis=(1, 2))) + 1
-        batches, end = [], items[0]
-        for size, run in groupby(np.diff([0, *starts, len(slopes)]).tolist()):
-            start, end = end, end + size * len(list(run))
-            batches.append(FamilyRun(slice(start, end), size))
-        return tuple(batches)
+        return family_runs(self.families[items[0] : items[-1] + 1], items[0])
+
+
+def family_runs(families: Ints, start: int = 0) -> tuple[FamilyRun, ...]:
+    """Return the runs of some items, numbered from `start` on, given the number of each one's family."""
+    runs, end = [], start
+    for size, run in groupby(np.unique(families, return_counts=True)[1].tolist()):
+        start, end = end, end + size * len(list(run))
+        runs.append(FamilyRun(slice(start, end), size))
+    return tuple(runs)
