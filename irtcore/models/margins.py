@@ -26,8 +26,11 @@ def category_counts(observations: Observations, n_categories: int) -> Floats:
         if observations.credit is not None:
             credit = np.broadcast_to(observations.credit, observations.answers.shape)[persons]
             fraction = answers == FRACTION
-            counts[0] += weights @ (fraction * (1 - credit))
-            counts[observations.top, np.arange(counts.shape[1])] += weights @ (fraction * credit)
+            # Unlike a matrix product, this rounds an item's sum alike wherever the item stands.
+            counts[0] += np.einsum("n,ni->i", weights, fraction * (1 - credit))
+            counts[observations.top, np.arange(counts.shape[1])] += np.einsum(
+                "n,ni->i", weights, fraction * credit
+            )
     return counts.T
 
 
