@@ -3,7 +3,6 @@
 import importlib
 import sys
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,7 +12,7 @@ from markupsafe import Markup
 from irt_explorer.components.custom import Address
 from irt_explorer.components.frame import copyable, framed, panes, toggle, tools
 from irt_explorer.components.layout import bound, html, region, switch
-from irt_explorer.live.visit import ServerOptions, Visit
+from irt_explorer.live.visit import ServerOptions, Visit, is_connected
 from irt_explorer.pages.base import Page
 from irt_explorer.pages.listing import PAGES, first_page
 from irt_explorer.resources import stylesheet
@@ -134,9 +133,15 @@ def dashboard(options: ServerOptions | None = None) -> pn.Template:
     arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     template = pn.Template(stylesheet("page.html"), design=pn.theme.Native)
     template.add_panel("dashboard", holder := pn.Column(sizing_mode="stretch_width", design=pn.theme.Native))
-    # The browser first gets the empty page and its scripts, and runs those while the dashboard is built.
-    build = partial(Shell, urlencode(arguments), options)
     document = pn.state.curdoc
     assert document is not None
-    document.add_timeout_callback(lambda: holder.append(build()), HEAD_START)
+
+    def build() -> None:
+        if not holder.objects:
+            holder.append(Shell(urlencode(arguments), options))
+
+    # The browser first gets the empty page and its scripts, and runs those while the dashboard is built. One
+    # that has connected by then must finish loading first, since Panel drops what changes in between.
+    document.add_timeout_callback(lambda: None if is_connected(document) else build(), HEAD_START)
+    pn.state.onload(build)
     return template

@@ -66,10 +66,13 @@ class Remote:
         self.texts: dict[str, str] = {}
         """The HTML of each text on the page, by its model's ID."""
 
-    async def open(self, url: str, seed: int) -> "Remote":
+    async def open(
+        self, url: str, seed: int, loading: float = LOADING_SECONDS, building: float = 0
+    ) -> "Remote":
+        """The browser takes so many seconds for `loading` its scripts, and for `building` what it pulls."""
         page = await AsyncHTTPClient().fetch(_request(f"{url}?page={PAGE}&seed={seed}"))
         token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
-        await asyncio.sleep(LOADING_SECONDS)
+        await asyncio.sleep(loading)
         address = url.replace("http", "ws", 1) + "ws"
         self.socket = await websocket_connect(_request(address), subprotocols=["bokeh", token])
         self.socket.protocol.set_nodelay(True)
@@ -77,6 +80,7 @@ class Remote:
         await self._write("PULL-DOC-REQ", {})
         self.monitor = self.slider = None
         await self._next()
+        await asyncio.sleep(building)
         await self._write("PATCH-DOC", {"events": [_event("document_ready")]})
         while not self.monitor:
             await self._next()

@@ -1,9 +1,11 @@
 """What every page gets from the frame, tried on the Thresholds page."""
 
+import asyncio
 import contextlib
 import http.client
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
@@ -14,7 +16,9 @@ import psutil
 import pytest
 from PIL import Image
 
-from irt_explorer.server import run
+from benchmarks.pages.crowd import Remote
+from irt_explorer.server import GOING_AWAY, run
+from irt_explorer.shell import HEAD_START
 from irtcore import DataError
 from tests.browser.driver import Dashboard, free_port, serving
 
@@ -185,6 +189,16 @@ def test_a_dropped_connection_resumes_the_visit(browser, server):
     assert (drawn["pinned Scatter This person"]["x"], drawn["Scatter This person"]["x"]) == ([-2], [1])
     assert "session" not in page.page.url and not page.problems
     page.close()
+
+
+def test_a_browser_that_connects_at_once_and_is_slow_to_draw_gets_the_page(server):
+    async def visit():
+        visitor = await Remote().open(server.url, seed=1, loading=0, building=3 * HEAD_START / 1000)
+        visitor.socket.close(GOING_AWAY)
+        return " ".join(visitor.texts.values())
+
+    with ThreadPoolExecutor() as thread:  # Playwright has this thread's event loop.
+        assert "Pupil" in thread.submit(asyncio.run, visit()).result()
 
 
 def test_a_first_connection_that_fails_says_so(browser, server):

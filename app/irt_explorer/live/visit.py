@@ -50,6 +50,12 @@ def restructuring() -> None:
         _DRAWING.enter_context(document.models.freeze())
 
 
+def is_connected(document: Any) -> bool:
+    """Whether a browser has a websocket open to this document of a server."""
+    session = getattr(document.session_context, "session", None)
+    return bool(session and session.connection_count)
+
+
 class Visit:
     """Use it on the event loop only."""
 
@@ -118,7 +124,7 @@ class Visit:
             self.refresh_within(GATHER_SECONDS)
             return
         # What changes while a browser is still building the page would not reach it.
-        unconnected = self._context and not (self._context.session and self._context.session.connection_count)
+        unconnected = self._context and not is_connected(self._document)
         if first or unconnected or (self._loaded and self.asked):
             # A notebook's document is always held, and sends its changes when told to.
             with pn.io.hold() if self._context else pn.io.block_comm(), _DRAWING:
