@@ -19,7 +19,7 @@ from irt_explorer.resources import stylesheet
 from irt_explorer.ui.markup import Content, tag, text
 from irt_explorer.ui.settings import written
 
-HEAD_START = 250
+HEAD_START = 150
 """The milliseconds in which a browser fetches its scripts. They would wait while the dashboard is built."""
 _LOGO = Markup(
     '<svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6"/>'
