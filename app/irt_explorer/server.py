@@ -89,6 +89,14 @@ def _preload(page: str) -> None:
         spare_cores.start("irt_explorer.pages.simulation.work", cores, delay=2)
 
 
+def _return_memory() -> None:
+    """Give what past visits used back to the system. Call it when no visitor would have to wait."""
+    import pyarrow
+
+    gc.collect()
+    pyarrow.system_memory_pool().release_unused()  # It trims glibc's heaps, of which each thread has one.
+
+
 def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
     """Return Panel's application on an HTTP server that answers only to these host names.
 
@@ -117,6 +125,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
             if sockets.pop(connection).close_code == GOING_AWAY:
                 connection.session.request_expiration()
             super().client_lost(connection)
+            IOLoop.current().call_later(2, lambda: sockets or _return_memory())
 
     sockets: dict[Any, Any] = {}
     settings.perform_document_validation = False  # It would go through every model for each visitor.
