@@ -81,6 +81,11 @@ def scores(bench: Bench) -> Iterator[Row]:
     omissions, short = inputs.omissions(), inputs.ratings_short()
     for case in (Case(omissions, "ignore", FREE), Case(short, "gpcm"), Case(short, "mpcm")):
         yield from bench.after_a_fit(case, tuple(AFTER_A_FIT), limit=0.7)
+    n, name = LARGE // 5, f"seed {bench.seed}"
+    test = inputs.simulated(f"Example A, {name}", MissingDesign(n_persons=n), bench.seed)
+    ratings = inputs.simulated(f"Ratings, {name}", StyleDesign(n_persons=n, items_per_trait=20), bench.seed)
+    for case in (Case(test, "ignore", FREE), Case(ratings, "gpcm")):
+        yield from bench.after_a_fit(case, tuple(AFTER_A_FIT)[1:], limit=2)
 
 
 def checks(bench: Bench) -> Iterator[Row]:

@@ -163,7 +163,7 @@ class _Sums:
 
         scale = np.sqrt(weights, dtype=self._dtype)
         features = np.asarray(features, self._dtype).take(support.point, axis=1)
-        first = items.first(person, support.point)
+        first = items.first(np.diff(support.starts), support.point)
         first *= scale
         if len(self._curved):
             by_cells = first @ (features * scale).T

@@ -85,14 +85,17 @@ class ItemDerivatives:
         hidden /= hidden.sum(axis=1, keepdims=True)
         self._hiding, self._gates, self._hidden, self._shown = hiding, gates, hidden, shown
 
-    def first(self, person: Ints, point: Ints) -> Floats:
-        """Return the derivative by each of `cells`, for pairs of a person and a point: (cell, pair)."""
+    def first(self, n_nodes: Ints, point: Ints) -> Floats:
+        """Return the derivative by each of `cells` at the nodes, of which each person has `n_nodes` in turn.
+
+        (person,), (node,) -> (cell, node)
+        """
         expected = self._at(self._probabilities, point)
         mask = self.mask[self._row]
         partly = np.flatnonzero(~mask.all(axis=1))
         some = slice(None) if 3 * len(partly) > len(mask) else partly
-        expected[some] *= mask[some].take(person, axis=1)
-        first = np.subtract(self._scored.take(person, axis=1), expected, out=expected)
+        expected[some] *= mask[some].repeat(n_nodes, axis=1)
+        first = np.subtract(self._scored.repeat(n_nodes, axis=1), expected, out=expected)
         if len(self._unseen):
             table, owner = np.zeros_like(self._probabilities), np.zeros(len(self._items), np.intp)
             table[self._hiding] = self._hidden - self._probabilities[self._hiding]
@@ -101,10 +104,10 @@ class ItemDerivatives:
             owner[self._hiding] = len(self._items) + np.arange(len(self._unseen))
             owner[self._gates] = owner[self._hiding, None]
             unseen = self._at(table, point)
-            unseen *= self.mask[owner[self._row]].take(person, axis=1)
+            unseen *= self.mask[owner[self._row]].repeat(n_nodes, axis=1)
             first += unseen
         if self._forms:
-            counts = self.mask.take(person, axis=1)
+            counts = self.mask.repeat(n_nodes, axis=1)
             if len(self._unseen):
                 self._add_hidden(counts, self._hidden.take(point, axis=2))
             for form in self._forms:
@@ -117,9 +120,9 @@ class ItemDerivatives:
         return first
 
     def _at(self, table: Floats, point: Ints) -> Floats:
-        """(item, category, point) -> (cell, pair). Tiny numbers become 0, as denormal products are slow."""
+        """(item, category, point) -> (cell, node). Tiny numbers become 0, as denormal products are slow."""
         by_cell = np.asarray(table[self._row, self._category], self._dtype)
-        return (by_cell * (abs(by_cell) > _TINY)).take(point, axis=1)
+        return (by_cell * (abs(by_cell) > _TINY)).take(point, axis=1, mode="wrap")  # The fastest mode.
 
     def _outcome_counts(self, form: Form, counts: Floats) -> Floats:
         return form._replace(rows=self._rows.searchsorted(form.rows)).outcome_counts(counts)

@@ -156,7 +156,8 @@ class Fit(Displayed):
             lambda solution: np.column_stack(list(self._item_columns(solution).values())), "own item"
         )
         errors = pd.DataFrame(estimates.errors, self.items.index, self.items.columns)
-        errors.iloc[self.sampling.held_items, errors.columns.str.contains("discrimination|slope")] = np.nan
+        if len(held := self.sampling.held_items):
+            errors.iloc[held, errors.columns.str.contains("discrimination|slope")] = np.nan
         return errors
 
     @property
