@@ -136,8 +136,8 @@ def large(bench: Bench) -> Iterator[Row]:
 
 def large_rest(bench: Bench) -> Iterator[Row]:
     others = [name for name in _OF_A_TABLE if name not in MAIN_TREATMENTS]
-    yield from _compared(bench, _cases(inputs.booklet_test(LARGE), others), 2, 30)
-    yield from _compared(bench, _cases(inputs.booklet_questionnaire(LARGE), list(RATING_MODELS)), 2, 30)
+    yield from _compared(bench, _cases(inputs.booklet_test(LARGE), others), 2, 150)
+    yield from _compared(bench, _cases(inputs.booklet_questionnaire(LARGE), list(RATING_MODELS)), 2, 150)
 
 
 def _peak_megabytes(case: Case) -> float:
