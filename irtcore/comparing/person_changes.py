@@ -48,7 +48,7 @@ class ScaledScores(NamedTuple):
         return self.map.values[0] + self.map.values[1] * self.fit.scores()[self.ability].to_numpy()
 
     def deviations(self, classes: Ints, weights: Floats) -> Floats:
-        """Return those of each class's Σ weight · score, for fixed persons: (unit, class, sum)."""
+        """Return those of each class's Σ weight · score, for fixed persons: (unit, class)."""
         sums, totals = score_sums(self.fit, self.ability, classes, weights)
         of_map = np.tensordot(self.map.deviations, [totals, sums.values], 1)
         return of_map + self.map.values[1] * sums.deviations
@@ -69,11 +69,11 @@ def changes_by(
     shares, outcomes = weights / sizes[place], _outcomes(first, second, scale.cuts)
     means = np.transpose([np.bincount(place[kept], each[kept]) for each in shares * outcomes])
 
-    deviations = _of_persons(before.fit, place, (shares * (outcomes[0] - means[place, 0]))[None])
+    deviations = _of_persons(before.fit, place, shares * (outcomes[0] - means[place, 0]))
     if after is not before:
-        deviations += after.deviations(place, shares[None]) - before.deviations(place, shares[None])
+        deviations += after.deviations(place, shares) - before.deviations(place, shares)
     counts = np.bincount(place[kept])
-    errors = np.where(counts > 1, np.linalg.norm(deviations[..., 0], axis=0), np.nan)
+    errors = np.where(counts > 1, np.linalg.norm(deviations, axis=0), np.nan)
     columns = {"n": counts, "share": sizes / sizes.sum(), "change": means[:, 0], "change_se": errors}
     columns |= dict(zip(("up", "down"), means.T[1:], strict=False))
     return pd.DataFrame(columns, pd.Index(names.astype(str), name=classes.name))
@@ -86,12 +86,12 @@ def _outcomes(first: Floats, second: Floats, cuts: Sequence[float]) -> Floats:
 
 
 def _of_persons(fit: Fit, classes: Ints, influences: Floats) -> Floats:
-    """Sum weighted influences (outcome, person) into deviations: (unit, class, outcome)."""
+    """Sum the persons' weighted influences into deviations: (unit, class)."""
     units, members = fit.sampling.units, fit.members
-    deviations = np.zeros((classes.max() + 1, len(influences), units.count))
+    deviations = np.zeros((classes.max() + 1, units.count))
     for group in range(len(fit.groups)):
         persons = np.flatnonzero((members == group) & (classes >= 0))
         for one in np.unique(classes[persons]):
-            own = units.centred(persons, influences[:, persons] * (classes[persons] == one))
-            units.add(deviations[one], persons, np.arange(len(own)), own)
-    return deviations.transpose(2, 0, 1)
+            own = units.centred(persons, influences[None, persons] * (classes[persons] == one))
+            units.add(deviations, persons, np.array([one]), own)
+    return deviations.T

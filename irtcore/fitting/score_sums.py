@@ -30,19 +30,19 @@ _GRADIENTS: WeakKeyDictionary[Fit, dict[tuple[int, bytes], Floats]] = WeakKeyDic
 def score_sums(fit: Fit, ability: str, classes: Ints, weights: Floats) -> tuple[Estimates, Floats]:
     """Return each class's Σ weight · EAP as paired estimates, and its Σ weight.
 
-    (person,), (sum, person) -> (class, sum). A negative class is left out. The deviations are those through
+    (person,), (person,) -> (class,). A negative class is left out. The deviations are those through
     the parameters, with the persons and their weights held fixed.
     """
     place, solution = fit.dimensions.index(ability), fit.sampling.solution
     likelihood, scores = fit.estimate.likelihood.fork(frozen=True), fit.scores()[ability].to_numpy()
     column, n_columns = likelihood.chunks.column, len(likelihood.plan.rungs)
-    sums, totals = np.zeros((2, classes.max() + 1, len(weights)))
-    slopes = np.zeros((*sums.shape, len(solution.free)))
+    sums, totals = np.zeros((2, classes.max() + 1))
+    slopes = np.zeros((len(sums), len(solution.free)))
     known = _GRADIENTS.setdefault(fit, {})
-    order = np.lexsort((weights[0], scores, fit.members))
-    for at in np.ndindex(sums.shape):
-        persons = order[classes[order] == at[0]]
-        own = weights[at[1], persons]
+    order = np.lexsort((weights, scores, fit.members))
+    for at in range(len(sums)):
+        persons = order[classes[order] == at]
+        own = weights[persons]
         sums[at], totals[at] = own @ scores[persons], own.sum()
         by_column = np.asarray(np.bincount(column[persons], _thinned(own), n_columns), float)
         if (key := (place, sha256(by_column.tobytes()).digest())) not in known:

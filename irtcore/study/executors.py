@@ -110,7 +110,7 @@ def _cluster(address: str) -> Iterator[Pool]:
         from distributed import Client, Event, KilledWorker
     except ImportError:
         raise DataError(
-            "A scheduler needs Dask. Install it with: pip install 'irt-explorer[cluster]'"
+            "A scheduler needs Dask. Install it in the clone with: pip install '.[cluster]'"
         ) from None
     try:
         client = Client(address, set_as_default=False)

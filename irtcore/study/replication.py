@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from irtcore.cancelling import cancellable, checkpoint
+from irtcore.comparing.comparison import keeping_items_of
 from irtcore.engine.threads import numerics
 from irtcore.errors import Cancelled, DataError
 from irtcore.fitting.fit import Fit
@@ -62,7 +63,7 @@ def analyse(study: Study, analysis: Analysis, sample: Any, done: dict[str, Any] 
             done[key] = analysis.model(sample, **options)
         else:
             if anchor is not None:
-                options |= {"fixed_items": analyse(study, anchor, sample, done), "scaling_constant": None}
+                options = keeping_items_of(analyse(study, anchor, sample, done), options)
             done[key] = fit(sample, analysis.model, **options)
     return done[key]
 
