@@ -125,7 +125,7 @@ def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:
             if sockets.pop(connection).close_code == GOING_AWAY:
                 connection.session.request_expiration()
             super().client_lost(connection)
-            IOLoop.current().call_later(2, lambda: sockets or _return_memory())
+            IOLoop.current().call_later(2, lambda: None if sockets else _return_memory())
 
     sockets: dict[Any, Any] = {}
     settings.perform_document_validation = False  # It would go through every model for each visitor.

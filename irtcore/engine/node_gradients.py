@@ -31,7 +31,8 @@ class NodeGradients(NamedTuple):
     def means(self) -> Floats:
         """Return √weight · E[c]: (place, person)."""
         roots = np.sqrt(self.support.mass, dtype=self.values.dtype)
-        means = np.add.reduceat(self.values * roots, self.support.starts[:-1], axis=1)
+        # `reduceat` is as fast, but would hold the interpreter lock against a thread beside this one.
+        means = self.values @ sparse.csc_array((roots, np.arange(len(roots)), self.support.starts))
         return _block_diagonal([means[:, start:stop] for start, stop in pairwise(self.cuts)])
 
     def parts(self, mass: Floats) -> Floats:

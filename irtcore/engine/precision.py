@@ -8,7 +8,7 @@ items' common shift or stretch, since that is also where the quadrature's error 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, get_lapack_funcs
 
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.steepness import STEEPEST, steepness, steps
@@ -20,6 +20,8 @@ _FLOOR = 0.02
 _LEAST_CURVATURE = 1e-4
 """Relative to the diagonal. Whatever depends on a flatter direction gets a huge error."""
 _HELD = 1e4
+_MANY_PARAMETERS, _LEAST_ROUNDED_CURVATURE = 2000, 1e-2
+"""A large matrix with no flatter direction is inverted in single precision, in which it was mostly summed."""
 
 
 def held_items(structure: Structure, free: Floats) -> Bools:
@@ -36,26 +38,38 @@ def covariance_root(
 ) -> Floats:
     """Return R such that RᵀR is a generalised inverse of the information: (parameter, parameter).
 
-    `origins` and `units` say of each dimension whether the likelihood leaves it free.
+    `origins` and `units` say of each dimension whether the likelihood leaves it free. The `information`,
+    which may be large, is overwritten.
     """
     scale = (abs(information.diagonal()) + _FLOOR) ** -0.5
     of_items = structure.parameters.population < 0
     gauges = [of_items * (information @ move) for move in _moves(structure, free, origins, units)]
-    scaled = information * scale
+    scaled = information.T  # In LAPACK's order. Only its lower triangle counts from here on.
+    scaled *= scale
     scaled *= scale[:, None]
-    for stiffness, constraints in ((1.0, gauges), (_HELD, list(_limits(structure, free)))):
+    limits = list(_limits(structure, free))
+    for stiffness, constraints in ((1.0, gauges), (_HELD, limits)):
         if constraints:
             basis = _basis(np.array(constraints) * scale)
-            scaled += (stiffness * basis.T) @ basis
+            scaled = blas.dsyrk(stiffness, basis, 1.0, scaled, trans=True, lower=True, overwrite_c=True)
 
-    factor, failed = lapack.dpotrf(scaled, lower=True)
-    if not failed:
-        root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-    if failed or np.einsum("ij,ij->j", root, root).max() > 1 / _LEAST_CURVATURE:
+    root = None
+    if len(scaled) > _MANY_PARAMETERS and not limits:
+        root = _inverse_factor(scaled.astype(np.float32), _LEAST_ROUNDED_CURVATURE)
+    if root is None and (root := _inverse_factor(scaled, _LEAST_CURVATURE)) is None:
         curvatures, axes = np.linalg.eigh(scaled)
         root = (axes / np.sqrt(np.maximum(abs(curvatures), _LEAST_CURVATURE))).T
-    root *= scale
-    return np.asarray(root)
+    return np.asarray(root * scale)
+
+
+def _inverse_factor(matrix: Floats, least_curvature: float) -> Floats | None:
+    """Return the inverse of Cholesky's factor, unless some parameter has less curvature than this."""
+    factorise, invert = get_lapack_funcs(("potrf", "trtri"), (matrix,))
+    factor, failed = factorise(matrix, lower=True)
+    if failed:
+        return None
+    root = invert(factor, lower=True, overwrite_c=True)[0]
+    return None if np.einsum("ij,ij->j", root, root).max() > 1 / least_curvature else root
 
 
 def _basis(vectors: Floats) -> Floats:

@@ -195,7 +195,8 @@ class SamplingErrors:
     def _scores(self) -> Floats:
         """The deviations of the summed scores: (parameter, unit)."""
         specification, free = self.solution.specification, self.solution.free
-        scores = np.zeros((len(free), self.units.count))
+        # Unlike `zeros`, this gets its memory now, and not while `add.at` holds the interpreter lock.
+        scores = np.full((len(free), self.units.count), 0.0)
         likelihood = numerics(self.likelihood.unmerged)(specification.observations)
         information = observed_information(likelihood, free, partial(self.units.add, scores))
         if not self._roots:

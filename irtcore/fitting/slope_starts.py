@@ -73,29 +73,35 @@ def _correlations(observations: Observations, rows: Ints, scores: Floats) -> tup
 
     `scores` is (item, category). Two items overlap by 1 if the same persons answered them.
     """
-    n, scores = len(rows), scores.astype(np.float32)
-    sums = np.zeros((2 * n, 2 * n))
-    for first in range(0, len(observations.weights), _BLOCK):
+    n, scores, n_blocks = len(rows), scores.astype(np.float32), -(-len(observations.weights) // _BLOCK)
+    sums = np.zeros((2, n, n))
+    for first in range(n_blocks):
         checkpoint()
-        answers = observations.answers[first : first + _BLOCK].T[rows]
-        both = np.zeros((2 * n, answers.shape[1]), np.float32)
-        both[n:] = answers >= 0
+        # Each block is spread over all persons, so its own means can centre it however they are sorted.
+        answers, weights = (
+            observations.answers[first::n_blocks].T[rows],
+            observations.weights[first::n_blocks],
+        )
+        values, answered = np.zeros(answers.shape, np.float32), np.asarray(answers >= 0, np.float32)
         for category in np.flatnonzero(scores.any(axis=0)).tolist():
-            both[:n] += (answers == category) * scores[:, category, None]
-        both *= np.sqrt(observations.weights[first : first + _BLOCK], dtype=np.float32)
-        if n > _MANY_ITEMS and np.count_nonzero(both[n:]) < _SPARSE_SHARE * answers.size:
-            thin = as_sparse(both)
-            sums += (thin @ thin.T).toarray()
-        else:
-            sums += both @ both.T
-    counts, means = sums[n:, n:], sums[:n, n:].diagonal() / sums[n:, n:].diagonal().clip(1e-9)
-    across = sums[:n, n:] * means
-    products = sums[:n, :n] - across - across.T + counts * means * means[:, None]
-    correlations, overlap = (
-        each / np.sqrt(np.outer(each.diagonal(), each.diagonal()).clip(1e-9)) * (1 - np.eye(n))
-        for each in (products, counts)
-    )
-    return correlations, overlap
+            values += (answers == category) * scores[:, category, None]
+        roots = np.sqrt(weights, dtype=np.float32)
+        values -= (values @ roots**2 / (answered @ roots**2).clip(1e-9))[:, None]
+        is_sparse = n > _MANY_ITEMS and np.count_nonzero(answered) < _SPARSE_SHARE * answers.size
+        answered *= roots
+        values *= answered
+        for total, matrix in zip(sums, (values, answered), strict=True):
+            if is_sparse:
+                thin = as_sparse(matrix)
+                total += (thin @ thin.T).toarray()
+            else:
+                total += matrix @ matrix.T
+    for total in sums:
+        scale = total.diagonal().clip(1e-9) ** -0.5
+        total *= scale
+        total *= scale[:, None]
+        np.fill_diagonal(total, 0)
+    return sums[0], sums[1]
 
 
 def _is_below(matrix: Floats, limit: float) -> bool:

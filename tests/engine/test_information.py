@@ -9,7 +9,7 @@ import pytest
 import irtcore
 from irtcore import RATING_MODELS, MissingDesign, StyleDesign
 from irtcore.data.responses import NOT_ADMINISTERED
-from irtcore.engine import batching, chunks
+from irtcore.engine import batching, chunks, precision
 from irtcore.engine.information import observed_information
 from irtcore.engine.likelihood import Likelihood
 from irtcore.models.catalogue import CATALOGUE
@@ -130,3 +130,13 @@ def test_only_flat_directions_are_constrained(model, options):
         np.testing.assert_allclose(
             fit.group_errors_on(name), unconstrained.group_errors_on(name), rtol=0.02, atol=1e-4
         )
+
+
+@pytest.mark.parametrize("model", ["omission-category", "between"])
+def test_a_large_information_inverted_in_single_precision(model, monkeypatch):
+    data = irtcore.MissingDesign(n_persons=1000, n_items=20, missing=0.2).simulate(1).responses
+    in_double = irtcore.fit(data, model, slopes="free").item_errors
+    monkeypatch.setattr(precision, "_MANY_PARAMETERS", 0)
+    in_single = irtcore.fit(data, model, slopes="free").item_errors
+    assert not in_single.equals(in_double)
+    np.testing.assert_allclose(in_single, in_double, rtol=1e-4)
