@@ -11,7 +11,7 @@ import pandas as pd
 
 from irtcore.caching import cached_property
 from irtcore.comparing.common_scale import share_scale
-from irtcore.comparing.comparison import options_for
+from irtcore.comparing.comparison import Comparison, options_for
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -19,6 +19,7 @@ from irtcore.errors import ModelError
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, responses_of
 from irtcore.fitting.paths import Station, fit_along
+from irtcore.models.catalogue import CATALOGUE
 from irtcore.simulation.sample import Sample
 from irtcore.wording import signed
 
@@ -33,6 +34,7 @@ def sensitivity(
     dependences: Sequence[float] | None = None,
     *,
     progress: Callable[[str, int], None] | None = None,
+    known: Comparison | None = None,
     **options: Any,
 ) -> "Sensitivity":
     """Show how the results change as omitting is assumed to depend more and more on the unseen answer.
@@ -42,6 +44,8 @@ def sensitivity(
 
     - `dependences`: the values of λ; by default nine from 0 to 10.
     - `progress`: as in `compare`.
+    - `known`: a comparison of the same data. Its fits of "between" and "incorrect" are not made again, if
+      they have these options.
     - `options`: the options of `fit`, such as `slopes` and `fixed_items`. Items not reached count as in
       `compare`: the curve ignores them and "incorrect" scores them wrong, unless `score_not_reached` says
       otherwise.
@@ -67,9 +71,30 @@ def sensitivity(
         Station(np.tanh(value / 3), {**shared, "dependence": value}, report(f"λ = {value:g}"))
         for value in values.tolist()
     ]
-    fits = dict(zip(values.tolist(), fit_along(data, "mislevy-wu", stations), strict=True))
-    return Sensitivity(
-        fits, fit(data, "incorrect", progress=report("incorrect"), **options_for("incorrect", options))
+    first = _known_fit(known, data, "between", options) if values[0] == 0 else None
+    fits = dict(zip(values.tolist(), fit_along(data, "mislevy-wu", stations, first), strict=True))
+    incorrect = _known_fit(known, data, "incorrect", options) or fit(
+        data, "incorrect", progress=report("incorrect"), **options_for("incorrect", options)
+    )
+    return Sensitivity(fits, incorrect)
+
+
+def _known_fit(
+    known: Comparison | None, data: Responses, model: str, options: Mapping[str, Any]
+) -> Fit | None:
+    wanted = options_for(model, options)
+
+    def has_the_options(own: Mapping[str, Any]) -> bool:
+        """A table or a fit counts only if it is the same object."""
+        return own.keys() == wanted.keys() and all(
+            own[name] is value
+            or (isinstance(own[name], str) and isinstance(value, str) and own[name] == value)
+            for name, value in wanted.items()
+        )
+
+    fits = (each for each in (known.fits.values() if known else ()) if each.data is data)
+    return next(
+        (each for each in fits if each.model is CATALOGUE[model] and has_the_options(each.options)), None
     )
 
 

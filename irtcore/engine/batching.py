@@ -14,7 +14,7 @@ from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Support
 from irtcore.engine.structure import Structure
 
-_CACHED_NUMBERS = 1_200_000
+_CACHED_NUMBERS = 2_400_000
 _PER_BATCH, _PER_SINGLE_PERSON = 3_000_000, 100_000
 """In nanoseconds."""
 

@@ -14,6 +14,7 @@ from irtcore.engine.threads import numerics
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.fitting import fit, specify
 from irtcore.fitting.slope_starts import slope_changes
+from irtcore.models.catalogue import CATALOGUE
 
 _MOST_KNOTS = 4
 _MOST_MAGNIFICATION = 16.0
@@ -29,13 +30,24 @@ class Station(NamedTuple):
 
 
 @numerics
-def fit_along(data: Responses, model: str, stations: Sequence[Station]) -> list[Fit]:
-    """Go on from each fit to the next. If either end has several maxima, every fit makes its own search."""
+def fit_along(
+    data: Responses, model: str, stations: Sequence[Station], first: Fit | None = None
+) -> list[Fit]:
+    """Go on from each fit to the next. If either end has several maxima, every fit makes its own search.
+
+    `first` is a fit of a model that the first station's is equal to, parameter by parameter.
+    """
 
     def alone(station: Station) -> Fit:
         return fit(data, model, progress=station.progress, **station.options)
 
-    fits, places = [alone(stations[0])], np.array([station.place for station in stations])
+    def as_known(station: Station, known: Fit) -> Fit:
+        entry = CATALOGUE[model]
+        given, _, specification = specify(entry, data, station.options, station.progress)
+        return Fit(entry, given, data, specification, known.estimate)
+
+    fits = [alone(stations[0]) if first is None else as_known(stations[0], first)]
+    places = np.array([station.place for station in stations])
     for station in stations[1:]:
         last = fits[-1]
         if fits[0].estimate.has_rival or not last.converged:

@@ -97,3 +97,28 @@ def test_a_curve_that_cannot_be_drawn_is_refused():
         irtcore.sensitivity(MissingDesign(missing=0).simulate(1))
     with pytest.raises(ModelError, match="at least two"):
         irtcore.sensitivity(SAMPLE, [1, 1])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"slopes": "free"}, {"score_not_reached": "like-omitted"}, {"guessing": 0.2}], ids=str
+)
+def test_a_known_comparison_saves_two_fits_and_changes_nothing(options):
+    data = irtcore.MissingDesign(n_persons=500, n_items=8, n_groups=2, not_reached=0.05).simulate(1).responses
+    known = irtcore.compare(data, ["incorrect", "between"], **options)
+    alone, helped = (irtcore.sensitivity(data, [0, 1], known=each, **options) for each in (None, known))
+    assert helped.incorrect is known["incorrect"]
+    assert helped.fits[0].estimate is known["between"].estimate
+    np.testing.assert_allclose(helped.on_scale().table, alone.on_scale().table, atol=1e-6)
+    np.testing.assert_allclose(helped.loglik, alone.loglik, atol=1e-6)
+
+
+def test_known_fits_of_other_options_data_or_dependence_are_not_used():
+    data, other = (irtcore.MissingDesign(n_persons=300, n_items=8).simulate(s).responses for s in (1, 2))
+    known = irtcore.compare(data, ["incorrect", "between"])
+    for curve in (
+        irtcore.sensitivity(data, [0, 1], known=known, slopes="free"),
+        irtcore.sensitivity(other, [0, 1], known=known),
+    ):
+        assert curve.incorrect is not known["incorrect"]
+        assert curve.fits[0].estimate is not known["between"].estimate
+    assert irtcore.sensitivity(data, [1, 2], known=known).fits[1].estimate is not known["between"].estimate

@@ -133,7 +133,7 @@ def _sections(
             sections[title] = Section(_TOO_LARGE)
         else:
             try:
-                sections[title] = topic.made(topic.inputs(on_scale), step).section
+                sections[title] = topic.made(topic.inputs(on_scale), step, known=analysis.comparison).section
             except ModelError as error:
                 sections[title] = Section(worded(str(error)))
         figures.begin(sections[title])

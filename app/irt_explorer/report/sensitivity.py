@@ -12,7 +12,7 @@ from irt_explorer.report.analysis import ScaleSetting
 from irt_explorer.report.scale import group_name
 from irt_explorer.report.section import Remark, Section
 from irt_explorer.tables import Shown, TableView, number, with_error
-from irtcore.comparing.comparison import compare, keeping_items_of
+from irtcore.comparing.comparison import Comparison, compare, keeping_items_of
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
 from irtcore.comparing.sensitivity_scale import ScaledCurve
@@ -35,7 +35,11 @@ class FittedCurve(NamedTuple):
 
 
 def fitted_curve(
-    data: Responses, options: Mapping[str, Any], setting: ScaleSetting | None, progress: Callable[..., None]
+    data: Responses,
+    options: Mapping[str, Any],
+    setting: ScaleSetting | None,
+    progress: Callable[..., None],
+    known: Comparison | None = None,
 ) -> FittedCurve:
     begun: set[str] = set()
 
@@ -49,7 +53,7 @@ def fitted_curve(
         baseline = fits[setting.reference]
         if setting.anchor:
             options = keeping_items_of(fits[setting.anchor], options)
-    return FittedCurve(sensitivity(data, progress=step, **options), baseline)
+    return FittedCurve(sensitivity(data, progress=step, known=known, **options), baseline)
 
 
 def sensitivity_section(fitted: FittedCurve, scale: ReportingScale, progress: Callable[..., None]) -> Section:

@@ -19,6 +19,7 @@ from irt_explorer.report.omissions import omissions_section
 from irt_explorer.report.scale import scale_section
 from irt_explorer.report.section import Section
 from irt_explorer.report.sensitivity import fitted_curve, sensitivity_section
+from irtcore.comparing.comparison import Comparison
 from irtcore.data.omission_evidence import why_no_evidence
 
 
@@ -27,7 +28,7 @@ class Groundwork:
     """The slow part of a section, which a page keeps while only the section's other inputs change."""
 
     make: Callable[..., Any]
-    """It gets the values that `takes` names, and `progress(done, total)`."""
+    """It gets the values that `takes` names, `progress(done, total)`, and any fits that may save it work."""
     takes: tuple[str, ...]
 
 
@@ -72,14 +73,18 @@ class Topic:
         return tuple(getattr(analysis, name) for name in names)
 
     def made(
-        self, inputs: tuple[Any, ...], progress: Callable[..., None], previous: Made | None = None
+        self,
+        inputs: tuple[Any, ...],
+        progress: Callable[..., None],
+        previous: Made | None = None,
+        known: Comparison | None = None,
     ) -> Made:
         n = len(inputs) - len(self.takes)
         ground: tuple[Any, ...] = ()
         if previous and previous.inputs[:n] == inputs[:n]:
             ground = previous.groundwork
         elif self.groundwork:
-            ground = (self.groundwork.make(*inputs[:n], progress),)
+            ground = (self.groundwork.make(*inputs[:n], progress, known),)
         reports = {"progress": progress} if "progress" in inspect.signature(self.make).parameters else {}
         return Made(inputs, self.make(*ground, *inputs[n:], **reports), ground)
 
