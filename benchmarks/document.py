@@ -28,6 +28,7 @@ _METHOD = f"""
   estimates and EAP scores. They have their default settings, except that TAM takes `snodes = 2000` above
   two dimensions and PyPI mirt leaves out its standard errors. Their defaults often stop short of the
   optimum, and above two dimensions their log-likelihoods are rough.
+- **Reports and the errors of a comparison** use both cores.
 - **A ratio** is the fastest peer's time over ours. Every peer that has the model ready made is tried. Where
   none has it, the nearest model is named.
 - **A peer is stopped** at a time limit, or once it is slower than one that has finished. Its time is then
@@ -174,7 +175,7 @@ def page(records: Mapping[str, Record], earlier: str) -> str:
     rows = [row for record in records.values() for row in record.rows]
     return document(
         "# Performance",
-        "Each feature is timed beside its peers, in one run on one machine. Ratios carry over to other "
+        "Each feature is timed side by side with its peers, on one machine. Ratios carry over to other "
         "machines better than times do. These are the main results.",
         _targets(rows, LEADING),
         "## The other targets",
