@@ -17,6 +17,13 @@ _MOST_THREADS = 2
 _POLLING_SECONDS = 0.02
 
 
+def n_cores() -> int:
+    """Return the cores that this process may use, within any limit set by a container."""
+    from loky import cpu_count  # Slow to import, and small work never asks.
+
+    return int(cpu_count())
+
+
 @contextmanager
 def side_by_side(jobs: Sequence[Callable[[], T]], n_cells: int) -> Iterator[Iterator[T]]:
     """Begin the jobs, and yield an iterator over their results in order. `n_cells` is the size of their data.
@@ -25,9 +32,7 @@ def side_by_side(jobs: Sequence[Callable[[], T]], n_cells: int) -> Iterator[Iter
     check. Jobs that are unfinished at the end of the block are stopped. On small data or a single core, each
     job runs only when its result is asked for.
     """
-    from loky import cpu_count  # It heeds a container's limits, but is slow to import.
-
-    if n_cells < _FEWEST_CELLS or cpu_count() < 2:
+    if n_cells < _FEWEST_CELLS or n_cores() < 2:
         yield (job() for job in jobs)
         return
     checking, stopped = Lock(), Event()

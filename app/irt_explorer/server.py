@@ -83,7 +83,7 @@ def _preload(page: str) -> None:
     gc.set_threshold(20_000, 2, 2)
     gc.enable()
     from irt_explorer.live import spare_cores
-    from irtcore.study.executors import n_cores
+    from irtcore.parallel import n_cores
 
     if (cores := n_cores()) > 1:  # The delay lets the first page be drawn.
         spare_cores.start("irt_explorer.pages.simulation.work", cores, delay=2)

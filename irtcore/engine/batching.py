@@ -38,7 +38,7 @@ def cheapest_batches(
 
 
 def _cut(mask: Bools, order: Ints, supports: list[Support], parameters_per_item: float) -> Iterator[Batch]:
-    """The persons come in the `order` of their booklets, whose middle stands for all of it."""
+    """The persons keep the chunk's `order`, which in large data is by booklet. Its middle stands for all."""
     sample = mask[:, np.roll(order, -(len(order) // 2))]
     firsts = sample.argmax(axis=1)[sample.any(axis=1)]
     width = 10 + parameters_per_item * np.bincount(firsts, minlength=len(order)).cumsum()

@@ -248,17 +248,14 @@ def _batches(observations: Observations) -> Iterator[Ints]:
         persons, size = order[starts[run.start] : starts[run.stop]], largest
         if in_booklets:
             size = min(size, max(_FEWEST_PERSONS, -(-len(persons) // _FEWEST_BOOKLET_CHUNKS)))
-        if len(persons) <= size:
-            yield from _even_pieces(persons, size)
-            continue
-        # Persons with the same booklet come together, so that a chunk has few items.
-        booklet = booklet_numbers(answers) if booklet is None else booklet
-        persons = persons[np.argsort(-booklet[persons], kind="stable")]
-        yield from (
-            np.split(persons, cuts_between(booklet[persons], size))
-            if in_booklets
-            else _even_pieces(persons, size)
-        )
+        if len(persons) > size:
+            # Persons with the same booklet come together, so that a chunk has few items.
+            booklet = booklet_numbers(answers) if booklet is None else booklet
+            persons = persons[np.argsort(-booklet[persons], kind="stable")]
+            if in_booklets:
+                yield from np.split(persons, cuts_between(booklet[persons], size))
+                continue
+        yield from _even_pieces(persons, size)
 
 
 def _chunk(structure: Structure, observations: Observations, persons: Ints) -> tuple[Chunk, Bools]:

@@ -242,12 +242,12 @@ class Normalisers:
         kernel, weighted = self._kernel, (self._features * weights).T
         assert kernel.gradient is not None
         by_slopes, by_intercepts = kernel.gradient.slopes, kernel.gradient.intercepts[kernel.latent_class]
-        for items, families, odds, ratios in self._parts:
+        for rows, families, odds, ratios in self._parts:
             if odds.shape[1] == 1:
                 sums = self._expected[families].reshape(-1, len(weights)) @ weights
             else:
                 sums = odds * (ratios @ (self._shared[families] * weights).mT)
-            by_intercepts[self._items[items]] -= sums.reshape(-1, odds.shape[2])
+            by_intercepts[self._items[rows]] -= sums.reshape(-1, odds.shape[2])
         # A family's slopes are the same parameters, so its first item can take the whole gradient.
         sums = self._expected.reshape(-1, len(weights)) @ weighted
         by_slopes[self._leaders] -= sums.reshape(len(self._leaders), *by_slopes.shape[1:])

@@ -24,7 +24,7 @@ class Persons:
         structure, self.mask = kernel.structure, chunk.mask()
         self._items: Ints | None = None
         self._batches = structure.batches
-        if only_given and structure.n_rows == structure.n_items:
+        if only_given and structure.has_only_item_rows:
             given = np.flatnonzero(self.mask.any(axis=1))
             if 0 < len(given) < structure.n_items:
                 self._items, self.mask = given, self.mask[given]

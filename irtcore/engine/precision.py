@@ -59,7 +59,9 @@ def covariance_root(
     if root is None and (root := _inverse_factor(scaled, _LEAST_CURVATURE)) is None:
         curvatures, axes = np.linalg.eigh(scaled)
         root = (axes / np.sqrt(np.maximum(abs(curvatures), _LEAST_CURVATURE))).T
-    return np.asarray(root * scale)
+    root = np.asarray(root, float)
+    root *= scale
+    return root
 
 
 def _inverse_factor(matrix: Floats, least_curvature: float) -> Floats | None:

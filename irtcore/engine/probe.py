@@ -59,7 +59,7 @@ def tally_data(structure: Structure, chunks: Chunks) -> Tally:
     of_all = np.concatenate([chunk.covariates for chunk in chunks.stored], axis=1)
     covariates = [of_all[:, start:stop] for start, stop in pairwise([0, *n_columns.cumsum().tolist()])]
     widest = max(chunk.always.sum() + sum(len(rows) for rows, _ in chunk.counted) for chunk in chunks.stored)
-    evaluated = max(widest, 1) / structure.n_items if structure.n_rows == structure.n_items else 1.0
+    evaluated = max(widest, 1) / structure.n_items if structure.has_only_item_rows else 1.0
     return Tally(
         np.asarray(weights, float), item_weights, fullest, n_columns, n_counted, covariates, evaluated
     )

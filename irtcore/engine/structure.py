@@ -90,6 +90,11 @@ class Structure:
     def n_rows(self) -> int:
         return int(self.forms[-1].rows[-1, -1]) + 1 if self.forms else self.unseen_rows.stop
 
+    @property
+    def has_only_item_rows(self) -> bool:
+        """Whether the kernel's costs have no further rows, so that it can leave items out."""
+        return self.n_rows == self.n_items
+
     @cached_property
     def forms(self) -> tuple[Form, ...]:
         """The items that need the general kernel."""

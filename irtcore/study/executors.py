@@ -20,6 +20,7 @@ from typing import NamedTuple
 import loky
 
 from irtcore.errors import DataError
+from irtcore.parallel import n_cores
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # A worker left idle exits, so none outlives a study that was killed. The pool starts it again when needed.
@@ -42,11 +43,6 @@ def reporting_deaths() -> Iterator[None]:
         yield
     except BrokenExecutor as error:
         raise WorkerDied from error
-
-
-def n_cores() -> int:
-    """Return the cores that this process may use, within any limit set by a container."""
-    return int(loky.cpu_count())
 
 
 def process_pool(workers: int, *, background: bool = False) -> loky.ProcessPoolExecutor:

@@ -8,7 +8,8 @@ from threading import Lock
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from irtcore.study.executors import WorkerDied, n_cores, process_pool
+from irtcore.parallel import n_cores
+from irtcore.study.executors import WorkerDied, process_pool
 
 if TYPE_CHECKING:
     from irtcore.study.design import Study

@@ -12,9 +12,10 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from loky import ProcessPoolExecutor, cpu_count
+from loky import ProcessPoolExecutor
 
 from irt_explorer.plots.description import Chart
+from irtcore.parallel import n_cores
 
 _ALLOCATIONS = 100_000
 """Between two collections of garbage. At Python's 700, they take a quarter of the time of drawing."""
@@ -41,7 +42,7 @@ def bokeh_script() -> str:
 @contextmanager
 def drawing_process() -> Iterator[Executor | None]:
     """Start a process that imports HoloViews at once. There is none on a single core."""
-    if cpu_count() < 2:
+    if n_cores() < 2:
         yield None
         return
     process = ProcessPoolExecutor(max_workers=1)
@@ -56,4 +57,6 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends this process.
     gc.set_threshold(_ALLOCATIONS)
     import_module("irt_explorer.plots.elements")
-    import_module("bokeh.settings").settings.perform_document_validation = False
+    from bokeh.settings import settings
+
+    settings.perform_document_validation = False

@@ -13,10 +13,10 @@ from irt_explorer.live.workers import STUDY_WORKERS, TIME_LIMIT
 from irt_explorer.pages.studies.state import BUNDLED
 from irt_explorer.resources import asset
 from irtcore.errors import DataError
+from irtcore.parallel import n_cores
 from irtcore.study import archive
 from irtcore.study.design import Study
 from irtcore.study.design_file import from_table, parse_design, read_design, to_table
-from irtcore.study.executors import n_cores
 from irtcore.study.results import StudyResults
 from irtcore.study.running import Progress, seconds_per_sample
 from irtcore.study.storage import StudyFolder
