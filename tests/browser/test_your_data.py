@@ -3,10 +3,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from irt_explorer.pages.your_data.opening import DROP
 from irt_explorer.pages.your_data.page import ANOTHER
-from tests.browser.driver import Dashboard
+from tests.browser.driver import PATIENCE, Dashboard
 from tests.browser.test_shell import _KEEP_SOCKETS as KEEP_SOCKETS
 from tests.your_data import files
 
@@ -59,7 +60,7 @@ def test_raw_codes_are_keyed_and_recoded_in_the_page_and_end_in_a_report(dashboa
     visitor.type("Paste the key", "M1 2, M3 1, M4 3")
     assert "M2 has the values 1, 2, 3 and 4, which look like options" in visitor.text()
     fourth = cell(visitor, "Answer key", "M2", 5)
-    assert fourth.bounding_box()["x"] + fourth.bounding_box()["width"] < 1366
+    expect(fourth).to_be_in_viewport(ratio=1, timeout=PATIENCE)  # Tabulator may still replace its rows.
     fourth.click()
     shows(visitor, "✓ 4").press("Accept the proposal")
     cell(visitor, "Columns", "land", 2).click()
