@@ -138,7 +138,9 @@ def dashboard(options: ServerOptions | None = None) -> pn.Template:
 
     def build() -> None:
         if not holder.objects:
-            holder.append(Shell(urlencode(arguments), options))
+            shell = Shell(urlencode(arguments), options)
+            shell.visit.has_scripts, document.template_variables["visit"] = False, shell.visit
+            holder.append(shell)
 
     # The browser first gets the empty page and its scripts, and runs those while the dashboard is built. One
     # that has connected by then must finish loading first, since Panel drops what changes in between.

@@ -15,6 +15,14 @@ function find(root, selector) {
     one.matches(selector) ? [one] : one.shadowRoot ? find(one.shadowRoot, selector) : [])
 }
 
+const waitingScripts = () => [...document.querySelectorAll("script[data-waiting]")]
+
+function load(script) {
+  const fresh = Object.assign(document.createElement("script"), {src: script.dataset.waiting, async: false})
+  document.head.append(fresh)
+  return new Promise((resolve) => (fresh.onload = resolve)).then(() => script.remove())
+}
+
 const nextFrame = () => new Promise(requestAnimationFrame)
 
 // Wait until new views are built and plots are painted. Bokeh 3.9.2 never settles the promise of a paint whose timer is
@@ -32,7 +40,7 @@ export function render({model, view}) {
   const on = (target, type, listener) => target.addEventListener(type, listener, {signal: ending.signal, capture: true})
   let asked = model.status.answered
   let awaited = asked // The last request that the visitor caused.
-  let [drawn, wanted, pressed, dragging, resting, highlighted, heard] = [0, true, false, false, null, null, 0]
+  let [drawn, wanted, pressed, dragging, resting, highlighted, heard, loading] = [0, true, false, false, null, null, 0, null]
 
   function mark() {
     const pending = wanted || drawn < awaited || model.status.pending
@@ -45,7 +53,7 @@ export function render({model, view}) {
       waiting.forEach((send) => send())
       waiting.clear()
       const size = Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize))
-      model.send_msg({asked: ++asked, dragging, type_size: size})
+      model.send_msg({asked: ++asked, dragging, type_size: size, has_scripts: !waitingScripts().length})
       ;[awaited, wanted, heard] = [wanted ? asked : awaited, false, performance.now()]
     }
     mark()
@@ -64,6 +72,7 @@ export function render({model, view}) {
   async function answered() {
     const {status} = model
     ;[drawn, heard] = [0, performance.now()]
+    if (status.scripts) loading ??= Promise.all(waitingScripts().map(load)).then(ask)
     await Promise.resolve() // The rest of the message.
     flush()
     await painted(view.root)

@@ -191,6 +191,19 @@ def test_a_dropped_connection_resumes_the_visit(browser, server):
     page.close()
 
 
+def test_only_a_page_with_a_file_dropper_loads_its_scripts(dashboard):
+    page = dashboard("thresholds")
+    frames_asked_for = """() => new Promise((resolve) => {
+      let [count, ask] = [0, requestAnimationFrame]
+      window.requestAnimationFrame = (callback) => ++count && ask(callback)
+      setTimeout(() => resolve(count), 300)
+    })"""
+    assert not page.page.evaluate("Boolean(window.FilePond || window.Tabulator)")
+    assert any(page.page.evaluate(frames_asked_for) == 0 for _ in range(20))
+    page.go("Your data").page.locator("input[type=file]").first.wait_for(state="attached")
+    assert page.page.evaluate("Boolean(window.FilePond && window.Tabulator)")
+
+
 def test_a_browser_that_connects_at_once_and_is_slow_to_draw_gets_the_page(server):
     async def visit():
         visitor = await Remote().open(server.url, seed=1, loading=0, building=3 * HEAD_START / 1000)

@@ -12,7 +12,7 @@ import panel as pn
 import param
 
 from irt_explorer.components.custom import Slider, TabBar, look
-from irt_explorer.components.layout import bound, fold, named, region, stack, switch, update
+from irt_explorer.components.layout import after_scripts, bound, fold, named, region, stack, switch, update
 from irt_explorer.live.runner import call
 from irt_explorer.live.visit import live
 from irt_explorer.plots.palette import MODEL_STYLES, swatch
@@ -221,4 +221,4 @@ def file_dropper(page: Any, label: str, on_file: Callable[[str, bytes], object],
             page.visit.act(on_file, name, content.encode() if isinstance(content, str) else content)
 
     dropper.param.watch(receive, "value")
-    return region(dropper, role="group", label=label)
+    return after_scripts(page.visit, dropper, label)

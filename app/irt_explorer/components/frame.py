@@ -155,7 +155,12 @@ def framed(owner: Any, *parts: Any) -> Any:
 
     def report(_: None) -> None:
         paces = {task.pace for task in visit.pending}
-        work = {"pending": bool(paces - {"background"}), "background": "background" in paces}
+        scripts, background = visit.needs_scripts and not visit.has_scripts, "background" in paces
+        work = {
+            "pending": scripts or bool(paces - {"background"}),
+            "background": background,
+            "scripts": scripts,
+        }
         unsaved = any(page.unsaved for page in visit.pages)
         marked = " ".join(sorted(visit.highlights))
         update(

@@ -114,6 +114,16 @@ def when(condition: Callable[[], object], build: Callable[[], Any]) -> Any:
     return switch(lambda: bool(condition()), lambda shown: build() if shown else None, keep=True)
 
 
+def after_scripts(visit: Visit, widget: Any, label: str) -> Region:
+    """Return a group that holds a table or a file dropper, once the browser has the scripts for it."""
+
+    def is_ready() -> bool:
+        visit.needs_scripts = True
+        return visit.has_scripts
+
+    return switch(is_ready, lambda ready: widget if ready else None, into=region(role="group", label=label))
+
+
 def fold(
     page: Any,
     title: str | Callable[[], str],

@@ -10,7 +10,7 @@ import panel as pn
 from panel.io import JSCode
 
 from irt_explorer.components.custom import look
-from irt_explorer.components.layout import region, update
+from irt_explorer.components.layout import after_scripts, update
 from irt_explorer.live.visit import live
 
 Row = TypeVar("Row")
@@ -102,7 +102,7 @@ def data_table(
 
     table.on_edit(edited)
     table.on_click(clicked)
-    return region(live(table, view, draw), role="group", label=label)
+    return after_scripts(page.visit, live(table, view, draw), label)
 
 
 def _editor(column: TableColumn[Any]) -> dict[str, Any] | None:

@@ -75,6 +75,8 @@ class Visit:
         self.type_size = 14
         self.asked = 0
         """The number of the browser's last request for a refresh."""
+        self.has_scripts, self.needs_scripts = True, False
+        """Of the tables and the file dropper. The dashboard's browser loads them when they are needed."""
         self.pending: list[Task] = []
         self.closed = False
         self._document: Any = None
@@ -150,10 +152,10 @@ class Visit:
         """Refresh soon. A browser that caused the change asks sooner."""
         self.refresh_within(0.02)
 
-    def answer(self, asked: int, dragging: bool, type_size: int) -> None:
+    def answer(self, asked: int, dragging: bool, type_size: int, has_scripts: bool = True) -> None:
         """Refresh, as the browser asks after each thing that the visitor does."""
         self.asked, self.runner.dragging, self.type_size = asked, dragging, min(max(type_size, 8), 60)
-        self._document = pn.state.curdoc
+        self._document, self.has_scripts = pn.state.curdoc, has_scripts
         if self._document:
             # A notebook applies the widgets' values after this request, and drops what changes meanwhile.
             # A server is still acknowledging the request, and Panel would queue the answer for up to 10 ms.
