@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irtcore.arrays import Bools, Ints
+from irtcore.engine.booklets import booklet_starts
 from irtcore.engine.chunks import Chunk
 from irtcore.engine.integration import Support
 from irtcore.engine.structure import Structure
@@ -17,6 +18,8 @@ from irtcore.engine.structure import Structure
 _CACHED_NUMBERS = 2_400_000
 _PER_BATCH, _PER_SINGLE_PERSON = 3_000_000, 100_000
 """In nanoseconds."""
+_SPARSE = 2
+"""Booklets are looked for if all persons together have so many times the items of one."""
 
 
 class Batch(NamedTuple):
@@ -51,5 +54,12 @@ def _cut(mask: Bools, order: Ints, supports: list[Support], parameters_per_item:
     nanoseconds = _PER_BATCH / sizes + 10 * n_nodes * width + np.minimum(together, singly)
     nanoseconds[1:][(sizes * n_nodes * width)[1:] > _CACHED_NUMBERS * len(supports)] = np.inf
     best = nanoseconds.argmin()
-    for batch in np.array_split(order, -(-len(order) // sizes[best])):
-        yield Batch(batch, supports, bool(singly < together[best]))
+    runs, size, is_single = [order], sizes[best], bool(singly < together[best])
+    if not is_single and width[-1] > _SPARSE * own_width:
+        # A batch that lies across two booklets has the items of both.
+        booklets = np.split(order, booklet_starts(mask[:, order]))
+        if 2 * len(order) > size * len(booklets) > size:
+            runs, size = booklets, np.isfinite(nanoseconds).sum()
+    for run in runs:
+        for batch in np.array_split(run, -(-len(run) // size)):
+            yield Batch(batch, supports, is_single)

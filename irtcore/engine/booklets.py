@@ -14,6 +14,7 @@ _MOST_BLOCKS = 62
 _LEAST_OVERLAP = 0.45
 """Of the persons who have either of two items, the share who have both. It is about 0.8 within a block, and
 at most 1/3 between two blocks that each stand in two booklets."""
+_RECENT, _NEW_SHARE = 5, 0.3
 
 
 def booklet_numbers(answers: Ints) -> Ints:
@@ -47,3 +48,12 @@ def cuts_between(numbers: Ints, size: int) -> Ints:
     reach = len(numbers) // (4 * count)
     near = (np.arange(1, count) * len(numbers) // count)[:, None] + np.arange(-reach, reach + 1)
     return near[np.arange(count - 1), np.bitwise_count(numbers[near] ^ numbers[near - 1]).argmax(axis=1)]
+
+
+def booklet_starts(given: Bools) -> Ints:
+    """Return where a person has many items that the last few have not. `given` is (item, person)."""
+    counts = np.cumulative_sum(given, axis=1, dtype=np.uint8, include_initial=True)  # Overflow does no harm.
+    own = given[:, _RECENT:]
+    new = own & (counts[:, _RECENT:-1] == counts[:, : -_RECENT - 1])
+    starts = _RECENT + np.flatnonzero(new.sum(axis=0) > _NEW_SHARE * own.sum(axis=0))
+    return starts[np.diff(starts, prepend=0) >= _RECENT]

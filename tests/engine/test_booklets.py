@@ -8,7 +8,7 @@ import pytest
 from irtcore import CATALOGUE, StyleDesign
 from irtcore.data.responses import NOT_ADMINISTERED
 from irtcore.engine import centred
-from irtcore.engine.booklets import booklet_numbers
+from irtcore.engine.booklets import booklet_numbers, booklet_starts
 from irtcore.engine.likelihood import Likelihood
 from irtcore.engine.persons import Persons
 from irtcore.engine.structure import SKIPPED
@@ -44,3 +44,11 @@ def test_own_nodes_on_a_booklets_items_and_on_all(model, monkeypatch):
     on_all, by_all = likelihood.fork(frozen=True).value_and_gradient(free)
     assert value == pytest.approx(on_all, abs=1e-4)
     np.testing.assert_allclose(gradient, by_all, atol=1e-4)
+
+
+def test_booklets_begin_where_the_blocks_change_despite_omissions():
+    sizes = [40, 300, 25, 60]
+    blocks = np.array([[1, 1, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 1, 1, 0], [1, 0, 0, 0, 1]], bool)
+    given = blocks.repeat(sizes, axis=0).repeat(20, axis=1)
+    given &= np.random.default_rng(0).random(given.shape) > 0.1
+    assert booklet_starts(given.T).tolist() == [40, 340, 365]
