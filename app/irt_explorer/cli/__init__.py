@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from importlib.metadata import version as installed_version
 from typing import Annotated
 
@@ -40,6 +41,13 @@ def start(
         serve.serve()
 
 
+def _await_queues() -> None:
+    """loky does not wait for its queues' threads, and warns of a leak if Python ends before they do."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(0.2)
+
+
 def main() -> None:
     # Arrow's own allocator reserves 1 GB of addresses, which counts against a limit set with ulimit.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -48,6 +56,7 @@ def main() -> None:
     # The imports make many objects and no garbage. The collector would go through them often, and at the end.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    atexit.register(_await_queues)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it has a code page without λ or −.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
