@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from irtcore.caching import once_for_each
 from irtcore.comparing import evidence
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.finding import bic_ranking
@@ -26,8 +26,8 @@ _LITTLE = 0.02
 _NOTABLE = 0.01
 _WEAK = 0.1
 _FEW_PERSONS = 300
-_OF_COMPARISONS: "WeakKeyDictionary[Comparison, Advice]" = WeakKeyDictionary()
-"""Most sections of a report ask for the advice, which reads all the data."""
+_missingness, _category_use = once_for_each(describe_missingness), once_for_each(category_use)
+"""Most sections of a report ask for the advice, and these read all the data."""
 
 
 @lists_fields
@@ -57,14 +57,6 @@ def advise(data: Responses, fits: Comparison | Mapping[str, Fit] | None = None) 
     >>> advice = irtcore.advise(data, comparison)
     >>> advice.recommended, advice.headline.remedies
     """
-    if not (isinstance(fits, Comparison) and fits.data is data):
-        return _advice(data, fits)
-    if fits not in _OF_COMPARISONS:
-        _OF_COMPARISONS[fits] = _advice(data, fits)
-    return _OF_COMPARISONS[fits]
-
-
-def _advice(data: Responses, fits: Comparison | Mapping[str, Fit] | None) -> Advice:
     fitted = dict(fits.fits if isinstance(fits, Comparison) else fits or {})
     of_ratings = {label: fit for label, fit in fitted.items() if fit.model.of_ratings}
     if of_ratings or (data.kind == "rating" and not fitted):
@@ -79,7 +71,7 @@ def _fit_too(model: str, fits: list[Fit]) -> Remedy:
 
 
 def _advise_on_missing(data: Responses, fits: list[Fit], refused: Mapping[str, str]) -> Advice:
-    missing = describe_missingness(data)
+    missing = _missingness(data)
     given = 1 - missing.overall["not administered"]
     omitted, not_reached = missing.overall[["omitted", "not reached"]] / given
     structure = indicator_structure(data)
@@ -264,7 +256,7 @@ def _rises_at_the_end(missing: Missingness, n_persons: int) -> bool:
 
 
 def _advise_on_styles(data: Responses, fits: Mapping[str, Fit]) -> Advice:
-    extreme = category_use(data).persons["extreme"]
+    extreme = _category_use(data).persons["extreme"]
     low, high = extreme.quantile([0.1, 0.9])
     text = (
         f"On average {extreme.mean():.0%} of a person's answers are in the end categories; the middle eight "

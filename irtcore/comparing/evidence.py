@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import chdtrc
 
 from irtcore.arrays import Floats, Ints
@@ -18,7 +19,7 @@ def _centred(columns: Floats, strata: Ints) -> Floats:
     return (table - table.groupby(strata).transform("mean")).to_numpy()
 
 
-def association(data: Responses, outcome: Floats, predictors: Floats, *, within_groups: bool = True) -> float:
+def association(data: Responses, outcome: Floats, predictors: Floats) -> float:
     """Return the p-value of a score test that an outcome (person,) is unrelated to predictors (person, k).
 
     The variance comes from the persons' own products, summed within any clusters. So it allows for a score
@@ -28,15 +29,18 @@ def association(data: Responses, outcome: Floats, predictors: Floats, *, within_
     known = np.isfinite(columns).all(axis=1)
     if known.sum() < 3:
         return 1.0
-    groups = data.groups.codes if within_groups and data.groups is not None else np.zeros(len(known), int)
+    groups = data.groups.codes if data.groups is not None else np.zeros(len(known), int)
     columns = _centred(columns[known], groups[known])
     spreads = columns.std(axis=0)
     columns = np.divide(columns, spreads, out=np.zeros_like(columns), where=spreads > 1e-9)
     products = columns[:, :1] * columns[:, 1:]
     if data.clusters is not None:
         products = pd.DataFrame(products).groupby(data.clusters[known]).sum().to_numpy()
-    total = products.sum(axis=0)
-    solution, _, rank, _ = np.linalg.lstsq(products.T @ products, total, rcond=1e-9)
+    return _p_value(products.sum(axis=0), products.T @ products)
+
+
+def _p_value(total: Floats, covariance: Floats) -> float:
+    solution, _, rank, _ = np.linalg.lstsq(covariance, total, rcond=1e-9)
     return float(chdtrc(rank, total @ solution)) if rank else 1.0
 
 
@@ -57,13 +61,22 @@ def goes_with_covariates(data: Responses, missing: Missingness) -> bool:
 
 
 def groups_differ(data: Responses, missing: Missingness) -> bool:
-    """Test whether the groups, without the small ones, differ in their share missing."""
+    """Test whether the groups, without the small ones, differ in their share missing.
+
+    It is the test of `association` with each group's indicator. A cluster's products are s − t · p, where s
+    holds its sums by group, t their total and p the groups' shares. Only s is large, and it is sparse.
+    """
     if data.groups is None:
         return False
-    counted = np.flatnonzero(~data.groups.categories.isin(data.small_groups))
-    shares = missing.by_person["missing"].where(np.isin(data.groups.codes, counted)).to_numpy()
-    members = data.groups.codes[:, None] == counted[1:]
-    return len(counted) > 1 and association(data, shares, members, within_groups=False) < LEVEL
+    shares = missing.by_person["missing"].to_numpy()
+    counted = ~data.groups.categories.isin(data.small_groups)[data.groups.codes] & np.isfinite(shares)
+    _, group, sizes = np.unique(data.groups.codes[counted], return_inverse=True, return_counts=True)
+    if len(sizes) < 2 or shares[counted].std() < 1e-9:
+        return False
+    cluster = np.arange(len(group)) if data.clusters is None else pd.factorize(data.clusters[counted])[0]
+    sums = sparse.csr_array((shares[counted] - shares[counted].mean(), (cluster, group)))
+    centring = (np.eye(len(sizes)) - sizes / len(group))[:, 1:] / np.sqrt(sizes[1:])
+    return _p_value(sums.sum(axis=0) @ centring, centring.T @ (sums.T @ sums).toarray() @ centring) < LEVEL
 
 
 def correlation_over_items(missing: Missingness) -> float:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from irtcore.arrays import Bools, Floats
+from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import once_for_each
 from irtcore.cancelling import checkpoint
 from irtcore.data.factor_count import Z, counted_factors
 from irtcore.data.missingness import person_chunks
@@ -16,6 +17,8 @@ from irtcore.docstrings import lists_fields
 _MIN_COUNT = 5
 """An indicator needs this many omissions, and as many answers, for its correlations to mean something."""
 _PAIRS_AT_ONCE = 20_000
+_SPARSE = 0.05
+"""Below this share of cells, as in a large bank, sparse products are the faster."""
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 
 
@@ -45,9 +48,21 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
 
     >>> irtcore.indicator_structure(data).n_dimensions
     """
-    tables = np.zeros((4, data.n_items, data.n_items))
-    for values in person_chunks(data.values):
-        tables += _tables(values >= 0, values >= OMITTED)
+    items, estimates, values, vectors, count = _components(data)
+    vectors, numbers = vectors[:, :n_factors], pd.RangeIndex(1, len(items) + 1, name="factor")
+    loadings = vectors * np.sqrt(values[:n_factors].clip(0)) * np.where(vectors.sum(axis=0) < 0, -1, 1)
+    return IndicatorStructure(
+        pd.DataFrame(estimates, items, items),
+        pd.Series(values, numbers, name="eigenvalue"),
+        pd.DataFrame(loadings, items, numbers[:n_factors]),
+        count,
+    )
+
+
+@once_for_each
+def _components(data: Responses) -> tuple[pd.Index, Floats, Floats, Floats, int]:
+    """Return the items, their correlations, the eigenvalues and eigenvectors, and the number of factors."""
+    tables = _tables(data.values)
     kept = np.minimum(tables[0].diagonal(), tables[3].diagonal()) >= _MIN_COUNT
     items, tables = pd.Index(data.items, name="item")[kept], tables[:, kept][:, :, kept]
     estimates, precisions = _solve(tables)
@@ -55,15 +70,7 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
     if len(items) > 1 and _go_together(data, kept, tables):
         completed, count = counted_factors(estimates, precisions)
     values, vectors = np.linalg.eigh(completed)
-    values, vectors = values[::-1], vectors[:, ::-1][:, :n_factors]
-    loadings = vectors * np.sqrt(values[:n_factors].clip(0)) * np.where(vectors.sum(axis=0) < 0, -1, 1)
-    numbers = pd.RangeIndex(1, len(items) + 1, name="factor")
-    return IndicatorStructure(
-        pd.DataFrame(estimates, items, items),
-        pd.Series(values, numbers, name="eigenvalue"),
-        pd.DataFrame(loadings, items, numbers[:n_factors]),
-        count,
-    )
+    return items, estimates, values[::-1], vectors[:, ::-1], count
 
 
 def _go_together(data: Responses, kept: Bools, tables: Floats) -> bool:
@@ -91,11 +98,20 @@ def _over_pairs(terms: Floats) -> float:
     return float((terms.sum(axis=1) ** 2).sum() - (terms**2).sum()) / 2
 
 
-def _tables(ones: Bools, seen: Bools) -> Floats:
+def _tables(values: Ints) -> Floats:
     """Return each pair's counts of 11, 10, 01 and 00: (4, item, item)."""
-    one, zero = ones.astype(np.float32), (seen & ~ones).astype(np.float32)
-    mixed = one.T @ zero
-    return np.array([one.T @ one, mixed, mixed.T, zero.T @ zero], float)
+    tables = np.zeros((4, values.shape[1], values.shape[1]))
+    if np.count_nonzero(values >= OMITTED) < _SPARSE * values.size:
+        from scipy.sparse import csr_array  # Slow to import.
+
+        one, zero = (csr_array(each).astype(float) for each in (values >= 0, values == OMITTED))
+        tables[[0, 1, 3]] = [each.toarray() for each in (one.T @ one, one.T @ zero, zero.T @ zero)]
+    else:
+        for chunk in person_chunks(values):
+            one, zero = (each.astype(np.float32) for each in (chunk >= 0, chunk == OMITTED))
+            tables[[0, 1, 3]] += [one.T @ one, one.T @ zero, zero.T @ zero]
+    tables[2] = tables[1].T
+    return tables
 
 
 def _solve(tables: Floats) -> tuple[Floats, Floats]:
@@ -105,7 +121,10 @@ def _solve(tables: Floats) -> tuple[Floats, Floats]:
     rows, columns = np.triu(margins.min(axis=0) > 0, 1).nonzero()
     for start in range(0, len(rows), _PAIRS_AT_ONCE):
         i, j = rows[start : start + _PAIRS_AT_ONCE], columns[start : start + _PAIRS_AT_ONCE]
-        estimates[i, j], precisions[i, j] = estimates[j, i], precisions[j, i] = _solve_pairs(tables[:, i, j])
+        # In a sparse bank, few persons have both items, and most tables are alike.
+        alike, place = np.unique(tables[:, i, j], axis=1, return_inverse=True)
+        found = np.take(_solve_pairs(alike), place, axis=1)
+        estimates[i, j], precisions[i, j] = estimates[j, i], precisions[j, i] = found
     np.fill_diagonal(estimates, 1)
     return estimates, precisions
 

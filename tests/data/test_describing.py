@@ -6,10 +6,12 @@ from scipy.stats import multivariate_normal, norm
 
 import irtcore
 from irtcore.comparing.advice import advise
+from irtcore.data import tetrachoric
 from irtcore.data.category_use import category_use
 from irtcore.data.missingness import describe_missingness
 from irtcore.data.responses import NOT_ADMINISTERED, OMITTED, Responses
 from irtcore.data.tetrachoric import indicator_structure
+from irtcore.simulation.missing import MissingDesign
 from tests.data.samples import answers
 
 
@@ -74,3 +76,12 @@ def test_advice_follows_the_mechanism(settings, model):
 def test_advice_on_ratings_follows_the_bic():
     data = irtcore.StyleDesign().simulate(seed=1).responses
     assert advise(data, irtcore.compare(data, ["pcm", "mpcm"])).recommended == "mpcm"
+
+
+def test_a_sparse_bank_has_the_structure_of_a_dense_one(monkeypatch):
+    design = MissingDesign(n_persons=1500, missing=0.25, administration="booklets")
+    dense = indicator_structure(design.simulate(2).responses)
+    monkeypatch.setattr(tetrachoric, "_SPARSE", 2)
+    sparse = indicator_structure(design.simulate(2).responses)
+    pd.testing.assert_frame_equal(sparse.correlations, dense.correlations)
+    assert sparse.correlations.notna().to_numpy().mean() > 0.3

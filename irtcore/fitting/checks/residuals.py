@@ -14,7 +14,7 @@ from irtcore.arrays import Floats, Ints
 from irtcore.engine.integration import Posterior, Support
 from irtcore.engine.likelihood import ChunkPosteriors, Likelihood
 from irtcore.engine.threads import numerics
-from irtcore.fitting.checks.pair_sums import PairSums, products
+from irtcore.fitting.checks.pair_sums import PairTotals
 from irtcore.fitting.checks.scored_items import ScoredItems
 from irtcore.fitting.solution import Solution
 
@@ -54,9 +54,7 @@ class Residuals:
         """(group, item, level): the abilities behind those counts, which lie a little off the level."""
         self.density = np.zeros((shape[0], len(specification.abilities), len(LEVELS)))
         """(group, ability, level): of all persons, whichever items they have."""
-        self.pairs = PairSums(*np.zeros((4, shape[1], shape[1])))
-        """Of the residuals."""
-        self.pair_count = np.zeros((shape[1], shape[1]))
+        self._pairs = PairTotals(shape[1])
         self.abilities = np.zeros((len(items.scores), len(specification.abilities)))
         """(person, ability): posterior means, in the engine's units."""
 
@@ -65,6 +63,8 @@ class Residuals:
         person_at = np.argsort(apart.chunks.column)
         for visit in apart.visits(self._values, apart=True):
             self._add(visit, person_at[visit.columns])
+        self.pairs, self.pair_count = self._pairs.result()
+        """(item, item): of the residuals."""
 
     def _add(self, visit: ChunkPosteriors, persons: Ints) -> None:
         all_scores = self._items.scores[persons].T
@@ -96,12 +96,7 @@ class Residuals:
                     self.density[group, ability] += by_person.sum(axis=0)
                     self.abilities[persons, ability] += mass @ support.points[ability]
 
-        residuals, block = present * (scores - means[0]), np.ix_(used, used)
-        for total, part in zip(
-            self.pairs, PairSums.of(present, residuals, residuals**2, weights), strict=True
-        ):
-            total[block] += part
-        self.pair_count[block] += products(1.0 * (weights > 0), present, present)[0]
+        self._pairs.add(used, scores >= 0, present * (scores - means[0]), weights)
         if self._only_pairs:
             return
 

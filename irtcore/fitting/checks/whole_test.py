@@ -17,7 +17,7 @@ from irtcore.cancelling import checkpoint
 from irtcore.data.missingness import person_chunks
 from irtcore.engine.threads import numerics
 from irtcore.fitting.checks.margins import Margins, ModelMargins
-from irtcore.fitting.checks.pair_sums import PairSums, effective_size, products
+from irtcore.fitting.checks.pair_sums import PairSums, PairTotals, effective_size, weights_of_pairs
 from irtcore.fitting.checks.populations import Band, bands_by_group, chances_in, normal_rule
 from irtcore.fitting.checks.scored_items import FEWEST_ANSWERS, ScoredItems
 
@@ -84,21 +84,17 @@ class WholeTest:
     def _observed(self, band: Band) -> _Observed:
         specification = self._items.specification
         n_items, weights = len(specification.items), specification.observations.weights[band.persons]
-        shares, sums, end = np.zeros((n_items, self._items.n_scores)), np.zeros((5, n_items, n_items)), 0
+        shares, sums, end = np.zeros((n_items, self._items.n_scores)), PairTotals(n_items), 0
         described = self._items.described[band.persons]
         for scores in person_chunks(np.where(described, self._items.scores[band.persons], np.int8(-1))):
             checkpoint()
             own = weights[end : (end := end + len(scores))]
-            present, values = 1.0 * (scores.T >= 0), 1.0 * scores.T.clip(0)
             shares += np.transpose([own @ (scores == score) for score in range(shares.shape[1])])
-            sums += [
-                *PairSums.of(present, values, values**2, own),
-                *products(np.ones(len(own)), present, present),
-            ]
+            sums.add(np.arange(n_items), scores.T >= 0, 1.0 * scores.T.clip(0), own)
         packed = np.ascontiguousarray(np.packbits(described, axis=1))
         _, firsts, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
         by_pattern = (np.asarray(np.bincount(pattern, each), float) for each in (weights, weights**2))
-        return _Observed(band, shares, PairSums(*sums[:4]), sums[4], described[firsts], *by_pattern)
+        return _Observed(band, shares, *sums.result(), described[firsts], *by_pattern)
 
     def _moved(self, band: Band, free: Floats, *, fine: bool = False) -> tuple[Floats, Floats]:
         """Return the chances (item, score, point) and the points' weights under some parameters."""
@@ -195,8 +191,7 @@ class WholeTest:
 
 def _given(observed: _Observed) -> Floats:
     """Return the weight of the persons who were given both items: (item, item)."""
-    given = 1.0 * observed.patterns.T
-    return products(observed.weights, given, given)[0]
+    return weights_of_pairs(observed.patterns.T, observed.weights)
 
 
 def _turns(owner: Ints) -> Iterator[Ints]:
