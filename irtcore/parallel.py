@@ -14,6 +14,7 @@ _FEWEST_CELLS = 100_000
 """Work on fewer answers is mostly Python's own, which threads would only slow down."""
 _MOST_THREADS = 2
 """Each holds its own working arrays, so more would raise the peak of memory."""
+_MANY_CELLS = 10_000_000
 _POLLING_SECONDS = 0.02
 
 
@@ -22,6 +23,13 @@ def n_cores() -> int:
     from loky import cpu_count  # Slow to import, and small work never asks.
 
     return int(cpu_count())
+
+
+def return_memory() -> None:
+    """Give freed memory back to the system. Under glibc, each thread keeps its own from the others."""
+    import pyarrow
+
+    pyarrow.system_memory_pool().release_unused()
 
 
 @contextmanager
@@ -63,3 +71,5 @@ def side_by_side(jobs: Sequence[Callable[[], T]], n_cells: int) -> Iterator[Iter
         stopped.set()
         pool.close()
         pool.join()
+        if n_cells > _MANY_CELLS:
+            return_memory()

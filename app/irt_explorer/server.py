@@ -16,6 +16,7 @@ from typing import Any
 
 from irt_explorer.pages.listing import PAGES, first_page
 from irtcore.errors import DataError
+from irtcore.parallel import n_cores, return_memory
 
 USUAL_PORT = 5006
 KEPT_MINUTES = 5
@@ -83,7 +84,6 @@ def _preload(page: str) -> None:
     gc.set_threshold(20_000, 2, 2)
     gc.enable()
     from irt_explorer.live import spare_cores
-    from irtcore.parallel import n_cores
 
     if (cores := n_cores()) > 1:  # The delay lets the first page be drawn.
         spare_cores.start("irt_explorer.pages.simulation.work", cores, delay=2)
@@ -91,10 +91,8 @@ def _preload(page: str) -> None:
 
 def _return_memory() -> None:
     """Give what past visits used back to the system. Call it when no visitor would have to wait."""
-    import pyarrow
-
     gc.collect()
-    pyarrow.system_memory_pool().release_unused()  # It trims glibc's heaps, of which each thread has one.
+    return_memory()
 
 
 def _server(options: Any, address: str, port: int, hosts: list[str]) -> Any:

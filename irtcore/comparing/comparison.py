@@ -200,10 +200,9 @@ class Comparison(Displayed):
     @property
     def treatments_coincide(self) -> bool:
         """Whether the fits are of treatments that have no omissions, and no covariates, to differ on."""
-        values = self.data.values
         if not self.fits or self.of_ratings or self.data.covariates is not None:
             return False
-        return not ((values == OMITTED) | (values == NOT_REACHED)).any()
+        return not any((self.data.values == kind).any() for kind in (OMITTED, NOT_REACHED))
 
     @property
     def of_ratings(self) -> bool:

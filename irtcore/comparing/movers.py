@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtcore.arrays import Floats
+from irtcore.arrays import Floats, Ints
+from irtcore.caching import once_for_each
 from irtcore.comparing.common_scale import share_scale
-from irtcore.data.responses import NOT_ADMINISTERED
+from irtcore.data.missingness import person_chunks
+from irtcore.data.responses import NOT_ADMINISTERED, Responses
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
@@ -78,8 +80,7 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         raise ModelError("Persons and items can be compared only between fits of the same data.")
     tables = [(fit.scores(method), dimension or fit.abilities[0]) for fit in (first, second)]
     scores = np.array([table[name].to_numpy() for table, name in tables])
-    answered = data.values >= 0
-    n_answered = answered.sum(axis=1)
+    (n_answered, n_given, n_extreme), by_item = _counts(data)
     kept = np.isfinite(scores).all(axis=0) & (n_answered > 0)
     for table, _ in tables:
         kept &= (table["flag"] != "not fitted").to_numpy()
@@ -93,8 +94,6 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         after = _standardised(scores[1, kept], weights, by=scores[0, kept])
     ranks = [_percentiles(one, weights) for one in (before, after)]
 
-    given = data.values != NOT_ADMINISTERED
-    at_an_end = (data.values == 0) | (data.values == (data.n_categories - 1).astype(np.int8))
     ids = pd.RangeIndex(1, data.n_persons + 1, name="row") if data.ids is None else data.ids
     persons = pd.DataFrame(
         {
@@ -104,8 +103,8 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
             "change": after - before,
             "first_percentile": ranks[0],
             "second_percentile": ranks[1],
-            "missing": 1 - n_answered[kept] / given.sum(axis=1)[kept],
-            "extreme": at_an_end.sum(axis=1)[kept] / n_answered[kept],
+            "missing": 1 - n_answered[kept] / n_given[kept],
+            "extreme": n_extreme[kept] / n_answered[kept],
             "weight": weights,
         },
         ids[kept],
@@ -114,7 +113,7 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         {"first": first.items["difficulty"], "second": second.items["difficulty"]}, axis=1, join="inner"
     ).dropna()
     items["change"] = items["second"] - items["first"]
-    items["missing"] = pd.Series(1 - answered.sum(axis=0) / given.sum(axis=0).clip(1), data.items)
+    items["missing"] = pd.Series(1 - by_item[0] / by_item[1].clip(1), data.items)
     return Movers(
         _largest_first(persons),
         _largest_first(items),
@@ -123,6 +122,17 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         shared,
         float(weights @ after) if shared else 0.0,
     )
+
+
+@once_for_each
+def _counts(data: Responses) -> tuple[Ints, Ints]:
+    """Count the cells that are answered, given, and in an end category: (3, person) and (3, item)."""
+    by_person, by_item, top = [], np.zeros((3, data.n_items), int), (data.n_categories - 1).astype(np.int8)
+    for values in person_chunks(data.values):
+        kinds = np.array([values >= 0, values != NOT_ADMINISTERED, (values == 0) | (values == top)])
+        by_person.append(kinds.sum(axis=2))
+        by_item += kinds.sum(axis=1)
+    return np.hstack(by_person), by_item
 
 
 def _standardised(scores: Floats, weights: Floats, by: Floats | None = None) -> Floats:

@@ -16,7 +16,7 @@ from irtcore.engine.checking import Check, check_scores
 from irtcore.engine.draws import posterior_draws
 from irtcore.engine.integrals import Moments
 from irtcore.engine.likelihood import Likelihood
-from irtcore.engine.structure import SKIPPED, UNSEEN, Observations
+from irtcore.engine.structure import FRACTION, Observations
 from irtcore.engine.threads import numerics
 from irtcore.errors import ModelError
 from irtcore.fitting.solution import Solution
@@ -130,7 +130,8 @@ class PersonScores:
         for name, estimate, variance in zip(names, estimates.T, variances.T, strict=False):
             columns |= {name: self._kept(estimate), f"{name}_se": self._kept(np.sqrt(variance))}
         answers = self.observations.answers[:, : self.solution.specification.layout.n_rows]
-        flags[~((answers != SKIPPED) & (answers != UNSEEN)).any(axis=1)] = 3
+        unscored = np.flatnonzero(answers.max(axis=1) < 0)
+        flags[unscored[(answers[unscored] != FRACTION).all(axis=1)]] = 3
         if self.unfitted is not None:
             flags[self.unfitted] = 4
         table = pd.DataFrame(dict(enumerate([*columns.values(), _FLAGS.take(flags)])), self.index, copy=False)

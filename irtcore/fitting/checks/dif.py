@@ -44,7 +44,7 @@ def dif(
             "DIF compares groups, and these responses have only one. Read them with a group column."
         )
     tested = specification.items if items is None else select(items, specification.items)
-    answered = (scored.scores >= 0) & (specification.observations.weights > 0)[:, None]
+    answered = (scored.scores(slice(None)) >= 0) & (specification.observations.weights > 0)[:, None]
     counts = np.array([answered[scored.group == g].sum(axis=0) for g in range(len(specification.groups))])
     rows = []
     for done, name in enumerate(tested):

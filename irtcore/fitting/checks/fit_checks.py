@@ -185,7 +185,7 @@ class FitChecks:
     @numerics
     def _selection(self) -> float:
         bands = [band for group in self._whole_test.bands for band in group]
-        if all(self._scored.described[band.persons].all() for band in bands):
+        if all(self._scored.described(band.persons).all() for band in bands):
             return 0.0
         return selection_by_ability(self._scored, bands, self._residuals.abilities)
 

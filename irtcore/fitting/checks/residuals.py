@@ -55,10 +55,10 @@ class Residuals:
         self.density = np.zeros((shape[0], len(specification.abilities), len(LEVELS)))
         """(group, ability, level): of all persons, whichever items they have."""
         self._pairs = PairTotals(shape[1])
-        self.abilities = np.zeros((len(items.scores), len(specification.abilities)))
+        self.abilities = np.zeros((len(specification.observations.weights), len(specification.abilities)))
         """(person, ability): posterior means, in the engine's units."""
 
-        merged = len(likelihood.plan.rungs) < len(items.scores)
+        merged = len(likelihood.plan.rungs) < len(self.abilities)
         apart = likelihood.unmerged(specification.observations) if merged else likelihood.fork()
         person_at = np.argsort(apart.chunks.column)
         for visit in apart.visits(self._values, apart=True):
@@ -67,7 +67,7 @@ class Residuals:
         """(item, item): of the residuals."""
 
     def _add(self, visit: ChunkPosteriors, persons: Ints) -> None:
-        all_scores = self._items.scores[persons].T
+        all_scores = self._items.scores(persons).T
         group = int(visit.chunk.population[0]) // self._solution.specification.n_strata
         weights = visit.chunk.weights
         used = np.flatnonzero((all_scores >= 0).any(axis=1))

@@ -28,16 +28,14 @@ class ScoredItems:
         n_categories = specification.layout.probabilities(1.0 * possible[..., None]).shape[1]
         return n_categories - (possible.shape[1] - specification.n_scores)
 
-    @cached_property
-    def scores(self) -> Ints:
+    def scores(self, persons: Ints | slice) -> Ints:
         """(person, item): negative where the cell has no score, or only a fraction of credit."""
-        scores = self.specification.layout.answers(self.specification.observations.answers)
+        scores = self.specification.layout.answers(self.specification.observations.answers[persons])
         return np.where(scores < self.n_scores, scores, np.int8(-1))
 
-    @cached_property
-    def described(self) -> Bools:
+    def described(self, persons: Ints) -> Bools:
         """(person, item): the cells that the model gives a chance: scores, and omissions that it models."""
-        by_row = self.specification.observations.answers
+        by_row = self.specification.observations.answers[persons]
         answers = self.specification.layout.answers(by_row)
         described, (items, gates) = answers >= 0, self._gates
         described[:, items] = (by_row[:, gates] >= 0).any(axis=2) | (answers[:, items] == UNSEEN)

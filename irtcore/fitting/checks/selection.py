@@ -19,7 +19,7 @@ def selection_by_ability(items: ScoredItems, bands: list[Band], abilities: Float
     weights = items.specification.observations.weights
     totals, variances, scales = np.zeros((3, len(items.ability)))
     for band in bands:
-        own, described = weights[band.persons], items.described[band.persons]
+        own, described = weights[band.persons], items.described(band.persons)
         centred = abilities[band.persons] - np.average(abilities[band.persons], 0, own)
         sds = np.sqrt(np.average(centred**2, 0, own))
         shares = np.einsum("n,ni->i", own, described) / own.sum()

@@ -85,8 +85,8 @@ class WholeTest:
         specification = self._items.specification
         n_items, weights = len(specification.items), specification.observations.weights[band.persons]
         shares, sums, end = np.zeros((n_items, self._items.n_scores)), PairTotals(n_items), 0
-        described = self._items.described[band.persons]
-        for scores in person_chunks(np.where(described, self._items.scores[band.persons], np.int8(-1))):
+        described = self._items.described(band.persons)
+        for scores in person_chunks(np.where(described, self._items.scores(band.persons), np.int8(-1))):
             checkpoint()
             own = weights[end : (end := end + len(scores))]
             shares += np.transpose([own @ (scores == score) for score in range(shares.shape[1])])
