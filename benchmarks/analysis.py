@@ -18,7 +18,7 @@ from benchmarks.library import FREE
 from benchmarks.rows import Row, Timing
 from irtcore.comparing.sensitivity import Sensitivity
 
-_RELEASED = "Release 0.1"
+RELEASED = "Release 0.1"
 _RELEASED_LIMIT = 120
 _RELEASED_CURVE = """
 import json, sys, time
@@ -41,7 +41,7 @@ def _row(bench: Bench, work: str, input: Input, run: Callable[[irtcore.Responses
     return Row(work=work, input=input.label, seconds=timed(run, lambda: input.data, bench.pool.cpu)[0])
 
 
-def _against(row: Row, other: Row, note: str, target: str) -> Row:
+def against(row: Row, other: Row, note: str, target: str) -> Row:
     return replace(row, figure=row.seconds / other.seconds, note=note, targets=(target,))
 
 
@@ -51,7 +51,7 @@ def _groups(bench: Bench) -> Iterator[Row]:
         for n in (4, 80)
     )
     yield few
-    yield _against(many, few, "Against 4 groups", "groups")
+    yield against(many, few, "Against 4 groups", "groups")
 
 
 def _compared_groups(data: irtcore.Responses) -> object:
@@ -66,10 +66,10 @@ def _items(bench: Bench) -> Iterator[Row]:
             fitting = partial(irtcore.fit, bank.data, model, **options)
             seconds, fit = timed(lambda run: run(), lambda fitting=fitting: fitting, bench.pool.cpu)
             fits.append(Row(work=Case(bank, model, options).label, input=bank.label, seconds=seconds))
-            yield _against(fits[1], fits[0], "Against 200 items", "items") if fits[1:] else fits[0]
+            yield against(fits[1], fits[0], "Against 200 items", "items") if fits[1:] else fits[0]
             seconds, _ = timed(lambda fit: fit.item_errors, partial(replace, fit), bench.pool.cpu)
             errors = Row(work="Its items' standard errors", input=bank.label, seconds=seconds)
-            yield _against(errors, fits[-1], "Against the fit", "item-errors")
+            yield against(errors, fits[-1], "Against the fit", "item-errors")
 
 
 def _curves(bench: Bench) -> Iterator[Row]:
@@ -116,6 +116,6 @@ def _released_curve(bench: Bench, checkout: Path, case: Case) -> Timing:
             check=True,
         )
     except subprocess.TimeoutExpired:
-        return Timing(_RELEASED, error=f"It took over {limit:g} s. Raise --patience.")
+        return Timing(RELEASED, error=f"It took over {limit:g} s. Raise --patience.")
     seconds, loglik = json.loads(done.stdout)
-    return Timing(_RELEASED, seconds, loglik=loglik)
+    return Timing(RELEASED, seconds, loglik=loglik)

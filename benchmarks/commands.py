@@ -4,16 +4,19 @@ import os
 import subprocess
 import sys
 import time
+import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
+import tomli_w
 
 from benchmarks import inputs
 from benchmarks.clock import median_of
 from benchmarks.fits import Bench
+from benchmarks.inputs import Input
 from benchmarks.library import LARGE
 from benchmarks.rows import ROOT, Row
 from irtcore.data.coding.options import Coding
@@ -50,10 +53,17 @@ def _run(work: str, input: str, *arguments: object) -> Row:
     return Row(work=work, input=input, seconds=seconds, megabytes=peak / 1e6)
 
 
-def _coded(folder: Path, file: Path, options: dict[str, object]) -> list[object]:
-    coding = folder / f"{file.stem}.toml"
-    coding.write_text(coding_to_toml(Coding().replace(**options)), encoding="utf-8")
-    return ["compare", file, "--coding", coding]
+def saved(folder: Path, input: Input, suffix: str = ".csv") -> tuple[Path, Path]:
+    """Write the table, and its coding file in the format that release 0.1 reads too."""
+    file, coding = folder / f"answers{suffix}", folder / "coding.toml"
+    (input.table.to_csv if suffix == ".csv" else input.table.to_parquet)(file, index=False)
+    settings = tomllib.loads(coding_to_toml(Coding().replace(**input.coding)))
+    coding.write_text(tomli_w.dumps(settings | {"format": 1}), encoding="utf-8")
+    return file, coding
+
+
+def run_compare(work: str, input: str, files: tuple[Path, Path], *flags: object) -> Row:
+    return _run(work, input, "compare", files[0], "--coding", files[1], *flags)
 
 
 def commands(bench: Bench, n_persons: int = LARGE) -> Iterator[Row]:
@@ -61,14 +71,12 @@ def commands(bench: Bench, n_persons: int = LARGE) -> Iterator[Row]:
     yield _run("`--help`", "", "--help")
     for name, work in {"booklet_test": five, "questionnaire": "`compare`, `pcm` and `mpcm`"}.items():
         file = EXAMPLES / f"{name}.csv"
-        yield _run(work, file.name, "compare", file, "--coding", file.with_suffix(".toml"))
+        yield run_compare(work, file.name, (file, file.with_suffix(".toml")))
     if bench.real:
-        pirls = _coded(folder, bench.real / "pirls.csv", inputs.PIRLS)
-        yield _run(five, "pirls.csv", *pirls)
-        yield _run(f"{five}, with `--report`", "pirls.csv", *pirls, "--report", folder / "report.html")
-        big_five = _coded(folder, bench.real / "big_five.csv", inputs.BIG_FIVE)
-        yield _run("`compare`, `mpcm` in six dimensions", "big_five.csv", *big_five, "--models", "mpcm")
-    test, file = inputs.booklet_test(n_persons), folder / "booklets.csv"
-    test.table.to_csv(file, index=False)
-    row = _run(five, test.label, *_coded(folder, file, test.coding))
-    yield replace(row, targets=("large-time", "large-memory"))
+        pirls, _, big_five = inputs.real_files(bench.real)
+        yield run_compare(five, "pirls.csv", files := saved(folder, pirls))
+        yield run_compare(f"{five}, with `--report`", "pirls.csv", files, "--report", folder / "report.html")
+        six = "`compare`, `mpcm` in six dimensions"
+        yield run_compare(six, "big_five.csv", saved(folder, big_five), "--models", "mpcm")
+    test = inputs.booklet_test(n_persons)
+    yield replace(run_compare(five, test.label, saved(folder, test)), targets=("large-time", "large-memory"))

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import inputs
+from benchmarks.analysis import RELEASED
 from benchmarks.clock import median_of
 from benchmarks.fits import Bench
 from benchmarks.inputs import Input
@@ -23,12 +24,18 @@ _ENOUGH_SECONDS = 12
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    for work, input, free in cases(bench):
+        yield _row(bench, work, input, *_FREE * free)
+
+
+def cases(bench: Bench) -> Iterator[tuple[str, Input, bool]]:
+    """Yield each report's words, its input, and whether its slopes are free."""
     treatments = "Five treatments, free slopes"
-    yield _row(bench, treatments, inputs.international_test(bench.seed), *_FREE)
+    yield treatments, inputs.international_test(bench.seed), True
     if bench.real:
         pirls, _, big_five = inputs.real_files(bench.real)
-        yield _row(bench, treatments, pirls, *_FREE)
-        yield _row(bench, "`pcm` and `mpcm`, five scales, two groups", _by_gender(big_five))
+        yield treatments, pirls, True
+        yield "`pcm` and `mpcm`, five scales, two groups", _by_gender(big_five), False
 
 
 def _by_gender(whole: Input) -> Input:
@@ -44,7 +51,7 @@ def _row(bench: Bench, work: str, input: Input, *flags: str) -> Row:
         work=work,
         input=input.label,
         seconds=_seconds(ROOT, arguments),
-        peers=(Timing("Release 0.1", _seconds(bench.released, arguments)),) if bench.released else (),
+        peers=(Timing(RELEASED, _seconds(bench.released, arguments)),) if bench.released else (),
         targets=("reports",),
     )
 

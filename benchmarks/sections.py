@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from benchmarks import analysis, commands, dashboard, library, pisa, reports
+from benchmarks import analysis, commands, dashboard, interfaces, library, pisa, reports
 from benchmarks.fits import Bench
 from benchmarks.rows import Row
 
@@ -88,6 +88,15 @@ SECTIONS = {
         "have no answer, checks, reporting scale, correlations or errors along the sensitivity curve. PIRLS "
         "and the Big Five, here its men and women, need `--real`.",
     ),
+    "interfaces": Section(
+        "The whole analysis, by command and on the page",
+        interfaces.rows,
+        "A command is a whole process, which also gives the answer, the advice and the checks of fit. The "
+        "page is timed in Chromium on a new server, from a coded file to the drawn tab or the saved report. "
+        "On its way to a report it draws the first tab and the comparison. Its Sensitivity tab includes any "
+        "standard errors, which release 0.1 did not give. Memory is the command's or the server's peak.",
+        by_default=False,
+    ),
     "live": Section(
         "The dashboard's targets",
         dashboard.live,
@@ -106,7 +115,8 @@ SECTIONS = {
         "A study as large as PISA",
         pisa.rows,
         "`compare` and `compare_groups` on simulated data. Memory is the peak resident size of a process "
-        "that also makes the table and keeps it.",
+        "that also makes the table and keeps it. The command and the page read that table as Parquet, and the "
+        "command also gives the answer, the advice and the checks of fit.",
         by_default=False,
     ),
     "class": Section("A class on one laptop", dashboard.a_class, by_default=False),

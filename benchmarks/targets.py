@@ -71,6 +71,8 @@ TARGETS = {
     "item-errors": _at_most("Items' standard errors, up to 2,000 items", "10× the fit", 10),
     "sensitivity": Target("The sensitivity curve", "10× release 0.1", 10),
     "reports": Target("A report, as a whole process", "4× release 0.1", 4),
+    "sensitivity-page": Target("The Sensitivity tab", "10× release 0.1", 10),
+    "reports-page": Target("A report, from the page", "4× release 0.1", 4),
     "large-time": _at_most("The command on 100,000 × 200, five treatments", "60 s", 60, "seconds"),
     "large-memory": _at_most("The command on 100,000 × 200, five treatments", "2,000 MB", 2000, "megabytes"),
     "let-go": _at_most("Thirty visitors drag at once: the longest wait", "5 s", 5, "seconds"),

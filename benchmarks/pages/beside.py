@@ -38,7 +38,7 @@ Measure = Callable[[int, int], list[float]]
 """Given a side and a round, it returns some times in seconds."""
 
 
-def _command(checkout: Path) -> list[str]:
+def serve_command(checkout: Path) -> list[str]:
     return ["env", "-C", str(checkout), f"PYTHONPATH={checkout}:{checkout / 'app'}", *SERVE]
 
 
@@ -65,7 +65,7 @@ def _shown(browser: Browser, url: str, began: float | None = None) -> list[float
 
 def _from_the_command(browser: Browser, checkout: Path) -> list[float]:
     began = time.perf_counter()
-    with serving(command=_command(checkout)) as server:
+    with serving(command=serve_command(checkout)) as server:
         return _shown(browser, server.url, began)
 
 
@@ -126,7 +126,7 @@ def main(other: Path, rows: list[str], rounds: int) -> None:
 
     print(f"{'Medians':40}{other.name[-9:]:>10}{'here':>10}{'ratio':>7}{'target':>8}")
     with chromium() as browser, ExitStack() as servers:
-        urls = [servers.enter_context(serving(command=_command(one))).url for one in checkouts]
+        urls = [servers.enter_context(serving(command=serve_command(one))).url for one in checkouts]
         for row in rows:
             (title, target), (first, second) = ROWS[row], medians(row)
             verdict = "met" if second <= target * first else "missed"

@@ -21,6 +21,6 @@ def _is_valid(self: Property[Any], value: Any) -> bool:
     return True
 
 
-# Bokeh 3.9.2 calls every value valid while validation is off, and then sends a column of colours as if it were
-# one colour, which breaks the plot. A worker that draws through HoloViews turns it off for all threads.
+# Bokeh 3.9.2 calls every value valid while validation is off, and then sends a column of colours as if it
+# were one colour, which breaks the plot. A worker that draws through HoloViews turns it off for all threads.
 Property.is_valid = _is_valid  # type: ignore[method-assign]

@@ -1,0 +1,51 @@
+"""The targets of the whole analysis once more, through the command line and the Your data page."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from benchmarks import inputs, reports
+from benchmarks.analysis import RELEASED, against
+from benchmarks.commands import run_compare, saved
+from benchmarks.fits import Bench
+from benchmarks.inputs import Input
+from benchmarks.pages.own_file import REPORT, timed_on_page
+from benchmarks.rows import Row, Timing
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    def command(input: Input, work: str = "Command: five treatments", *flags: object) -> Row:
+        return run_compare(work, input.label, saved(bench.pool.folder, input), *flags)
+
+    def page(tab: str) -> Callable[[Input], Row]:
+        return lambda input: _on_page(bench, f"Page: the tab {tab}", input, tab)
+
+    groups = [inputs.in_groups(n, bench.seed) for n in (4, 80)]
+    for run in (command, page("Groups")):
+        yield (few := run(groups[0]))
+        yield against(run(groups[1]), few, "Against 4 groups", "groups")
+    banks = [inputs.sparse_bank(n, bench.seed) for n in (200, 2000)]
+    for run in (page("Comparison"), command):
+        yield (few := run(banks[0]))
+        yield (many := against(run(banks[1]), few, "Against 200 items", "items"))
+    errors = command(banks[1], "Command: `--out`, with the items' errors", "--out", bench.pool.folder / "out")
+    yield against(errors, many, "Against the command without", "item-errors")
+
+    for input in [
+        inputs.booklet_test(3000, bench.seed),
+        *(inputs.real_files(bench.real)[:1] if bench.real else ()),
+    ]:
+        yield _beside(bench, "Page: the tab Sensitivity", input, "Sensitivity", False, "sensitivity-page")
+    for work, input, free in reports.cases(bench):
+        yield _beside(bench, f"Page: the report. {work}", input, REPORT, free, "reports-page")
+
+
+def _on_page(bench: Bench, work: str, input: Input, goal: str, free: bool = False) -> Row:
+    return replace(timed_on_page(saved(bench.pool.folder, input), goal, free), work=work, input=input.label)
+
+
+def _beside(bench: Bench, work: str, input: Input, goal: str, free: bool, target: str) -> Row:
+    row = replace(_on_page(bench, work, input, goal, free), targets=(target,))
+    if not bench.released:
+        return row
+    released = timed_on_page(saved(bench.pool.folder, input), goal, free, bench.released)
+    return replace(row, peers=(Timing(RELEASED, released.seconds),))
