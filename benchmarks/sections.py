@@ -115,8 +115,8 @@ SECTIONS = {
         "A study as large as PISA",
         pisa.rows,
         "`compare` and `compare_groups` on simulated data. Memory is the peak resident size of a process "
-        "that also makes the table and keeps it. The command and the page read that table as Parquet, and the "
-        "command also gives the answer, the advice and the checks of fit.",
+        "that also makes the table and keeps it. The command and the page read that table as Parquet, and "
+        "the command also gives the answer, the advice and the checks of fit.",
         by_default=False,
     ),
     "class": Section("A class on one laptop", dashboard.a_class, by_default=False),

@@ -118,12 +118,12 @@ def _booklet_column(blank: Bools, spare: Sequence[Column]) -> str | None:
     persons = _some_persons(len(spare[0].index), len(blank))
     explained = {}
     for column in spare:
-        if 2 <= len(column.used) <= blank.shape[1] / 10:
+        if 2 <= column.n_values <= blank.shape[1] / 10:
             index = column.index[persons]
             sizes = np.bincount(index)
             whole = (np.bincount(index[row], minlength=len(sizes)) == sizes for row in blank)
             share = sum(sizes[lacking & (sizes >= 5)].sum() for lacking in whole) / blank.sum()
-            explained[column.name] = (round(share, 2), -len(column.used))
+            explained[column.name] = (round(share, 2), -column.n_values)
     best = max(explained, key=explained.__getitem__, default=None)
     return best if best and explained[best][0] >= 0.5 else None
 

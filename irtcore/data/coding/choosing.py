@@ -47,7 +47,7 @@ def choose_items(
         raise DataError(f"The items {listing(outside)} belong to no scale. Add them to one, or drop them.")
 
     columns = [table.by_name[name] for name in free]
-    keyed = [c.name for c in columns if chosen or len(c.used) <= 2 * MAX_CATEGORIES] if coding.key else []
+    keyed = [c.name for c in columns if chosen or c.n_values <= 2 * MAX_CATEGORIES] if coding.key else []
     rules = resolve_rules(coding, keyed, table.names, key)
     sorting = named_items(columns, rules) if chosen else sort_columns(columns, rules, included)
     kept = set(free)

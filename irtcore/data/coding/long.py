@@ -102,8 +102,8 @@ def _repeats(
     shown = [f"({ids[pair // len(items)]}, {items[pair % len(items)]})" for pair in repeated[:5]]
     text = f"These pairs of person and item are repeated: {listing([*shown, *repeated[5:]])}."
     remedies = [Remedy(f"Keep the {one} answer of each pair", {"repeats": one}) for one in ("first", "last")]
-    others = [c for c in table.columns if c.name not in used and len(c.used) <= _MOST_OCCASIONS]
-    for column in sorted(others, key=lambda column: len(column.used)):
+    others = [c for c in table.columns if c.name not in used and c.n_values <= _MOST_OCCASIONS]
+    for column in sorted(others, key=lambda column: column.n_values):
         if not (pairs * len(column.levels.values) + column.index).has_duplicates:
             text += f" The column {column.name} tells them apart."
             roles = {"occasion": column.name, "group": coding.group or column.name}
@@ -121,11 +121,11 @@ def find_long(table: Table) -> list[Column]:
 
     Persons and items each recur, and a pair of them is seldom repeated, unless the names leave no doubt.
     """
-    recurring = [c for c in table.columns[:_MOST_COLUMNS] if 2 <= len(c.used) <= table.n_rows / 2]
+    recurring = [c for c in table.columns[:_MOST_COLUMNS] if 2 <= c.n_values <= table.n_rows / 2]
     found = []
     for person, item in permutations(recurring, 2):
-        n_persons, n_items = len(person.used), len(item.used)
-        others = [c for c in recurring if c not in (person, item) and len(c.used) <= 4 * MAX_CATEGORIES]
+        n_persons, n_items = person.n_values, item.n_values
+        others = [c for c in recurring if c not in (person, item) and c.n_values <= 4 * MAX_CATEGORIES]
         named = _is_named(person, _PERSON) + 2 * _is_named(item, _ITEM)
         if (
             not others
@@ -137,7 +137,7 @@ def find_long(table: Table) -> list[Column]:
         unique, filled = n_pairs / table.n_rows, n_pairs / (n_persons * n_items)
         varying = [c for c in others if _n_pairs(person, c) > n_persons and _n_pairs(item, c) > n_items]
         if varying and (unique > 0.1 if named == 3 else unique > 0.95 and (filled > 0.3 or named == 2)):
-            response = max(varying, key=lambda c: (_is_named(c, _RESPONSE), -len(c.used)))
+            response = max(varying, key=lambda c: (_is_named(c, _RESPONSE), -c.n_values))
             found.append(((named, unique, n_persons), [person, item, response]))
     return max(found, key=lambda entry: entry[0])[1] if found else []
 

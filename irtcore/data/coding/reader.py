@@ -161,7 +161,7 @@ def _read(
     items = sorting.items
     may_be_long = found.file_rows is not None and not (coding.items or coding.scales or coding.counts)
     if may_be_long and len(items) <= _FEW_ITEMS and (long := find_long(table)):
-        question = questions.long_file([column.name for column in long], len(long[0].used), len(long[1].used))
+        question = questions.long_file([column.name for column in long], long[0].n_values, long[1].n_values)
         return _stopped_at(question, file, given), None
     check_size(table.n_rows, len(items))
     unused = {*select(coding.exclude, table.names), *(c.name for columns in roles.values() for c in columns)}

@@ -44,8 +44,8 @@ def role_columns(table: Table, coding: Coding) -> dict[str, list[Column]]:
 
 def named_items(columns: Sequence[Column], rules: Rules) -> Sorting:
     for column in columns:
-        if len(column.used) > MANY_CODES and column.name not in rules.keys:
-            raise too_many_categories(column.name, len(column.used))
+        if column.n_values > MANY_CODES and column.name not in rules.keys:
+            raise too_many_categories(column.name, column.n_values)
     return Sorting([interpret(column, rules) for column in columns])
 
 
@@ -59,7 +59,7 @@ def sort_columns(columns: Sequence[Column], rules: Rules, included: Collection[s
             continue
         if re.fullmatch(names.REPLICATE_WEIGHT, column.name, re.IGNORECASE):
             sorting.set_aside[column.name] = "replicate weights, by their names"
-        elif len(column.used) > MANY_CODES:
+        elif column.n_values > MANY_CODES:
             sorting.set_aside[column.name] = "too many different values for an item"
         elif _holds_several_choices(item := interpret(column, rules)):
             sorting.set_aside[column.name] = "several choices in a cell"

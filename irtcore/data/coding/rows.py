@@ -44,7 +44,7 @@ def find_key_row(table: Table, label: str | None) -> KeyRow | None:
         else:
             edges = {*range(table.n_rows)[:_EDGE], *range(table.n_rows)[-_EDGE:]}
             rows = np.array([row for row in edges if _KEY_LABEL.fullmatch(column.text(row))])
-        if len(rows) == 1 and (label or 2 * len(column.used) > table.n_rows):
+        if len(rows) == 1 and (label or 2 * column.n_values > table.n_rows):
             return KeyRow(column.text(rows[0]), column.name, int(rows[0]))
     if label:
         raise DataError(f"No single row is labelled {label!r}, so the key cannot be taken from it.")
@@ -59,7 +59,7 @@ def take_key(table: Table, found: KeyRow) -> tuple[Table, dict[str, list[Code]]]
     for column, answers in zip(table.columns, rest.columns, strict=True):
         text = column.text(found.row)
         code = to_code(text)
-        plain = len(answers.used) <= 2 * MAX_CATEGORIES and not describes_the_person(column.name, True)
+        plain = answers.n_values <= 2 * MAX_CATEGORIES and not describes_the_person(column.name, True)
         if plain and column.name != found.column and code not in BLANKS:
             key[column.name] = [code] if code in answers.counts else [*map(to_code, re.split("[,;/|]", text))]
     return rest, key
@@ -86,7 +86,7 @@ def find_counts(suspects: Sequence[Column], items: Sequence[Column], others: Seq
     """
     if not items or not 4 <= (n_rows := len(items[0].index)) <= _FEW_PATTERNS:
         return None
-    crowded = n_rows >= 16 and len(items) <= 20 and 2 * n_rows >= prod(len(item.used) for item in items)
+    crowded = n_rows >= 16 and len(items) <= 20 and 2 * n_rows >= prod(item.n_values for item in items)
     for column in suspects:
         named = _COUNT_NAME.fullmatch(words(column.name)) and not re.search(r"\d", column.name)
         if not named and not (crowded and column not in items and not describes_the_person(column.name)):

@@ -63,8 +63,8 @@ def _designs(spare: Sequence[Column]) -> Iterator[tuple[str, str, dict[str, obje
         yield text, "Use the jackknife", {"jackknife": [zone.name, half.name]}
     for word in _CLUSTERS:
         for column in _named(rf"(id[ _.]?)?({word})([ _.]?(id|no|nr|code|name))?", spare):
-            if 5 <= len(column.used) <= len(column.index) / 2 and BLANKS.isdisjoint(column.counts):
-                text = f"The column {column.name} puts the persons into {len(column.used):,} clusters."
+            if 5 <= column.n_values <= len(column.index) / 2 and BLANKS.isdisjoint(column.counts):
+                text = f"The column {column.name} puts the persons into {column.n_values:,} clusters."
                 yield text, f"Use {column.name} as the clusters", {"cluster": column.name}
 
 

@@ -86,6 +86,12 @@ class Column:
         return dict(zip(positions.tolist(), sizes[positions].tolist(), strict=True))
 
     @cached_property
+    def n_values(self) -> int:
+        """The number of levels in use. For a column of weights, `used` would take 100 bytes a row."""
+        many = len(self.levels.values) > len(_BYTES.values)
+        return int(np.count_nonzero(np.bincount(self.index))) if many else len(self.used)
+
+    @cached_property
     def counts(self) -> dict[Code, int]:
         codes = self.levels.codes
         counts: dict[Code, int] = {}
