@@ -175,8 +175,8 @@ def page(records: Mapping[str, Record], earlier: str) -> str:
     rows = [row for record in records.values() for row in record.rows]
     return document(
         "# Performance",
-        "Each feature is timed side by side with its peers, on one machine. Ratios carry over to other "
-        "machines better than times do. These are the main results.",
+        "Each feature is timed side by side with its peers, in one run. Sections were run on machines of "
+        "different speed, so compare times only within a section. These are the main results.",
         _targets(rows, LEADING),
         "## The other targets",
         _targets(rows, (key for key in TARGETS if key not in LEADING)),
