@@ -26,9 +26,9 @@ def rows(bench: Bench) -> Iterator[Row]:
     banks = [inputs.sparse_bank(n, bench.seed) for n in (200, 2000)]
     for run in (page("Comparison"), command):
         yield (few := run(banks[0]))
-        yield (many := against(run(banks[1]), few, "Against 200 items", "items"))
-    errors = command(banks[1], "Command: `--out`, with the items' errors", "--out", bench.pool.folder / "out")
-    yield against(errors, many, "Against the command without", "item-errors")
+        yield against(run(banks[1]), few, "Against 200 items", "items")
+    # It has no target, since the command finds the information for its answer even without `--out`.
+    yield command(banks[1], "Command: `--out`, with the items' errors", "--out", bench.pool.folder / "out")
 
     for input in [
         inputs.booklet_test(3000, bench.seed),
