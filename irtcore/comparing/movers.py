@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtcore.arrays import Floats, Ints
-from irtcore.caching import once_for_each
+from irtcore.arrays import Floats
 from irtcore.comparing.common_scale import share_scale
-from irtcore.data.missingness import person_chunks
-from irtcore.data.responses import NOT_ADMINISTERED, Responses
+from irtcore.data.missingness import cell_counts
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
@@ -80,7 +78,7 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         raise ModelError("Persons and items can be compared only between fits of the same data.")
     tables = [(fit.scores(method), dimension or fit.abilities[0]) for fit in (first, second)]
     scores = np.array([table[name].to_numpy() for table, name in tables])
-    (n_answered, n_given, n_extreme), by_item = _counts(data)
+    (n_answered, n_given, n_extreme), by_item = cell_counts(data)
     kept = np.isfinite(scores).all(axis=0) & (n_answered > 0)
     for table, _ in tables:
         kept &= (table["flag"] != "not fitted").to_numpy()
@@ -122,17 +120,6 @@ def movers(first: Fit, second: Fit, dimension: str | None = None, method: str = 
         shared,
         float(weights @ after) if shared else 0.0,
     )
-
-
-@once_for_each
-def _counts(data: Responses) -> tuple[Ints, Ints]:
-    """Count the cells that are answered, given, and in an end category: (3, person) and (3, item)."""
-    by_person, by_item, top = [], np.zeros((3, data.n_items), int), (data.n_categories - 1).astype(np.int8)
-    for values in person_chunks(data.values):
-        kinds = np.array([values >= 0, values != NOT_ADMINISTERED, (values == 0) | (values == top)])
-        by_person.append(kinds.sum(axis=2))
-        by_item += kinds.sum(axis=1)
-    return np.hstack(by_person), by_item
 
 
 def _standardised(scores: Floats, weights: Floats, by: Floats | None = None) -> Floats:

@@ -13,7 +13,8 @@ import pandas as pd
 
 from irtcore.arrays import Floats, Ints
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.data.responses import NOT_ADMINISTERED, Responses
+from irtcore.data.missingness import cell_counts
+from irtcore.data.responses import Responses
 from irtcore.fitting.estimates import Estimates
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.score_sums import score_sums
@@ -24,8 +25,8 @@ _BANDS = {"none": 0.0, "up to 10%": 0.1, "10 to 25%": 0.25, "25 to 50%": 0.5, "o
 
 def omission_bands(data: Responses) -> pd.Series:
     """Return each person's band, by the share of the items given that were omitted or not reached."""
-    given = (data.values != NOT_ADMINISTERED).sum(axis=1)
-    shares = (given - (data.values >= 0).sum(axis=1)) / given.clip(1)
+    (answered, given, _), _ = cell_counts(data)
+    shares = (given - answered) / given.clip(1)
     bands = pd.Categorical.from_codes(np.searchsorted([*_BANDS.values()], shares), pd.Index([*_BANDS]))
     return pd.Series(bands, name="unanswered")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import once_for_each
 from irtcore.cancelling import checkpoint
 from irtcore.data.groups import FEWEST_TO_LEAD
 from irtcore.data.responses import MISSING_KINDS, NOT_ADMINISTERED, NOT_REACHED, OMITTED, Responses
@@ -61,6 +62,17 @@ def person_chunks(values: Ints) -> Iterator[Ints]:
     for start in range(0, len(values), size):
         checkpoint()
         yield values[start : start + size]
+
+
+@once_for_each
+def cell_counts(data: Responses) -> tuple[Ints, Ints]:
+    """Count the cells that are answered, given, and in an end category: (3, person) and (3, item)."""
+    by_person, by_item, top = [], np.zeros((3, data.n_items), int), (data.n_categories - 1).astype(np.int8)
+    for values in person_chunks(data.values):
+        kinds = np.array([values >= 0, values != NOT_ADMINISTERED, (values == 0) | (values == top)])
+        by_person.append(kinds.sum(axis=2))
+        by_item += kinds.sum(axis=1)
+    return np.hstack(by_person), by_item
 
 
 def describe_missingness(data: Responses) -> Missingness:

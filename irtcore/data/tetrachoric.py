@@ -48,7 +48,8 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
 
     >>> irtcore.indicator_structure(data).n_dimensions
     """
-    items, estimates, values, vectors, count = _components(data)
+    kept, estimates, values, vectors, count = _components(data)
+    items = pd.Index(data.items, name="item")[kept]
     vectors, numbers = vectors[:, :n_factors], pd.RangeIndex(1, len(items) + 1, name="factor")
     loadings = vectors * np.sqrt(values[:n_factors].clip(0)) * np.where(vectors.sum(axis=0) < 0, -1, 1)
     return IndicatorStructure(
@@ -60,17 +61,17 @@ def indicator_structure(data: Responses, n_factors: int = 2) -> IndicatorStructu
 
 
 @once_for_each
-def _components(data: Responses) -> tuple[pd.Index, Floats, Floats, Floats, int]:
-    """Return the items, their correlations, the eigenvalues and eigenvectors, and the number of factors."""
+def _components(data: Responses) -> tuple[Bools, Floats, Floats, Floats, int]:
+    """Return the items kept, their correlations, the eigenvalues and vectors, and the number of factors."""
     tables = _tables(data.values)
     kept = np.minimum(tables[0].diagonal(), tables[3].diagonal()) >= _MIN_COUNT
-    items, tables = pd.Index(data.items, name="item")[kept], tables[:, kept][:, :, kept]
+    tables = tables[:, kept][:, :, kept]
     estimates, precisions = _solve(tables)
     completed, count = np.nan_to_num(estimates), 0
-    if len(items) > 1 and _go_together(data, kept, tables):
+    if kept.sum() > 1 and _go_together(data, kept, tables):
         completed, count = counted_factors(estimates, precisions)
     values, vectors = np.linalg.eigh(completed)
-    return items, estimates, values[::-1], vectors[:, ::-1], count
+    return kept, estimates, values[::-1], vectors[:, ::-1], count
 
 
 def _go_together(data: Responses, kept: Bools, tables: Floats) -> bool:

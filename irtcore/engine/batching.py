@@ -58,7 +58,7 @@ def _cut(mask: Bools, order: Ints, supports: list[Support], parameters_per_item:
     if not is_single and width[-1] > _SPARSE * own_width:
         # A batch that lies across two booklets has the items of both.
         booklets = np.split(order, booklet_starts(mask[:, order]))
-        if 2 * len(order) > size * len(booklets) > size:
+        if len(booklets) > 1 and len(order) / len(booklets) > size / 2:  # Or the batches would be too many.
             runs, size = booklets, np.isfinite(nanoseconds).sum()
     for run in runs:
         for batch in np.array_split(run, -(-len(run) // size)):

@@ -15,6 +15,7 @@ _LEAST_OVERLAP = 0.45
 """Of the persons who have either of two items, the share who have both. It is about 0.8 within a block, and
 at most 1/3 between two blocks that each stand in two booklets."""
 _RECENT, _NEW_SHARE = 5, 0.3
+"""A booklet begins where so many persons lack this share of the next one's items."""
 
 
 def booklet_numbers(answers: Ints) -> Ints:

@@ -58,8 +58,7 @@ class Residuals:
         self.abilities = np.zeros((len(specification.observations.weights), len(specification.abilities)))
         """(person, ability): posterior means, in the engine's units."""
 
-        merged = len(likelihood.plan.rungs) < len(self.abilities)
-        apart = likelihood.unmerged(specification.observations) if merged else likelihood.fork()
+        apart = likelihood.unmerged(specification.observations)
         person_at = np.argsort(apart.chunks.column)
         for visit in apart.visits(self._values, apart=True):
             self._add(visit, person_at[visit.columns])
