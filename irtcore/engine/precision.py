@@ -6,6 +6,7 @@ items' common shift or stretch, since that is also where the quadrature's error 
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import numpy as np
 from scipy.linalg import blas, get_lapack_funcs
@@ -13,7 +14,7 @@ from scipy.linalg import blas, get_lapack_funcs
 from irtcore.arrays import Bools, Floats
 from irtcore.engine.steepness import STEEPEST, steepness, steps
 from irtcore.engine.structure import Structure
-from irtcore.engine.threads import numerics
+from irtcore.engine.threads import idle_cores, numerics
 
 _FLOOR = 0.02
 """Added to the scale of each parameter's information, which may be 0."""
@@ -67,10 +68,11 @@ def covariance_root(
 def _inverse_factor(matrix: Floats, least_curvature: float) -> Floats | None:
     """Return the inverse of Cholesky's factor, unless some parameter has less curvature than this."""
     factorise, invert = get_lapack_funcs(("potrf", "trtri"), (matrix,))
-    factor, failed = factorise(matrix, lower=True)
-    if failed:
-        return None
-    root = invert(factor, lower=True, overwrite_c=True)[0]
+    with idle_cores() if len(matrix) > _MANY_PARAMETERS else nullcontext():
+        factor, failed = factorise(matrix, lower=True)
+        if failed:
+            return None
+        root = invert(factor, lower=True, overwrite_c=True)[0]
     return None if np.einsum("ij,ij->j", root, root).max() > 1 / least_curvature else root
 
 

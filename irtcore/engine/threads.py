@@ -1,6 +1,8 @@
 """The conditions under which the engine computes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, wraps
 from threading import Lock
 from typing import Any, Literal, ParamSpec, TypeVar
@@ -57,6 +59,8 @@ def _libraries() -> ThreadpoolController:
 
 
 _ONE_BLAS_THREAD = _OneBlasThread()
+_LIMITED: ContextVar[bool] = ContextVar("limited", default=False)
+"""Whether this thread is within `numerics`."""
 
 # glibc keeps freed memory up to twice the largest block freed so far (mallopt(3), M_MMAP_THRESHOLD). After
 # this one, never touched, the work arrays are reused between evaluations, which otherwise spend half their
@@ -72,7 +76,23 @@ def numerics(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def wrapped(*args: P.args, **kwargs: P.kwargs) -> R:
-        with _ONE_BLAS_THREAD, _blas("thread").limit(limits=1), np.errstate(all="ignore"):
+        if _LIMITED.get():
             return function(*args, **kwargs)
+        token = _LIMITED.set(True)
+        try:
+            with _ONE_BLAS_THREAD, _blas("thread").limit(limits=1), np.errstate(all="ignore"):
+                return function(*args, **kwargs)
+        finally:
+            _LIMITED.reset(token)
 
     return wrapped
+
+
+@contextmanager
+def idle_cores() -> Iterator[None]:
+    """Within `numerics`, lift the limit for a large factorisation, unless another thread is computing."""
+    _ONE_BLAS_THREAD.__exit__()
+    try:
+        yield
+    finally:
+        _ONE_BLAS_THREAD.__enter__()
