@@ -90,7 +90,7 @@ def _curves(bench: Bench) -> Iterator[Row]:
         if len(curve.means.columns) > 1:
             now = clock(bench.pool.cpu)
             began = now()
-            curve.on_scale()
+            _ = curve.on_scale().tipping_points
             yield Row(
                 work="Its standard errors and tipping points", input=case.input.label, seconds=now() - began
             )

@@ -8,7 +8,7 @@ from benchmarks.analysis import RELEASED, against
 from benchmarks.commands import run_compare, saved
 from benchmarks.fits import Bench
 from benchmarks.inputs import Input
-from benchmarks.pages.own_file import REPORT, timed_on_page
+from benchmarks.pages.own_file import CURVES, REPORT, timed_on_page
 from benchmarks.rows import Row, Timing
 
 
@@ -34,7 +34,11 @@ def rows(bench: Bench) -> Iterator[Row]:
         inputs.booklet_test(3000, bench.seed),
         *(inputs.real_files(bench.real)[:1] if bench.real else ()),
     ]:
-        yield _beside(bench, "Page: the tab Sensitivity", input, "Sensitivity", False, "sensitivity-page")
+        whole = _beside(bench, "Page: the tab Sensitivity", input, "Sensitivity", False, "sensitivity-page")
+        yield whole
+        if len(input.data.group_sizes) > 1:
+            curves = _on_page(bench, "Page: its curves, before their standard errors", input, CURVES)
+            yield replace(curves, peers=whole.peers, targets=whole.targets)
     for work, input, free in reports.cases(bench):
         yield _beside(bench, f"Page: the report. {work}", input, REPORT, free, "reports-page")
 

@@ -9,6 +9,9 @@ from irt_explorer.pages.your_data.coding_controls import LOAD
 from tests.browser.driver import Dashboard, chromium, serving
 
 REPORT = "Download the report"
+CURVES = "the curves of the tab Sensitivity"
+"""They are drawn before their standard errors, which release 0.1 does not have."""
+_BOTH_DRAWN = "[...Bokeh.index.all_views()].filter((one) => one.frame && one.has_finished()).length == 2"
 _PATIENCE = 900_000
 
 
@@ -32,7 +35,7 @@ def _peak_megabytes(pid: int) -> float:
 
 
 def timed_on_page(files: tuple[Path, Path], goal: str, free: bool = False, checkout: Path = ROOT) -> Row:
-    """Return the time until the tab `goal` is drawn, or the `REPORT` is saved, on a new server."""
+    """Return the time until the tab `goal` or the `CURVES` are drawn, or the `REPORT` is saved."""
     with chromium() as browser, serving(command=serve_command(checkout.resolve())) as server:
         page = Dashboard(browser, f"{server.url}?page=data").wait()
         page.context.set_default_timeout(_PATIENCE)
@@ -44,6 +47,9 @@ def timed_on_page(files: tuple[Path, Path], goal: str, free: bool = False, check
             page.choose("Slopes", "Free")
         if goal == REPORT:
             page.tab("Comparison").download(REPORT)
+        elif goal == CURVES:
+            page.page.get_by_role("tab", name="Sensitivity").click()
+            page.page.wait_for_function(_BOTH_DRAWN, polling=30)
         else:
             page.tab(goal)
         seconds = time.perf_counter() - began

@@ -24,7 +24,7 @@ from irtcore.comparing.pairing import (
     row_names,
 )
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.comparing.scale_estimates import ScaledDistribution, scale_map, scaled_moments, with_everyone
+from irtcore.comparing.scale_estimates import ScaledDistribution, check_spread, scale_map, scaled_moments
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
@@ -199,10 +199,7 @@ def on_scale(
             with nullcontext() if progress is None else cancellable(partial(progress, done)):
                 fit, own = next(estimated)
                 setter = setter if shared and setter else own
-                if not with_everyone(setter.values, shares.values)[0, 1] > 0:
-                    raise ModelError(
-                        f"Under {label} the persons do not differ, so no scale can be set by them."
-                    )
+                check_spread(label, setter.values, shares.values)
                 to_scale = derive(partial(scale_map, scale=scale), setter, shares)
                 scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
                 moments = derive(scaled, own, setter, shares)

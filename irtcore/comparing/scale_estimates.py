@@ -26,6 +26,7 @@ from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
 from irtcore.comparing.reporting_scale import ReportingScale
+from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.posterior_shapes import PosteriorShapes
@@ -40,6 +41,11 @@ def with_everyone(groups: Floats, shares: Floats) -> Floats:
     centre = (shares * means).sum(axis=-1, keepdims=True)
     variance = (shares * (sds**2 + (means - centre) ** 2)).sum(axis=-1, keepdims=True)
     return np.concatenate([np.stack([centre, np.sqrt(variance)], axis=-1), groups], axis=-2)
+
+
+def check_spread(label: str, setter: Floats, shares: Floats) -> None:
+    if not with_everyone(setter, shares)[0, 1] > 0:
+        raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
 
 
 def scale_map(setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:

@@ -12,6 +12,7 @@ import pandas as pd
 from irtcore.caching import cached_property
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison, options_for
+from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.data.responses import NOT_REACHED, OMITTED, Responses
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -189,26 +190,19 @@ class Sensitivity(Displayed):
         return by_default and bool((self.incorrect.data.values == NOT_REACHED).any())
 
     def on_scale(
-        self,
-        mean: float = 500,
-        sd: float = 100,
-        cuts: Sequence[float] = (),
-        *,
-        baseline: Fit | None = None,
-        progress: Callable[[int], None] | None = None,
+        self, mean: float = 500, sd: float = 100, cuts: Sequence[float] = (), *, baseline: Fit | None = None
     ) -> "ScaledCurve":
         """Return the curve on a reporting scale, with intervals for the values of λ at which groups change
         places.
 
-        `mean`, `sd`, `cuts` and `progress` are as in `irtcore.on_scale`. Changes are counted from the fit
-        `baseline`, by default that with blanks scored wrong. If the fits share fixed items, it also sets the
-        scale.
+        `mean`, `sd` and `cuts` are as in `irtcore.on_scale`. Changes are counted from the fit `baseline`, by
+        default that with blanks scored wrong. If the fits share fixed items, it also sets the scale.
 
         >>> irtcore.sensitivity(data, [0, 2]).on_scale(mean=500, sd=100).tipping_points
         """
-        from irtcore.comparing.sensitivity_scale import curve_on_scale  # It imports this module.
+        from irtcore.comparing.sensitivity_scale import ScaledCurve  # It imports this module.
 
-        return curve_on_scale(self, mean, sd, cuts, baseline, progress)
+        return ScaledCurve(self, ReportingScale(mean, sd, tuple(np.ravel(cuts))), baseline or self.incorrect)
 
     def _course(self, persons: pd.Series, digits: int, unit: str) -> str:
         """With fixed items the persons move, and otherwise the items do."""

@@ -1,16 +1,17 @@
 """A sensitivity curve on a reporting scale, with intervals for the points at which groups change places."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import PchipInterpolator
 
 from irtcore.arrays import Floats
-from irtcore.comparing.on_scale import on_scale
+from irtcore.caching import cached_property
+from irtcore.comparing.common_scale import share_scale
+from irtcore.comparing.on_scale import ScaleResults, on_scale
 from irtcore.comparing.pairing import EVERYONE, row_names
 from irtcore.comparing.reporting_scale import ReportingScale
+from irtcore.comparing.scale_estimates import check_spread, scaled_moments
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -22,23 +23,77 @@ from irtcore.wording import signed
 @lists_fields
 @dataclass(frozen=True, eq=False, repr=False)
 class ScaledCurve(Displayed):
-    """A sensitivity curve on a reporting scale, as `Sensitivity.on_scale` returns it."""
+    """A sensitivity curve on a reporting scale, as `Sensitivity.on_scale` returns it.
 
-    table: pd.DataFrame
-    """By dependence and group, with the columns of `on_scale`. The dependence ∞ is blanks scored wrong."""
-    tipping_points: pd.DataFrame
-    """The curve's `crossings`, with the ends `low` and `high` of each one's 95% interval: the stretch around
-    it in which the two groups do not differ beyond chance. An end is −∞ or ∞ if it lies off the curve."""
-    scale: ReportingScale
-    """The `mean`, `sd` and `cuts` that were asked for."""
-    shared_scale: bool
-    """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
-    case: str
-    """A sentence that says whether they do."""
-    method: str
-    """How the standard errors were found, in a sentence."""
+    Its `means` are known at once. Standard errors take longer, and are found when they are first needed.
+    """
+
     curve: Sensitivity
     """The curve in logits."""
+    scale: ReportingScale
+    """The `mean`, `sd` and `cuts` that were asked for."""
+    baseline: Fit
+    """The fit from which changes are counted."""
+
+    @property
+    def _along(self) -> dict[float, Fit]:
+        return {**self.curve.fits, np.inf: self.curve.incorrect}
+
+    @property
+    def shared_scale(self) -> bool:
+        """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
+        return share_scale([*self._along.values(), self.baseline])
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """The mean of all persons and of each group, by dependence. The row ∞ is blanks scored wrong."""
+        shared, shares, rows = self.shared_scale, self.baseline.sampling.shares.values, {}
+        for at, fit in self._along.items():
+            label, setter = (self.baseline.model.label, self.baseline) if shared else (_label(at), fit)
+            check_spread(label, moments := setter.groups.to_numpy(), shares)
+            rows[at] = scaled_moments(fit.groups.to_numpy(), moments, shares, self.scale)[:, 0]
+        names = row_names(self.baseline, EVERYONE)
+        table = pd.DataFrame(rows).T.iloc[:, : len(names)]
+        return table.set_axis(names, axis=1).rename_axis("dependence")
+
+    @cached_property
+    def _found(self) -> ScaleResults:
+        reference, scale = self.baseline.model.label, self.scale
+        fits = {_label(at): fit for at, fit in self._along.items()} | {reference: self.baseline}
+        return on_scale(fits, scale.mean, scale.sd, scale.cuts, percentiles=(), reference=reference)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The columns of `on_scale`, with their standard errors, by dependence and group."""
+        return pd.concat({at: self._found.table.loc[_label(at)] for at in self._along}, names=["dependence"])
+
+    @cached_property
+    def tipping_points(self) -> pd.DataFrame:
+        """The curve's `crossings`, with the ends `low` and `high` of each one's 95% interval.
+
+        That is the stretch around it in which the two groups do not differ beyond chance. An end is −∞ or ∞
+        if it lies off the curve.
+        """
+        curve, at = self.curve, np.array([*self.curve.fits])
+        names = dict(zip(curve.means.columns, row_names(self.baseline, EVERYONE)[1:], strict=False))
+        gaps = dict(iter(self._found.gaps.groupby(level=["group", "other"])))
+        ends = []
+        for where, rises, falls in curve.crossings.itertuples(index=False):
+            pair = names[rises], names[falls]
+            own = gaps[pair if pair in gaps else pair[::-1]].droplevel(["group", "other"])
+            gap, error = own.loc[list(map(_label, at)), ["gap", "gap_se"]].to_numpy().T
+            ends.append(_stretch(at, gap, Z_95 * error, where))
+        return curve.crossings.join(pd.DataFrame(ends, columns=["low", "high"], dtype=float))
+
+    @property
+    def case(self) -> str:
+        """A sentence that says whether the fits share a scale."""
+        return self._found.case
+
+    @property
+    def method(self) -> str:
+        """How the standard errors were found, in a sentence."""
+        return self._found.method
 
     def interval_of(self, low: float, high: float) -> str:
         """Return the words for an interval from `low` to `high`, which may be open at either end."""
@@ -58,41 +113,26 @@ class ScaledCurve(Displayed):
         small = list(self.curve.incorrect.data.small_groups)
         points = self.tipping_points[~self.tipping_points[["rises", "falls"]].isin(small).any(axis=1)]
         interval = "" if points.empty else self.interval_of(*points.iloc[0][["low", "high"]])
-        means = self.table["mean"].xs(EVERYONE, level="group").iloc[:-1]
+        return self.worded(interval)
+
+    def worded(self, interval: str = "") -> str:
+        """Return `sentence` with these words for the `interval`. Without any, it needs no standard errors."""
+        means = self.means[EVERYONE].iloc[:-1]
         return self.curve.worded(interval, means, self.scale.digits, f" {self.scale.unit}")
 
     def _shown(self) -> list[str | tuple[str, pd.DataFrame]]:
         points = [("Tipping points", self.tipping_points)] * bool(len(self.tipping_points))
-        return [self.sentence, ("Means", self.table["mean"].unstack(sort=False)), *points, self.case]
+        return [self.sentence, ("Means", self.means), *points, self.case]
 
 
-def curve_on_scale(
-    curve: Sensitivity,
-    mean: float,
-    sd: float,
-    cuts: Sequence[float],
-    baseline: Fit | None,
-    progress: Callable[[int], None] | None,
-) -> ScaledCurve:
-    baseline = baseline or curve.incorrect
-    along = {f"λ = {at:g}": fit for at, fit in curve.fits.items()} | {"blanks scored wrong": curve.incorrect}
-    fits = along | {baseline.model.label: baseline}
-    found = on_scale(fits, mean, sd, cuts, percentiles=(), reference=baseline.model.label, progress=progress)
-    at = np.array([*curve.fits, np.inf])
-    table = pd.concat([found.table.loc[label] for label in along], keys=at, names=["dependence"])
-    names = dict(zip(curve.means.columns, row_names(baseline, EVERYONE)[1:], strict=False))
-    gaps = dict(iter(found.gaps.groupby(level=["group", "other"])))
-    ends = []
-    for where, rises, falls in curve.crossings.itertuples(index=False):
-        pair = names[rises], names[falls]
-        own = gaps[pair if pair in gaps else pair[::-1]].droplevel(["group", "other"]).loc[list(along)[:-1]]
-        ends.append(_stretch(at[:-1], own["gap"].to_numpy(), Z_95 * own["gap_se"].to_numpy(), where))
-    points = curve.crossings.join(pd.DataFrame(ends, columns=["low", "high"], dtype=float))
-    return ScaledCurve(table, points, found.scale, found.shared_scale, found.case, found.method, curve)
+def _label(dependence: float) -> str:
+    return f"λ = {dependence:g}" if np.isfinite(dependence) else "blanks scored wrong"
 
 
 def _stretch(at: Floats, gaps: Floats, margins: Floats, where: float) -> tuple[float, float]:
     """Return the nearest λ on each side of `where` at which the gap's interval leaves 0 (Fieller 1954)."""
+    from scipy.interpolate import PchipInterpolator  # Slow to import.
+
     if not np.isfinite(margins).all():
         return np.nan, np.nan
     if np.isinf(where) and abs(gaps[-1]) > margins[-1]:

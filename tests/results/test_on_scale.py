@@ -146,6 +146,17 @@ def test_at_the_ends_of_a_tipping_points_interval_the_groups_just_differ():
     assert list(abs(gaps["gap"] / gaps["se"])) == pytest.approx([1.96, 1.96], abs=0.08)
 
 
+@pytest.mark.parametrize("anchored", [False, True])
+def test_a_curves_means_need_no_errors_and_are_those_of_its_table(data, anchored, monkeypatch):
+    baseline = irtcore.fit(data, "ignore") if anchored else None
+    along = irtcore.sensitivity(data, [0, 2], fixed_items=baseline).on_scale(250, 50, baseline=baseline)
+    with monkeypatch.context() as patched:
+        patched.delattr("irtcore.fitting.sampling_errors.observed_information")
+        means = along.means
+    assert along.shared_scale == anchored == (abs(means["all"] - 250).max() > 1)
+    pd.testing.assert_frame_equal(means, along.table["mean"].unstack(sort=False), atol=0.02)
+
+
 def test_correlations_and_their_errors_are_those_of_refits():
     sample = irtcore.StyleDesign(n_persons=400, n_traits=2, items_per_trait=4, n_groups=2).simulate(seed=2)
     data = irtcore.fit(sample, "pcm").data

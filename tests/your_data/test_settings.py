@@ -11,10 +11,12 @@ import pytest
 
 import irtcore
 from irt_explorer import YourData
+from irt_explorer.components.custom import Figure
 from irt_explorer.pages.your_data.options import OPTIONS, SCALE
 from irt_explorer.pages.your_data.state import YourDataState
 from irt_explorer.report import groups
 from irtcore.cancelling import checkpoint
+from irtcore.comparing import sensitivity_scale
 from irtcore.data.files.source import Upload
 from tests.app.visitor import Visitor
 from tests.your_data import files
@@ -113,6 +115,34 @@ def test_another_reporting_scale_keeps_the_sensitivity_curve(user):
     user.set(scale="250, 50")
     after = user.page.result("topic/sensitivity").current
     assert after.groundwork[0] is before.groundwork[0] and "mean 250 and SD 50" in user.text()
+
+
+def test_the_sensitivity_curve_is_drawn_before_its_errors_and_a_report_waits_for_them(user, monkeypatch):
+    may_go_on, on_scale = threading.Event(), sensitivity_scale.on_scale
+
+    def held(*given, **options):
+        while not may_go_on.wait(0.01):
+            checkpoint()
+        return on_scale(*given, **options)
+
+    monkeypatch.setattr(sensitivity_scale, "on_scale", held)
+    user.code_test()
+    user.set(tab="sensitivity", wait=False)
+    user.until(lambda: "still being found" in user.text() and all(one.chart for one in user.all(Figure)))
+    drawn = user.all(Figure)
+    assert len(drawn) == 2 and "Means along the curve" not in user.text()
+    may_go_on.set()
+    user.wait()
+    assert user.all(Figure) == drawn
+    assert "Means along the curve" in user.text() and "still being found" not in user.text()
+
+    may_go_on.clear()
+    user.set(scale="250, 50", wait=False)
+    user.until(lambda: "still being found" in user.text() and "Cancel" in user.text("status"))
+    user.press("Cancel Fitting the sensitivity curve")
+    may_go_on.set()
+    report = user.download("Download the report")[1].decode()
+    assert "Means along the curve" in report and "still being found" not in report
 
 
 def test_a_design_is_proposed_and_remedies_are_buttons(user):

@@ -74,7 +74,7 @@ def _groups(curve: Sensitivity, paths: Paths, truth: Sample | None, scaled: Scal
     names, sizes, means = list(map(str, paths.means.columns)), list(paths.sizes), paths.means.to_numpy()
     label = "Mean ability (logits)"
     if scaled:
-        means = scaled.table["mean"].to_numpy().reshape(len(means), -1)[:, -len(names) :]
+        means = scaled.means.to_numpy()[:, -len(names) :]
         label = f"Mean ({scaled.scale.unit})"
     x, along = _along(paths.means, 0.5 if len(names) <= MOST_NAMED else 0.08)
     true = np.empty(0) if truth is None else truth.groups["mean"].to_numpy()

@@ -12,6 +12,7 @@ from irt_explorer.report.analysis import ScaleSetting
 from irt_explorer.report.scale import group_name
 from irt_explorer.report.section import Remark, Section
 from irt_explorer.tables import Shown, TableView, number, with_error
+from irtcore.cancelling import cancellable
 from irtcore.comparing.comparison import Comparison, compare, keeping_items_of
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.comparing.sensitivity import DEPENDENCES, Sensitivity, sensitivity
@@ -26,6 +27,7 @@ _EXPLANATION = (
     "are left out, until omissions are as good as scored wrong. A finding that holds all along the curve "
     "does not depend on why persons omit. Items not reached are ignored, unless a rule is set for them."
 )
+_TO_COME = "The standard errors are still being found. They will show which differences are beyond chance."
 
 
 class FittedCurve(NamedTuple):
@@ -56,21 +58,27 @@ def fitted_curve(
     return FittedCurve(sensitivity(data, progress=step, known=known, **options), baseline)
 
 
-def sensitivity_section(fitted: FittedCurve, scale: ReportingScale, progress: Callable[..., None]) -> Section:
-    (curve, baseline), scaled = fitted, None
-    if shows_means(curve):
-        scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline, progress=lambda _: progress())
+def sensitivity_section(
+    fitted: FittedCurve,
+    scale: ReportingScale,
+    progress: Callable[..., None],
+    publish: Callable[[Section], None],
+) -> Section:
+    """The charts are published before the standard errors are found, which takes longer than the fits."""
+    curve, baseline = fitted
+    if not shows_means(curve):
+        difficulties = plots.sensitivity.chart(curve, "difficulties")
+        return Section.of(curve.sentence, difficulties, Remark(_EXPLANATION), _overview(curve))
+    scaled = curve.on_scale(scale.mean, scale.sd, baseline=baseline)
     items_move = len(curve.incorrect.fixed_items) < len(curve.incorrect.items)
-    return Section.of(
-        (scaled or curve).sentence,
-        [
-            plots.sensitivity.chart(scaled) if scaled else None,
-            plots.sensitivity.chart(curve, "difficulties") if items_move or not scaled else None,
-        ],
-        [_crossings(scaled) if scaled else None, Remark(_EXPLANATION)],
-        _means(scaled) if scaled else None,
-        replace(_overview(curve), folded=bool(scaled)),
-    )
+    charts = [
+        plots.sensitivity.chart(scaled),
+        plots.sensitivity.chart(curve, "difficulties") if items_move else None,
+    ]
+    publish(Section.of(scaled.worded(), charts, [Remark(_TO_COME, boxed=True), Remark(_EXPLANATION)]))
+    with cancellable(progress):
+        tables = [_crossings(scaled), Remark(_EXPLANATION)], _means(scaled)
+    return Section.of(scaled.sentence, charts, *tables, replace(_overview(curve), folded=True))
 
 
 def _crossings(scaled: ScaledCurve) -> TableView | None:

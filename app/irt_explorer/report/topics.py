@@ -35,7 +35,8 @@ class Groundwork:
 @dataclass(frozen=True, eq=False)
 class Made:
     inputs: tuple[Any, ...]
-    """By these a page knows whether the section, or its groundwork, can be used again."""
+    """By these a page knows whether the section, or its groundwork, can be used again. A section that is
+    only a first part has just those of the groundwork."""
     section: Section
     groundwork: tuple[Any, ...] = ()
 
@@ -48,7 +49,8 @@ class Topic:
     doing: str
     """What a page says meanwhile."""
     make: Callable[..., Section]
-    """It gets any groundwork, the values that `takes` names, and `progress(done, total)` if it asks."""
+    """It gets any groundwork and the values that `takes` names. If it asks, it also gets `progress(done,
+    total)`, and `publish(section)` to show a first part."""
     takes: tuple[str, ...]
     """Attributes of `FileAnalysis`. A page makes the section again only when one of them changes."""
     source: Callable[[FileAnalysis], str]
@@ -78,6 +80,7 @@ class Topic:
         progress: Callable[..., None],
         previous: Made | None = None,
         known: Comparison | None = None,
+        publish: Callable[[Made], None] = lambda _: None,
     ) -> Made:
         n = len(inputs) - len(self.takes)
         ground: tuple[Any, ...] = ()
@@ -85,8 +88,9 @@ class Topic:
             ground = previous.groundwork
         elif self.groundwork:
             ground = (self.groundwork.make(*inputs[:n], progress, known),)
-        reports = {"progress": progress} if "progress" in inspect.signature(self.make).parameters else {}
-        return Made(inputs, self.make(*ground, *inputs[n:], **reports), ground)
+        offered = {"progress": progress, "publish": lambda part: publish(Made(inputs[:n], part, ground))}
+        asked = {name: offered[name] for name in inspect.signature(self.make).parameters.keys() & offered}
+        return Made(inputs, self.make(*ground, *inputs[n:], **asked), ground)
 
 
 _ONE_SCALE = "There is one scale, so nothing to correlate. Put the items into scales, under Coding."

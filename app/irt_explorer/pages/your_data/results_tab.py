@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from irt_explorer.components.controls import button
-from irt_explorer.components.layout import bound, html, row, stack, switch, when
+from irt_explorer.components.layout import bound, html, row, stack, when
 from irt_explorer.pages.your_data import work
 from irt_explorer.pages.your_data.coding_controls import item_sets
 from irt_explorer.pages.your_data.model_controls import among_models
@@ -61,7 +61,7 @@ def results_tab(page: Workspace, topic: Topic) -> Any:
     if "other" in topic.takes:
         choice = partial(among_models, page, "other", other)
         parts.append(when(lambda: len(other()[1]) > 1, lambda: stack(choice(), classes="toolbar")))
-    body = stack(switch(lambda: now().section, lambda section: section and section_parts(page, section)))
+    body = section_parts(page, lambda: now().section)
     parts.append(bound(body, styles=lambda: {"opacity": "0.45" if now().waiting else "1"}))
     if topic.needs_fits and topic.name != "comparison":  # That one has it among its notes.
         parts.append(html(slopes))
@@ -105,4 +105,4 @@ def _standing(page: Workspace, topic: Topic) -> _Standing:
     made = page.compute(name, work.made, topic, topic.inputs(analysis), label=topic.doing, pace="slow")
     if made.error or made.cancelled:
         return _Standing(words=note(made.error, "error") if made.error else note("Cancelled."))
-    return _Standing(made.value.section if made.value else None, topic.doing * made.pending, words)
+    return _Standing(made.value.section if made.value else None, topic.doing * made.stale, words)

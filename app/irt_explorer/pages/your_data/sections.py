@@ -1,11 +1,13 @@
 """A section of the report as Panel components."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from irt_explorer.components.charts import chart
-from irt_explorer.components.layout import fold, grid, html, stack
+from irt_explorer.components.layout import fold, grid, html, stack, switch
 from irt_explorer.components.tables import TableColumn, data_table
 from irt_explorer.pages.your_data.parts import CSS, Actions
 from irt_explorer.pages.your_data.workspace import Workspace
@@ -20,12 +22,21 @@ _LONG = 100
 """Past so many rows a table is a Tabulator, which holds them all."""
 
 
-def section_parts(page: Workspace, section: Section) -> Any:
-    rows = [[_block(page, block) for block in row] for row in section.rows]
-    return [
-        _with_remedies(page, headline(section.sentence), section.remedies),
-        [row[0] if len(row) == 1 else grid(*row, least=19) for row in rows],
-    ]
+def section_parts(page: Workspace, now: Callable[[], Section | None]) -> Any:
+    """Return a layout that follows the section. Its first row stays as it is when the others are added."""
+
+    def heading(section: Section | None) -> Any:
+        return section and _with_remedies(page, headline(section.sentence), section.remedies)
+
+    def rows(which: slice) -> Any:
+        return switch(lambda: section.rows[which] if (section := now()) else (), partial(_rows, page))
+
+    return stack(switch(now, heading), rows(slice(1)), rows(slice(1, None)))
+
+
+def _rows(page: Workspace, rows: tuple[tuple[Block, ...], ...]) -> Any:
+    built = [[_block(page, block) for block in row] for row in rows]
+    return [row[0] if len(row) == 1 else grid(*row, least=19) for row in built]
 
 
 def _with_remedies(page: Workspace, words: Content, remedies: tuple[Remedy, ...]) -> Any:

@@ -108,9 +108,15 @@ def compared(
     return so_far
 
 
-def made(topic: Topic, inputs: tuple[Any, ...], progress: Callable[..., None], previous: Made | None) -> Made:
+def made(
+    topic: Topic,
+    inputs: tuple[Any, ...],
+    progress: Callable[..., None],
+    previous: Made | None,
+    publish: Callable[[Made], None],
+) -> Made:
     importlib.import_module("irt_explorer.plots.elements")  # HoloViews, which would hold up the event loop.
-    return topic.made(inputs, progress, previous)
+    return topic.made(inputs, progress, previous, publish=publish)
 
 
 @dataclass(frozen=True)
