@@ -55,6 +55,7 @@ class Call:
     stopped: bool = False
     step: int = 0
     fraction: float | None = None
+    n_published: int = 0
 
 
 @dataclass(eq=False)
@@ -214,7 +215,7 @@ class Runner:
 
     def _published(self, task: Task, request: Call, value: Any) -> None:
         if request is task.request and not request.stopped:
-            task.result = Result(value, pending=True)
+            task.result, request.n_published = Result(value, pending=True), request.n_published + 1
             self._changed(task)
 
     def _ended(self, task: Task, request: Call, result: Result[Any], seconds: float) -> None:

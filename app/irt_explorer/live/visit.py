@@ -202,7 +202,7 @@ class Visit:
 
     def _result_arrived(self, task: Task) -> None:
         coming = {other.pace for other in self.pending if other.job and other is not task}
-        if task.result.pending and not task.result.stale:
+        if task.result.pending and not task.result.stale and task.request.n_published > 1:
             self.refresh_within(TICK_SECONDS)
         else:
             together = "exact" in coming or (task.pace != "exact" and "quick" in coming)
