@@ -1,10 +1,13 @@
+import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 
+import psutil
 import pytest
 
 import irtcore
-from irt_explorer.report import topics
+from irt_explorer.report import drawing, topics
 from irt_explorer.report.document import report_html
 from irtcore.data.coding.storage import coding_from_toml
 from tests.your_data import files
@@ -136,3 +139,14 @@ def test_a_model_of_ones_own_is_reported_and_its_script_fits_it_again(tmp_path, 
         assert files.numbers(" ".join(cells)) == pytest.approx(
             list(ran["comparison"].items.loc[item]), abs=6e-3
         )
+
+
+def test_one_report_at_a_time_has_a_drawing_process_which_ends_with_it(monkeypatch):
+    monkeypatch.setattr(drawing, "n_cores", lambda: 2)
+    for _ in range(2):
+        with suppress(irtcore.Cancelled), drawing.drawing_process() as first:
+            worker = psutil.Process(first.submit(os.getpid).result())
+            with drawing.drawing_process() as second:
+                assert second is None
+            raise irtcore.Cancelled
+        assert not worker.is_running()

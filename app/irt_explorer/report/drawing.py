@@ -8,8 +8,9 @@ import gc
 import signal
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from threading import Lock
 from typing import Any
 
 from loky import ProcessPoolExecutor
@@ -19,6 +20,7 @@ from irtcore.parallel import n_cores
 
 _ALLOCATIONS = 100_000
 """Between two collections of garbage. At Python's 700, they take a quarter of the time of drawing."""
+_IN_USE = Lock()
 
 
 def bokeh_item(chart: Chart, target: str) -> dict[str, Any]:
@@ -41,20 +43,23 @@ def bokeh_script() -> str:
 
 @contextmanager
 def drawing_process() -> Iterator[Executor | None]:
-    """Start a process that imports HoloViews at once. There is none on a single core."""
-    if n_cores() < 2:
+    """Start a process that imports HoloViews at once.
+
+    There is none on a single core, or while another report has one: a class may all ask at the same time.
+    """
+    if n_cores() < 2 or not _IN_USE.acquire(blocking=False):
         yield None
         return
-    process = ProcessPoolExecutor(max_workers=1)
-    try:
+    with ExitStack() as ending:
+        ending.callback(_IN_USE.release)
+        process = ProcessPoolExecutor(max_workers=1)
+        ending.callback(process.shutdown, kill_workers=True)
         process.submit(_prepare)
         yield process
-    finally:
-        process.shutdown(kill_workers=True)
 
 
 def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its parent ends this process.
     gc.set_threshold(_ALLOCATIONS)
     import_module("irt_explorer.plots.elements")
     from bokeh.settings import settings

@@ -37,6 +37,7 @@ class Order:
 
 def _report(order: Order) -> str:
     from irt_explorer.report.document import report_html
+    from irt_explorer.report.drawing import drawing_process
 
     analysis, made = order.analysis, order.made
     ready = {
@@ -44,20 +45,22 @@ def _report(order: Order) -> str:
         for topic in TOPICS
         if topic.name in made and made[topic.name].inputs == topic.inputs(analysis)
     }
-    return report_html(
-        order.comparison,
-        analysis.file_name,
-        analysis.coding,
-        options=analysis.options,
-        reference=analysis.reference,
-        other=analysis.other,
-        dimension=analysis.dimension,
-        scale=analysis.scale,
-        score=analysis.score,
-        ready=ready,
-        simulated=order.simulated,
-        progress=order.progress,
-    )
+    with drawing_process() as drawing:
+        return report_html(
+            order.comparison,
+            analysis.file_name,
+            analysis.coding,
+            options=analysis.options,
+            reference=analysis.reference,
+            other=analysis.other,
+            dimension=analysis.dimension,
+            scale=analysis.scale,
+            score=analysis.score,
+            ready=ready,
+            simulated=order.simulated,
+            progress=order.progress,
+            drawing=drawing,
+        )
 
 
 def _workbook(order: Order) -> bytes:
