@@ -13,8 +13,11 @@ from irt_explorer.live.scheduler import QUICK_SECONDS, SCHEDULER, Job, Pace
 from irtcore.cancelling import cancellable
 from irtcore.errors import Cancelled, DataError, ModelError
 from irtcore.messages import worded
+from irtcore.parallel import return_memory
 
 log = logging.getLogger(__name__)
+_LARGE_SECONDS = 1.0
+"""Work that took longer may have freed much memory, which the next worker thread could not use."""
 
 
 def explain(error: Exception) -> str:
@@ -207,7 +210,9 @@ class Runner:
             result = Result(cancelled=True)
         except Exception as error:
             result = Result(error=explain(error))
-        self._tell(self._ended, task, request, result, time.thread_time() - began)
+        if (seconds := time.thread_time() - began) > _LARGE_SECONDS:
+            return_memory()
+        self._tell(self._ended, task, request, result, seconds)
 
     def _tell(self, callback: Callable[..., None], *args: Any) -> None:
         if not self._loop.is_closed():
