@@ -14,6 +14,7 @@ from irtcore.cancelling import cancellable
 from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.pairing import paired_fits, paired_groups, paired_method, paired_notes
+from irtcore.comparing.scale_estimates import pooled_moments
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.fitting.estimates import Estimates, derive
@@ -207,7 +208,5 @@ def _standardised(groups: Floats, scale: Floats, shares: Floats) -> Floats:
 
     (…, group, [mean, sd]), (…, group, [mean, sd]), (…, group) -> (…, group)
     """
-    means, sds = scale[..., 0], scale[..., 1]
-    centre = np.einsum("...g,...g->...", shares, means)[..., None]
-    variance = np.einsum("...g,...g->...", shares, sds**2 + (means - centre) ** 2)[..., None]
-    return (groups[..., 0] - centre) / np.sqrt(np.where(variance > 0, variance, np.nan))
+    centre, spread = pooled_moments(scale, shares)
+    return (groups[..., 0] - centre) / np.where(spread > 0, spread, np.nan)

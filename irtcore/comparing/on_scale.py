@@ -189,7 +189,7 @@ def on_scale(
     for fit in fits.values():
         check_choice("dimension", dimension, fit.abilities)
     shared = len(fits) > 1 and share_scale(fits.values(), dimension)
-    shares, scaled = first.sampling.shares, partial(scaled_moments, scale=scale)
+    shares = first.sampling.shares
 
     found: dict[str, dict[str, Estimates]] = {}
     scores, setter = {}, None
@@ -202,7 +202,7 @@ def on_scale(
                 check_spread(label, setter.values, shares.values)
                 to_scale = derive(partial(scale_map, scale=scale), setter, shares)
                 scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
-                moments = derive(scaled, own, setter, shares)
+                moments = derive(scaled_moments, own, to_scale, shares)
                 found[label] = _columns(moments, ["mean", "sd"])
                 if scale.cuts or percents:
                     posteriors = posterior_shapes(fit, dimension).mapped(*to_scale.values)
@@ -222,9 +222,9 @@ def on_scale(
         change = (means - found[reference]["mean"]).widened(widened)
         if fit.sampling.from_information and not shared:  # As in `compare_groups`: a mean has one error.
             alone = fit.group_estimates(dimension)
-            means, sds = _columns(
-                derive(partial(scaled, shares=shares.values), alone, alone), ["mean", "sd"]
-            ).values()
+            to_scale = derive(partial(scale_map, shares=shares.values, scale=scale), alone)
+            moments = derive(partial(scaled_moments, shares=shares.values), alone, to_scale)
+            means, sds = _columns(moments, ["mean", "sd"]).values()
             columns |= {"mean_se": means.errors, "sd_se": sds.errors}
         sizes = np.append(fit.group_sizes.sum(), fit.group_sizes)
         table = pd.DataFrame(columns).round(6).add(0.0).assign(n=sizes)

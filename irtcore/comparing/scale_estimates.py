@@ -35,30 +35,30 @@ _MOST_STEPS = 60
 _TOLERANCE = 1e-6
 
 
-def with_everyone(groups: Floats, shares: Floats) -> Floats:
-    """Put the mean and SD of all groups first: (…, group, 2), (…, group) -> (…, 1 + group, 2)."""
+def pooled_moments(groups: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Return the mean and the SD of all groups: (…, group, 2), (…, group) -> (…, 1) twice."""
     means, sds = groups[..., 0], groups[..., 1]
-    centre = (shares * means).sum(axis=-1, keepdims=True)
-    variance = (shares * (sds**2 + (means - centre) ** 2)).sum(axis=-1, keepdims=True)
-    return np.concatenate([np.stack([centre, np.sqrt(variance)], axis=-1), groups], axis=-2)
+    centre = np.einsum("...g,...g->...", shares, means)[..., None]
+    return centre, np.sqrt(np.einsum("...g,...g->...", shares, sds**2 + (means - centre) ** 2)[..., None])
 
 
 def check_spread(label: str, setter: Floats, shares: Floats) -> None:
-    if not with_everyone(setter, shares)[0, 1] > 0:
+    if not pooled_moments(setter, shares)[1] > 0:
         raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
 
 
 def scale_map(setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:
     """Return the a and b with which a + b · score gives everyone in `setter` the scale's mean and SD."""
-    centre, spread = np.moveaxis(with_everyone(setter, shares)[..., 0, :], -1, 0)
-    return np.stack([scale.mean - scale.sd * centre / spread, scale.sd / spread], axis=-1)
+    centre, spread = pooled_moments(setter, shares)
+    return np.concatenate([scale.mean - scale.sd * centre / spread, scale.sd / spread], axis=-1)
 
 
-def scaled_moments(groups: Floats, setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:
-    """Return (…, 1 + group, [mean, sd]) on the scale that everyone's mean and SD in `setter` define."""
-    everyone = with_everyone(setter, shares)[..., :1, :]
-    moments = with_everyone(groups, shares) - everyone * [1, 0]
-    return moments * scale.sd / everyone[..., 1:] + [scale.mean, 0]
+def scaled_moments(groups: Floats, to_scale: Floats, shares: Floats) -> Floats:
+    """Return (…, 1 + group, [mean, sd]) under a `scale_map`, with everyone first."""
+    (centre, spread), a, b = pooled_moments(groups, shares), to_scale[..., :1], to_scale[..., 1:]
+    means = a + b * np.concatenate([centre, groups[..., 0]], axis=-1)
+    sds = b * np.concatenate([spread, groups[..., 1]], axis=-1)
+    return np.moveaxis(np.array([means, sds]), 0, -1)  # A last axis of 2 would be slow in memory.
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.on_scale import ScaleResults, on_scale
 from irtcore.comparing.pairing import EVERYONE, row_names
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.comparing.scale_estimates import check_spread, scaled_moments
+from irtcore.comparing.scale_estimates import check_spread, scale_map, scaled_moments
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -51,7 +51,9 @@ class ScaledCurve(Displayed):
         for at, fit in self._along.items():
             label, setter = (self.baseline.model.label, self.baseline) if shared else (_label(at), fit)
             check_spread(label, moments := setter.groups.to_numpy(), shares)
-            rows[at] = scaled_moments(fit.groups.to_numpy(), moments, shares, self.scale)[:, 0]
+            rows[at] = scaled_moments(fit.groups.to_numpy(), scale_map(moments, shares, self.scale), shares)[
+                :, 0
+            ]
         names = row_names(self.baseline, EVERYONE)
         table = pd.DataFrame(rows).T.iloc[:, : len(names)]
         return table.set_axis(names, axis=1).rename_axis("dependence")

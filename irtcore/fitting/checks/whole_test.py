@@ -5,7 +5,6 @@ With e the residuals of each group's margins, Ξ their covariance and Δ their d
     C2 = eᵀΞ⁻¹e − eᵀΞ⁻¹Δ (ΔᵀΞ⁻¹Δ)⁻ ΔᵀΞ⁻¹e,    df = the number of margins − the rank of Δ.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 from scipy.linalg import cholesky, solve_triangular
 
 from irtcore.arrays import Bools, Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
 from irtcore.data.missingness import person_chunks
 from irtcore.engine.threads import numerics
@@ -172,8 +172,8 @@ class WholeTest:
     def _slopes(self, margins: Margins, model: ModelMargins, band: Band) -> Floats:
         """Return (margin, parameter). One parameter of every item is moved at once."""
         slopes, every = np.zeros((margins.size, len(self._free))), np.arange(margins.size)
-        owner = np.append(self._items.item_of_row, -1)[self._mapping.item]
-        for parameters in _turns(owner):
+        owner = self._owner
+        for parameters in self._turns:
             step = _STEP * np.isin(np.arange(len(owner)), parameters)
             changes = (self._moved(band, self._free + step)[0] - model.chances) / _STEP
             of_item = np.full(len(changes), -1)
@@ -188,14 +188,19 @@ class WholeTest:
             slopes[:, parameter] = model.residuals(*self._moved(band, self._free + step)) / _STEP
         return slopes
 
+    @cached_property
+    def _owner(self) -> Ints:
+        """(parameter,): its item, or −1."""
+        return np.append(self._items.item_of_row, -1)[self._mapping.item]
+
+    @cached_property
+    def _turns(self) -> list[Ints]:
+        """The first parameter of each item, then the second, and so on."""
+        own = np.flatnonzero(self._owner >= 0)
+        turn = pd.Series(own).groupby(self._owner[own]).cumcount().to_numpy()
+        return [own[turn == each] for each in np.unique(turn)]
+
 
 def _given(observed: _Observed) -> Floats:
     """Return the weight of the persons who were given both items: (item, item)."""
     return weights_of_pairs(observed.patterns.T, observed.weights)
-
-
-def _turns(owner: Ints) -> Iterator[Ints]:
-    """Yield the first parameter of each item, then the second, and so on."""
-    own = np.flatnonzero(owner >= 0)
-    turn = pd.Series(own).groupby(owner[own]).cumcount().to_numpy()
-    yield from (own[turn == each] for each in np.unique(turn))
