@@ -99,7 +99,9 @@ def answer(
         leading = (
             max(by_scale, key=lambda each: _largest_move(each, model)).dimension if by_scale else scales[0]
         )
-        results, failures = on(leading, cuts), next(checked)
+        results = on(leading, cuts)
+        on_persons = [*_on_persons(results, model)] if others else []
+        failures = next(checked)
     of_correlations = False
     correlations = compare_correlations(fits, reference) if len(scales) > 1 and others else None
     if others:
@@ -108,7 +110,7 @@ def answer(
             *_on_means(results, model),
             *_on_order(by_scale or [results], model),
             *_on_cuts(results, model),
-            *_on_persons(results, model),
+            *on_persons,
         ]
         if correlations and findings:
             findings[0] += f" This is on {results.dimension}, the scale where a mean moves most clearly."

@@ -33,6 +33,7 @@ from irtcore.fitting.fit import Fit
 from irtcore.fitting.posterior_shapes import posterior_shapes
 from irtcore.intervals import Z_95
 from irtcore.models.options import check_choice
+from irtcore.parallel import side_by_side
 
 PERCENTILES = (5, 25, 50, 75, 95)
 
@@ -68,7 +69,7 @@ class ScaleResults(Displayed):
     @property
     def maps(self) -> dict[str, tuple[float, float]]:
         """By model, the a and b that put its scores on the scale, as a + b · score."""
-        return {label: (*each.map.values.tolist(),) for label, each in self._scaled.items()}
+        return {label: (*each.line.tolist(),) for label, each in self._scaled.items()}
 
     @property
     def case(self) -> str:
@@ -126,10 +127,18 @@ class ScaleResults(Displayed):
 
     def _by_model(self, rows_of: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
         others = [label for label in self.fits if label != self.reference] or [self.reference]
+        self._find_errors(others)
         return pd.concat({label: rows_of(label) for label in others}, names=["model"])
+
+    def _find_errors(self, models: Sequence[str]) -> None:
+        """Find side by side what the changes from the reference to these models need."""
+        jobs = [partial(getattr, self._scaled[label], "map") for label in {self.reference, *models}]
+        with side_by_side(jobs, self.fits[self.reference].data.values.size) as found:
+            list(found)
 
     def _changes(self, classes: pd.Series, model: str) -> pd.DataFrame:
         first = self.fits[self.reference]
+        self._find_errors([model])
         table = person_changes.changes_by(
             classes, self._scaled[self.reference], self._scaled[model], self.scale
         )
@@ -189,23 +198,26 @@ def on_scale(
     for fit in fits.values():
         check_choice("dimension", dimension, fit.abilities)
     shared = len(fits) > 1 and share_scale(fits.values(), dimension)
-    shares = first.sampling.shares
+    # A single group that sets its own scale has exactly that mean and SD, so their errors need not be found.
+    is_set, shares = not shared and len(first.groups) == 1, first.sampling.shares
+    as_set = Estimates(
+        np.tile([scale.mean, scale.sd], (2, 1)), np.zeros((len(shares.deviations), 2, 2)), shares.units
+    )
 
     found: dict[str, dict[str, Estimates]] = {}
-    scores, setter = {}, None
+    scores: dict[str, person_changes.ScaledScores] = {}
     labels = sorted(fits, key=lambda label: label != reference)
-    with paired_groups([fits[label] for label in labels], dimension, shared) as estimated:
+    with paired_groups([fits[label] for label in labels if not is_set], dimension, shared) as estimated:
         for done, label in enumerate(labels):
             with nullcontext() if progress is None else cancellable(partial(progress, done)):
-                fit, own = next(estimated)
-                setter = setter if shared and setter else own
-                check_spread(label, setter.values, shares.values)
-                to_scale = derive(partial(scale_map, scale=scale), setter, shares)
-                scores[label] = person_changes.ScaledScores(fit, dimension, to_scale)
-                moments = derive(scaled_moments, own, to_scale, shares)
+                fit, own = (fits[label], None) if is_set else next(estimated)
+                setter = scores[reference].fit if shared and scores else fit
+                check_spread(label, setter.groups_on(dimension).to_numpy(), shares.values)
+                scores[label] = scaled = person_changes.ScaledScores(fit, dimension, scale, setter)
+                moments = derive(scaled_moments, own, scaled.map, shares) if own else as_set
                 found[label] = _columns(moments, ["mean", "sd"])
                 if scale.cuts or percents:
-                    posteriors = posterior_shapes(fit, dimension).mapped(*to_scale.values)
+                    posteriors = posterior_shapes(fit, dimension).mapped(*scaled.line)
                     found[label] |= _of_posteriors(
                         ScaledDistribution(fit, posteriors, moments, shares), scale, percents
                     )
@@ -220,7 +232,8 @@ def on_scale(
             columns |= {title: change.values, f"{title}_se": widened * change.errors}
         means = found[label]["mean"]
         change = (means - found[reference]["mean"]).widened(widened)
-        if fit.sampling.from_information and not shared:  # As in `compare_groups`: a mean has one error.
+        if fit.sampling.from_information and not (shared or is_set):
+            # As in `compare_groups`: a mean has one error.
             alone = fit.group_estimates(dimension)
             to_scale = derive(partial(scale_map, shares=shares.values, scale=scale), alone)
             moments = derive(partial(scaled_moments, shares=shares.values), alone, to_scale)

@@ -6,16 +6,19 @@ few persons near a cut, and its linearised intervals are too narrow.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from irtcore.arrays import Floats, Ints
+from irtcore.caching import cached_property
 from irtcore.comparing.reporting_scale import ReportingScale
+from irtcore.comparing.scale_estimates import scale_map
 from irtcore.data.missingness import cell_counts
 from irtcore.data.responses import Responses
-from irtcore.fitting.estimates import Estimates
+from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.score_sums import score_sums
 from irtcore.models.persons import weights_of
@@ -36,23 +39,37 @@ def levels_of(scores: pd.DataFrame, cuts: Sequence[float]) -> pd.DataFrame:
     return levels.astype("Int64").where(scores.notna())
 
 
-class ScaledScores(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ScaledScores:
     """One fit's EAP scores on a reporting scale."""
 
     fit: Fit
     ability: str
-    map: Estimates
-    """The a and b of a + b · score."""
+    scale: ReportingScale
+    setter: Fit
+    """The fit under which all persons together have the scale's mean and SD."""
+
+    @cached_property
+    def line(self) -> Floats:
+        """The a and b of a + b · score."""
+        moments = self.setter.groups_on(self.ability).to_numpy()
+        return scale_map(moments, self.setter.sampling.shares.values, self.scale)
+
+    @cached_property
+    def map(self) -> Estimates:
+        """The `line` with its errors, for which the observed information is needed."""
+        moments = self.setter.group_estimates(self.ability, paired=True)
+        return derive(partial(scale_map, scale=self.scale), moments, self.setter.sampling.shares)
 
     @property
     def values(self) -> Floats:
-        return self.map.values[0] + self.map.values[1] * self.fit.scores()[self.ability].to_numpy()
+        return self.line[0] + self.line[1] * self.fit.scores()[self.ability].to_numpy()
 
     def deviations(self, classes: Ints, weights: Floats) -> Floats:
         """Return those of each class's Σ weight · score, for fixed persons: (unit, class)."""
         sums, totals = score_sums(self.fit, self.ability, classes, weights)
         of_map = np.tensordot(self.map.deviations, [totals, sums.values], 1)
-        return of_map + self.map.values[1] * sums.deviations
+        return of_map + self.line[1] * sums.deviations
 
 
 def changes_by(

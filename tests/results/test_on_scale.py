@@ -205,3 +205,17 @@ def test_results_show_as_labelled_tables_and_stay_arrays(data):
     assert all(">q3</th>" in each._repr_html_() for each in shown)
     shown = [irtcore.compare_groups(comparison), irtcore.on_scale(comparison)]
     assert all(">b</th>" in each._repr_html_() for each in shown)
+
+
+def test_one_group_has_the_scales_mean_and_sd_without_the_information(monkeypatch):
+    sample = irtcore.MissingDesign(n_persons=400, n_items=8).simulate(seed=3)
+    comparison = irtcore.compare(sample, ["incorrect", "ignore"], slopes="free")
+    with monkeypatch.context() as patched:
+        patched.delattr("irtcore.fitting.sampling_errors.observed_information")
+        found = irtcore.on_scale(comparison, 250, 50, cuts=[200])
+        scores = found.scores
+    assert found.table[["mean", "sd", "mean_se", "sd_se"]].to_numpy().tolist() == [[250, 50, 0, 0]] * 2
+    assert (found.table["above_200_se"] > 0).all() and (found.by_omission["change_se"].dropna() > 0).all()
+    mean, sd = comparison["ignore"].groups.iloc[0]
+    expected = 250 + 50 * (comparison["ignore"].scores()["ability"] - mean) / sd
+    np.testing.assert_allclose(scores["ignore"], expected)
