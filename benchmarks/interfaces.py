@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import irtcore
 from benchmarks import inputs, reports
 from benchmarks.analysis import RELEASED, against
+from benchmarks.clock import timed
 from benchmarks.commands import run_compare, saved
 from benchmarks.fits import Bench
 from benchmarks.inputs import Input
-from benchmarks.pages.own_file import CURVES, REPORT, timed_on_page
+from benchmarks.pages.own_file import CURVES, ITEMS, REPORT, timed_on_page
 from benchmarks.rows import Row, Timing
 
 
@@ -27,8 +29,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     for run in (page("Comparison"), command):
         yield (few := run(banks[0]))
         yield against(run(banks[1]), few, "Against 200 items", "items")
-    # It has no target, since the command finds the information for its answer even without `--out`.
-    yield command(banks[1], "Command: `--out`, with the items' errors", "--out", bench.pool.folder / "out")
+    seconds, _ = timed(irtcore.compare, lambda: banks[1].data, bench.pool.cpu)
+    yield (fits := Row(work="Library: five treatments", input=banks[1].label, seconds=seconds))
+    for errors in (
+        command(banks[1], "Command: all results, with the items' errors", "--out", bench.pool.folder / "out"),
+        _on_page(bench, "Page: the items' file, with their errors", banks[1], ITEMS),
+    ):
+        yield against(errors, fits, "Against the five fits", "item-errors")
 
     for input in [
         inputs.booklet_test(3000, bench.seed),

@@ -93,8 +93,9 @@ SECTIONS = {
         interfaces.rows,
         "A command is a whole process, which also gives the answer, the advice and the checks of fit. The "
         "page is timed in Chromium on a new server, from a coded file to the drawn tab or the saved report. "
-        "On its way to a report it draws the first tab and the comparison. Its Sensitivity tab includes any "
-        "standard errors, which release 0.1 did not give. Memory is the command's or the server's peak.",
+        "On its way to a report it draws the first tab and the comparison. The Sensitivity tab draws its "
+        "curves and then any standard errors, which release 0.1 did not give. Memory is the command's or "
+        "the server's peak.",
         by_default=False,
     ),
     "live": Section(

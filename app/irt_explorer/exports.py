@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,7 @@ from irtcore.comparing.group_comparison import GroupComparison, compare_groups
 from irtcore.comparing.on_scale import on_scale
 from irtcore.comparing.reporting_scale import ReportingScale
 from irtcore.errors import DataError
+from irtcore.parallel import side_by_side
 
 if TYPE_CHECKING:
     from irtcore import Fit, Responses
@@ -124,7 +126,12 @@ def fit_file_name(label: str) -> str:
 
 
 def item_table(fits: Mapping[str, "Fit"]) -> pd.DataFrame:
-    items = {label: fit.items.join(fit.item_errors.add_suffix("_se")) for label, fit in fits.items()}
+    def with_errors(fit: "Fit") -> pd.DataFrame:
+        return fit.items.join(fit.item_errors.add_suffix("_se"))
+
+    n_cells = max(fit.data.values.size for fit in fits.values())
+    with side_by_side([partial(with_errors, fit) for fit in fits.values()], n_cells) as tables:
+        items = dict(zip(fits, tables, strict=True))
     return pd.concat(items, names=["model", "item"]).reset_index()
 
 

@@ -9,6 +9,8 @@ from irt_explorer.pages.your_data.coding_controls import LOAD
 from tests.browser.driver import Dashboard, chromium, serving
 
 REPORT = "Download the report"
+ITEMS = "Item parameters as CSV"
+"""With their standard errors. It is timed once the models are fitted."""
 CURVES = "the curves of the tab Sensitivity"
 """They are drawn before their standard errors, which release 0.1 does not have."""
 _BOTH_DRAWN = "[...Bokeh.index.all_views()].filter((one) => one.frame && one.has_finished()).length == 2"
@@ -35,11 +37,13 @@ def _peak_megabytes(pid: int) -> float:
 
 
 def timed_on_page(files: tuple[Path, Path], goal: str, free: bool = False, checkout: Path = ROOT) -> Row:
-    """Return the time until the tab `goal` or the `CURVES` are drawn, or the `REPORT` is saved."""
+    """Return the time until the tab `goal` or the `CURVES` are drawn, or the `REPORT` or `ITEMS` saved."""
     with chromium() as browser, serving(command=serve_command(checkout.resolve())) as server:
         page = Dashboard(browser, f"{server.url}?page=data").wait()
         page.context.set_default_timeout(_PATIENCE)
         _coded(page, *files, is_released=checkout != ROOT)
+        if goal == ITEMS:
+            page.tab("Comparison")
         began = time.perf_counter()
         if free or goal == REPORT:  # The settings and the report's button stand beside the results.
             page.press("Confirm and continue")
@@ -47,6 +51,8 @@ def timed_on_page(files: tuple[Path, Path], goal: str, free: bool = False, check
             page.choose("Slopes", "Free")
         if goal == REPORT:
             page.tab("Comparison").download(REPORT)
+        elif goal == ITEMS:
+            page.download(ITEMS)
         elif goal == CURVES:
             page.page.get_by_role("tab", name="Sensitivity").click()
             page.page.wait_for_function(_BOTH_DRAWN, polling=30)
