@@ -19,6 +19,8 @@ class Measure:
     """What it means."""
     ideal: float | None = 0.0
     """The value of a perfect estimator, if it has one."""
+    unit: str = ""
+    """Its unit, unless it has none or its label says it."""
 
 
 MEASURES: Mapping[str, Measure] = {
@@ -37,8 +39,12 @@ MEASURES: Mapping[str, Measure] = {
         "Wrong verdicts, by rank",
         "The share wrongly passed or failed if only the best pass. They are a quarter unless that is set.",
     ),
-    "difficulty_bias": Measure("Bias of difficulty", "Estimated minus true difficulty, averaged over items."),
-    "difficulty_rmse": Measure("RMSE of difficulty", "The typical error of an item's difficulty, in logits."),
+    "difficulty_bias": Measure(
+        "Bias of difficulty", "Estimated minus true difficulty, averaged over items.", unit="logits"
+    ),
+    "difficulty_rmse": Measure(
+        "RMSE of difficulty", "The typical error of an item's difficulty, in logits.", unit="logits"
+    ),
     "difficulty_correlation": Measure(
         "r of difficulty", "Correlation of estimated and true difficulties.", 1
     ),
@@ -47,7 +53,7 @@ MEASURES: Mapping[str, Measure] = {
     ),
     **{
         f"difficulty_bias_{block}": Measure(
-            f"Bias, {block} block", f"Bias of difficulty in the {block} block."
+            f"Bias, {block} block", f"Bias of difficulty in the {block} block.", unit="logits"
         )
         for block in ("easy", "common", "hard")
     },
@@ -61,17 +67,22 @@ MEASURES: Mapping[str, Measure] = {
     "ability_bias": Measure(
         "Bias of scores",
         "Estimate minus truth, averaged over persons. In one group, EAPs have none by design.",
+        unit="logits",
     ),
-    "ability_rmse": Measure("RMSE of scores", "The typical error of a person's estimate, in logits."),
+    "ability_rmse": Measure(
+        "RMSE of scores", "The typical error of a person's estimate, in logits.", unit="logits"
+    ),
     "ability_correlation": Measure("r of scores", "Correlation of persons' estimates with the truth.", 1),
     "ability_slope": Measure("Slope of scores", "Of the estimate on the truth. Below 1, it is shrunken.", 1),
     "ability_variance": Measure("Variance of scores", "The variance of persons' estimates.", None),
     "ability_coverage": Measure(
         "Coverage of scores", "The share of 95% intervals that hold the truth.", 0.95
     ),
-    "bias_low": Measure("Bias, lowest third", "Bias of the estimates of the truly lowest third of persons."),
+    "bias_low": Measure(
+        "Bias, lowest third", "Bias of the estimates of the truly lowest third of persons.", unit="logits"
+    ),
     "bias_high": Measure(
-        "Bias, highest third", "Bias of the estimates of the truly highest third of persons."
+        "Bias, highest third", "Bias of the estimates of the truly highest third of persons.", unit="logits"
     ),
     "reliability_claimed": Measure(
         "Claimed reliability", "What the model's own standard errors imply.", None
@@ -92,17 +103,23 @@ MEASURES: Mapping[str, Measure] = {
         "The model's correlation between ability and the propensity to answer, in the first group.",
         None,
     ),
-    "gap": Measure("Estimated difference", "The last group's mean minus the first's.", None),
-    "gap_true": Measure("True difference", "The last group's true mean minus the first's.", None),
-    "gap_bias": Measure(
-        "Bias of the difference", "The estimated difference between the groups minus the true one."
+    "gap": Measure("Estimated difference", "The last group's mean minus the first's.", None, unit="logits"),
+    "gap_true": Measure(
+        "True difference", "The last group's true mean minus the first's.", None, unit="logits"
     ),
-    "gap_se": Measure("SE of the difference", "The standard error that the model claims for it.", None),
+    "gap_bias": Measure(
+        "Bias of the difference",
+        "The estimated difference between the groups minus the true one.",
+        unit="logits",
+    ),
+    "gap_se": Measure(
+        "SE of the difference", "The standard error that the model claims for it.", None, unit="logits"
+    ),
     "gap_coverage": Measure(
         "Coverage of the difference", "Whether the 95% interval holds the true difference.", 0.95
     ),
     "style_error": Measure(
-        "Error due to style", "The SD of the part of the trait's error that style explains."
+        "Error due to style", "The SD of the part of the trait's error that style explains.", unit="logits"
     ),
     "trait_correlation": Measure(
         "Correlation of traits", "As estimated in the first group, averaged over pairs of traits.", None
@@ -113,7 +130,9 @@ MEASURES: Mapping[str, Measure] = {
     "shift_correlation": Measure(
         "r of shifts", "Correlation of estimated and true shifts, averaged over the thresholds that move.", 1
     ),
-    "shift_rmse": Measure("RMSE of shifts", "The typical error of a person's threshold shift, in logits."),
+    "shift_rmse": Measure(
+        "RMSE of shifts", "The typical error of a person's threshold shift, in logits.", unit="logits"
+    ),
     **{
         f"shift_{k}_correlation": Measure(
             f"r of shift {k}", f"Correlation of threshold {k}'s shifts with the truth.", 1
@@ -121,7 +140,9 @@ MEASURES: Mapping[str, Measure] = {
         for k in range(1, 11)
     },
     **{
-        f"shift_{k}_bias": Measure(f"Bias of shift {k}", f"Estimated minus true shift of threshold {k}.")
+        f"shift_{k}_bias": Measure(
+            f"Bias of shift {k}", f"Estimated minus true shift of threshold {k}.", unit="logits"
+        )
         for k in range(1, 11)
     },
 }

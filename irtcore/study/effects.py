@@ -11,7 +11,10 @@ from irtcore.wording import counted, listing, signed
 
 _STUDY_MEASURES = {
     "gap_rmse": Measure(
-        "RMSE of the difference", "The typical error of the estimated difference between groups.", 0.0
+        "RMSE of the difference",
+        "The typical error of the estimated difference between groups.",
+        0.0,
+        unit="logits",
     ),
     "converged": Measure("Share converged", "The share of fits that converged. A failed fit has not.", 1.0),
     "at_boundary": Measure("Share at a boundary", "The share of fits with a parameter at its limit.", 0.0),
@@ -52,7 +55,7 @@ def over_conditions(
     if described.ideal == 0 and (rows["estimate"] < 0).any() and rows.duplicated([*factors, "model"]).any():
         rows = rows.assign(estimate=rows["estimate"].abs())
         help = f"{described.help} Each condition counts without its sign."
-        described = Measure(f"{described.label}, without sign", help)
+        described = Measure(f"{described.label}, without sign", help, unit=described.unit)
     return described, along(rows, measure, factors)
 
 

@@ -83,7 +83,7 @@ def test_a_chart_that_pools_a_factor_does_not_let_biases_cancel():
     rows = summary({"ignore": [0.3, -0.3, -0.1, -0.3]}, 0.01).drop(columns="level")
     results = SimpleNamespace(study=study, summary=study.conditions.join(rows))
     [pooled] = plots.study.chart(results, "difficulty_bias", "missing")
-    assert pooled.plot.y.label.endswith("without sign")
+    assert pooled.plot.y.label.endswith("without sign (logits)")
     assert pooled.table()[pooled.plot.y.label].tolist() == pytest.approx([0.3, 0.2])
     first, _ = plots.study.chart(results, "difficulty_bias", "correlation", "missing")
     assert first.table()[first.plot.y.label].tolist() == pytest.approx([0.3, -0.3])

@@ -67,7 +67,7 @@ def measure_axis(table: "pd.DataFrame", measure: Measure) -> Axis:
     span = max(high - low, 0.01, abs(high) / 1e6)
     step = 10.0 ** math.floor(math.log10(span / 1.5)) / 2
     return Axis(
-        measure.label,
+        f"{measure.label} ({measure.unit})" if measure.unit else measure.label,
         step * math.floor((low - span / 25) / step),
         step * math.ceil((high + span / 25) / step),
     )
