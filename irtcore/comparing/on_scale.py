@@ -16,8 +16,8 @@ from irtcore.comparing.common_scale import share_scale
 from irtcore.comparing.comparison import Comparison
 from irtcore.comparing.pairing import (
     EVERYONE,
+    given_its_items,
     paired_fits,
-    paired_groups,
     paired_method,
     paired_notes,
     row_factors,
@@ -132,7 +132,7 @@ class ScaleResults(Displayed):
 
     def _find_errors(self, models: Sequence[str]) -> None:
         """Find side by side what the changes from the reference to these models need."""
-        jobs = [partial(getattr, self._scaled[label], "map") for label in {self.reference, *models}]
+        jobs = [partial(getattr, self._scaled[label], "groups") for label in {self.reference, *models}]
         with side_by_side(jobs, self.fits[self.reference].data.values.size) as found:
             list(found)
 
@@ -204,22 +204,24 @@ def on_scale(
         np.tile([scale.mean, scale.sd], (2, 1)), np.zeros((len(shares.deviations), 2, 2)), shares.units
     )
 
-    found: dict[str, dict[str, Estimates]] = {}
     scores: dict[str, person_changes.ScaledScores] = {}
-    labels = sorted(fits, key=lambda label: label != reference)
-    with paired_groups([fits[label] for label in labels if not is_set], dimension, shared) as estimated:
-        for done, label in enumerate(labels):
+    for label in sorted(fits, key=lambda label: label != reference):
+        fit = given_its_items(fits[label], dimension) if shared else fits[label]
+        if not (setter := scores.get(reference) if shared else None):
+            check_spread(label, fit.groups_on(dimension).to_numpy(), shares.values)
+        scores[label] = person_changes.ScaledScores(fit, dimension, scale, shares, setter)
+
+    found: dict[str, dict[str, Estimates]] = {}
+    jobs = [partial(getattr, each, "groups") for each in scores.values() if not is_set]
+    with side_by_side(jobs, first.data.values.size) as estimated:
+        for done, (label, scaled) in enumerate(scores.items()):
             with nullcontext() if progress is None else cancellable(partial(progress, done)):
-                fit, own = (fits[label], None) if is_set else next(estimated)
-                setter = scores[reference].fit if shared and scores else fit
-                check_spread(label, setter.groups_on(dimension).to_numpy(), shares.values)
-                scores[label] = scaled = person_changes.ScaledScores(fit, dimension, scale, setter)
-                moments = derive(scaled_moments, own, scaled.map, shares) if own else as_set
+                moments = as_set if is_set else derive(scaled_moments, next(estimated), scaled.map, shares)
                 found[label] = _columns(moments, ["mean", "sd"])
                 if scale.cuts or percents:
-                    posteriors = posterior_shapes(fit, dimension).mapped(*scaled.line)
+                    posteriors = posterior_shapes(scaled.fit, dimension).mapped(*scaled.line)
                     found[label] |= _of_posteriors(
-                        ScaledDistribution(fit, posteriors, moments, shares), scale, percents
+                        ScaledDistribution(scaled.fit, posteriors, moments, shares), scale, percents
                     )
 
     names, tables, gaps = row_names(first, EVERYONE), {}, {}

@@ -58,7 +58,7 @@ def paired_groups(
         given = given_its_items(fit, dimension) if shared else fit
         return given, given.group_estimates(dimension, paired=True)
 
-    return side_by_side([partial(estimated, fit) for fit in fits], fits[0].data.values.size if fits else 0)
+    return side_by_side([partial(estimated, fit) for fit in fits], fits[0].data.values.size)
 
 
 def paired_method(fit: Fit, shared: bool) -> str:

@@ -46,20 +46,26 @@ class ScaledScores:
     fit: Fit
     ability: str
     scale: ReportingScale
-    setter: Fit
-    """The fit under which all persons together have the scale's mean and SD."""
+    shares: Estimates
+    """Of the groups."""
+    setter: "ScaledScores | None"
+    """The scores that set the scale, if these do not set it themselves."""
+
+    @cached_property
+    def groups(self) -> Estimates:
+        """The groups' means and SDs in logits. Their errors need the observed information, which is slow."""
+        return self.fit.group_estimates(self.ability, paired=True)
 
     @cached_property
     def line(self) -> Floats:
         """The a and b of a + b · score."""
-        moments = self.setter.groups_on(self.ability).to_numpy()
-        return scale_map(moments, self.setter.sampling.shares.values, self.scale)
+        moments = (self.setter or self).fit.groups_on(self.ability).to_numpy()
+        return scale_map(moments, self.shares.values, self.scale)
 
     @cached_property
     def map(self) -> Estimates:
-        """The `line` with its errors, for which the observed information is needed."""
-        moments = self.setter.group_estimates(self.ability, paired=True)
-        return derive(partial(scale_map, scale=self.scale), moments, self.setter.sampling.shares)
+        """The `line` with its errors."""
+        return derive(partial(scale_map, scale=self.scale), (self.setter or self).groups, self.shares)
 
     @property
     def values(self) -> Floats:
