@@ -16,9 +16,9 @@ _COMMAND = """
     pip install -e ".[dev,benchmark]"
     python -m benchmarks [--real FOLDER] [--released FOLDER] [--rscript PATH] [--only SECTION ...]
 
-Run it from the checkout's root, on Linux, with Chromium and with R's TAM, mirt, sirt, OpenMx and jsonlite
-installed. It writes this page. `--only` runs some sections and replaces just those; the others come from
-`benchmarks/results`. {extra} are slow and run only when named.
+Run it from the checkout's root, on Linux, with Chromium and with R's TAM, mirt, sirt, OpenMx, jsonlite and
+sfsmisc, without which TAM fails above two dimensions. It writes this page. `--only` runs some sections and
+replaces just those; the others come from `benchmarks/results`. {extra} are slow and run only when named.
 """
 
 _METHOD = f"""
