@@ -40,7 +40,7 @@ def side_by_side(jobs: Sequence[Callable[[], T]], n_cells: int) -> Iterator[Iter
     check. Jobs that are unfinished at the end of the block are stopped. On small data or a single core, each
     job runs only when its result is asked for.
     """
-    if n_cells < _FEWEST_CELLS or n_cores() < 2:
+    if not jobs or n_cells < _FEWEST_CELLS or n_cores() < 2:
         yield (job() for job in jobs)
         return
     checking, stopped = Lock(), Event()

@@ -24,7 +24,7 @@ from irtcore.comparing.pairing import (
     row_names,
 )
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.comparing.scale_estimates import ScaledDistribution, check_spread, scale_map, scaled_moments
+from irtcore.comparing.scale_estimates import ScaledDistribution, pooled_moments, scale_map, scaled_moments
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
 from irtcore.errors import ModelError
@@ -132,7 +132,8 @@ class ScaleResults(Displayed):
 
     def _find_errors(self, models: Sequence[str]) -> None:
         """Find side by side what the changes from the reference to these models need."""
-        jobs = [partial(getattr, self._scaled[label], "groups") for label in {self.reference, *models}]
+        needed = [self._scaled[label] for label in {self.reference, *models}]
+        jobs = [partial(getattr, each, "groups") for each in needed if "groups" not in vars(each)]
         with side_by_side(jobs, self.fits[self.reference].data.values.size) as found:
             list(found)
 
@@ -204,13 +205,7 @@ def on_scale(
         np.tile([scale.mean, scale.sd], (2, 1)), np.zeros((len(shares.deviations), 2, 2)), shares.units
     )
 
-    scores: dict[str, person_changes.ScaledScores] = {}
-    for label in sorted(fits, key=lambda label: label != reference):
-        fit = given_its_items(fits[label], dimension) if shared else fits[label]
-        if not (setter := scores.get(reference) if shared else None):
-            check_spread(label, fit.groups_on(dimension).to_numpy(), shares.values)
-        scores[label] = person_changes.ScaledScores(fit, dimension, scale, shares, setter)
-
+    scores = scaled_scores(fits, reference, dimension, scale, shared)
     found: dict[str, dict[str, Estimates]] = {}
     jobs = [partial(getattr, each, "groups") for each in scores.values() if not is_set]
     with side_by_side(jobs, first.data.values.size) as estimated:
@@ -258,6 +253,21 @@ def on_scale(
         percents,
         {label: scores[label] for label in fits},
     )
+
+
+def scaled_scores(
+    fits: Mapping[str, Fit], reference: str, dimension: str, scale: ReportingScale, shared: bool
+) -> dict[str, person_changes.ScaledScores]:
+    """Put each fit on the scale, the reference first. No standard error is found yet."""
+    shares = fits[reference].sampling.shares
+    scores: dict[str, person_changes.ScaledScores] = {}
+    for label in sorted(fits, key=lambda label: label != reference):
+        fit = given_its_items(fits[label], dimension) if shared else fits[label]
+        setter = scores.get(reference) if shared else None
+        if not (setter or pooled_moments(fit.groups_on(dimension).to_numpy(), shares.values)[1] > 0):
+            raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
+        scores[label] = person_changes.ScaledScores(fit, dimension, scale, shares, setter)
+    return scores
 
 
 def _of_posteriors(

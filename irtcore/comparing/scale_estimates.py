@@ -26,7 +26,6 @@ from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.cancelling import checkpoint
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.errors import ModelError
 from irtcore.fitting.estimates import Estimates, derive
 from irtcore.fitting.fit import Fit
 from irtcore.fitting.posterior_shapes import PosteriorShapes
@@ -40,11 +39,6 @@ def pooled_moments(groups: Floats, shares: Floats) -> tuple[Floats, Floats]:
     means, sds = groups[..., 0], groups[..., 1]
     centre = np.einsum("...g,...g->...", shares, means)[..., None]
     return centre, np.sqrt(np.einsum("...g,...g->...", shares, sds**2 + (means - centre) ** 2)[..., None])
-
-
-def check_spread(label: str, setter: Floats, shares: Floats) -> None:
-    if not pooled_moments(setter, shares)[1] > 0:
-        raise ModelError(f"Under {label} the persons do not differ, so no scale can be set by them.")
 
 
 def scale_map(setter: Floats, shares: Floats, scale: ReportingScale) -> Floats:

@@ -8,10 +8,10 @@ import pandas as pd
 from irtcore.arrays import Floats
 from irtcore.caching import cached_property
 from irtcore.comparing.common_scale import share_scale
-from irtcore.comparing.on_scale import ScaleResults, on_scale
+from irtcore.comparing.on_scale import ScaleResults, on_scale, scaled_scores
 from irtcore.comparing.pairing import EVERYONE, row_names
 from irtcore.comparing.reporting_scale import ReportingScale
-from irtcore.comparing.scale_estimates import check_spread, scale_map, scaled_moments
+from irtcore.comparing.scale_estimates import scaled_moments
 from irtcore.comparing.sensitivity import Sensitivity
 from irtcore.display import Displayed
 from irtcore.docstrings import lists_fields
@@ -40,20 +40,25 @@ class ScaledCurve(Displayed):
         return {**self.curve.fits, np.inf: self.curve.incorrect}
 
     @property
+    def _fits(self) -> dict[str, Fit]:
+        """By label, with the baseline."""
+        return {_label(at): fit for at, fit in self._along.items()} | {
+            self.baseline.model.label: self.baseline
+        }
+
+    @property
     def shared_scale(self) -> bool:
         """Whether fixed items put the fits on one scale, so that the mean of all persons can move."""
-        return share_scale([*self._along.values(), self.baseline])
+        return share_scale(self._fits.values())
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """The mean of all persons and of each group, by dependence. The row ∞ is blanks scored wrong."""
-        shared, shares, rows = self.shared_scale, self.baseline.sampling.shares.values, {}
-        for at, fit in self._along.items():
-            label, setter = (self.baseline.model.label, self.baseline) if shared else (_label(at), fit)
-            check_spread(label, moments := setter.groups.to_numpy(), shares)
-            rows[at] = scaled_moments(fit.groups.to_numpy(), scale_map(moments, shares, self.scale), shares)[
-                :, 0
-            ]
+        reference, ability, rows = self.baseline.model.label, self.baseline.abilities[0], {}
+        scores = scaled_scores(self._fits, reference, ability, self.scale, self.shared_scale)
+        for at in self._along:
+            own = scores[_label(at)]
+            rows[at] = scaled_moments(own.fit.groups.to_numpy(), own.line, own.shares.values)[:, 0]
         names = row_names(self.baseline, EVERYONE)
         table = pd.DataFrame(rows).T.iloc[:, : len(names)]
         return table.set_axis(names, axis=1).rename_axis("dependence")
@@ -61,8 +66,7 @@ class ScaledCurve(Displayed):
     @cached_property
     def _found(self) -> ScaleResults:
         reference, scale = self.baseline.model.label, self.scale
-        fits = {_label(at): fit for at, fit in self._along.items()} | {reference: self.baseline}
-        return on_scale(fits, scale.mean, scale.sd, scale.cuts, percentiles=(), reference=reference)
+        return on_scale(self._fits, scale.mean, scale.sd, scale.cuts, percentiles=(), reference=reference)
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -154,7 +154,7 @@ def test_a_curves_means_need_no_errors_and_are_those_of_its_table(data, anchored
         patched.delattr("irtcore.fitting.sampling_errors.observed_information")
         means = along.means
     assert along.shared_scale == anchored == (abs(means["all"] - 250).max() > 1)
-    pd.testing.assert_frame_equal(means, along.table["mean"].unstack(sort=False), atol=0.02)
+    pd.testing.assert_frame_equal(means, along.table["mean"].unstack(sort=False), rtol=0, atol=1e-6)
 
 
 def test_correlations_and_their_errors_are_those_of_refits():

@@ -158,6 +158,7 @@ class WholeTest:
                 )
             covariance[np.diag_indices_from(covariance)] += 1e-9 * covariance.diagonal() + 1e-12
             used = np.flatnonzero(columns.any(axis=0))
+            # The transpose is the same matrix in LAPACK's order, which saves a copy.
             root = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
             whitened = solve_triangular(root, columns[:, used], lower=True, check_finite=False)
             gram[np.ix_(used, used)] += whitened.T @ whitened
